@@ -1,0 +1,72 @@
+// The matrix types that the whole library speaks.
+#pragma once
+
+#include <Eigen/Core>
+#include <Eigen/SparseCore>
+
+#include <concepts>
+#include <iterator>
+#include <span>
+#include <type_traits>
+
+#include <hyperplane/core/error.hpp>
+
+namespace hyperplane {
+
+using Index = Eigen::Index;
+
+/// Row-major, because a row is a sample or a hyperplane.
+template <class Scalar>
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+template <class Scalar>
+using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
+template <class Scalar>
+using SparseMatrix = Eigen::SparseMatrix<Scalar, Eigen::RowMajor>;
+using Labels = Eigen::VectorXi;
+
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+namespace detail {
+template <template <class> class Base, class Derived>
+void derives_from(const Base<Derived>&);
+}  // namespace detail
+
+/// Any dense Eigen matrix, array, map, block or expression.
+template <class T>
+concept Dense = requires(const T& x) {
+  detail::derives_from<Eigen::DenseBase>(x);
+};
+
+/// Any sparse Eigen matrix, map, block or expression.
+template <class T>
+concept Sparse = requires(const T& x) {
+  detail::derives_from<Eigen::SparseMatrixBase>(x);
+};
+
+/// Samples in rows, features in columns.
+template <class T>
+concept Features = Real<typename T::Scalar> &&(Dense<T> || Sparse<T>);
+
+/// Views a plain row-major buffer, such as a `std::vector<float>` or a span, as a matrix. Nothing is copied.
+template <class Buffer>
+auto rows(const Buffer& buffer, Index columns) {
+  using Scalar = std::remove_cvref_t<decltype(*std::data(buffer))>;
+  const Index size = std::ssize(buffer);
+  if (columns <= 0 || size % columns != 0) {
+    detail::fail("rows: ", size, " values do not fill rows of ", columns, " columns; check the column count");
+  }
+  return Eigen::Map<const Matrix<Scalar>>(std::data(buffer), size / columns, columns);
+}
+
+namespace detail {
+
+constexpr Index ceil_div(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
+constexpr Index round_up(Index count, Index multiple) { return ceil_div(count, multiple) * multiple; }
+
+/// Eigen counts with a signed type and the standard containers with an unsigned one.
+constexpr std::size_t to_size(Index count) { return static_cast<std::size_t>(count); }
+constexpr double to_double(Index count) { return static_cast<double>(count); }
+
+}  // namespace detail
+}  // namespace hyperplane

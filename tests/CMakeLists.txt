@@ -1,0 +1,23 @@
+hyperplane_require(doctest doctest::doctest https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz .)
+
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_main PUBLIC HYPERPLANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                            DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# One program from the given folders, as one translation unit so that the library is compiled once.
+function(hyperplane_suite name)
+  list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${name} PRIVATE hyperplane::hyperplane test_main)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+hyperplane_suite(fitting_tests core math model solvers classifiers)
+hyperplane_suite(workflow_tests data evaluation pipeline plot io)
