@@ -1,0 +1,170 @@
+// The confusion matrix, and the metrics that are read from it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <hyperplane/core/view.hpp>
+#include <hyperplane/evaluation/class_index.hpp>
+#include <hyperplane/evaluation/measure.hpp>
+#include <hyperplane/evaluation/text.hpp>
+
+namespace hyperplane {
+
+/// How a metric of each class becomes one number. Classes that are neither true nor predicted of any row are left out.
+enum class Average {
+  macro,     ///< Every class counts alike.
+  weighted,  ///< Every class counts by its rows.
+  micro,     ///< The counts of all classes are pooled, which gives the accuracy.
+};
+
+/// The weight of the rows of each true class (down) and predicted class (across). `k` is a place in `classes()`.
+class ConfusionMatrix {
+ public:
+  static constexpr Index max_classes = 20'000;
+
+  /// Without `classes`, they are the labels that occur.
+  ConfusionMatrix(const LabelsView& truth, const LabelsView& predicted, const LabelsView& classes = {},
+                  const NumbersView& weights = {})
+      : index_(classes.empty() ? LabelsView(detail::distinct_labels(truth, predicted)) : classes),
+        total_(detail::checked_total_weight(weights, truth.size())),
+        totals_(index_.classes().size()) {
+    detail::check_one_for_each_label(truth, predicted.size(), "predictions");
+    if (size() > max_classes) {
+      detail::fail("a confusion matrix holds at most ", max_classes, " classes, not ", size(), "; check the labels");
+    }
+    counts_.setZero(size(), size());
+    for (Index row = 0; row < truth.size(); ++row) {
+      const double weight = detail::weight_of(weights, row);
+      if (weight == 0) continue;
+      const Index actual = index_.find(truth[row], row);
+      const Index answered = index_.find(predicted[row], row);
+      counts_(actual, answered) += weight;
+      totals_[detail::to_size(actual)].actual += weight;
+      totals_[detail::to_size(answered)].answered += weight;
+    }
+  }
+
+  const Matrix<double>& counts() const { return counts_; }
+  const std::vector<int>& classes() const { return index_.classes(); }
+  Index size() const { return index_.size(); }
+  double total() const { return total_; }
+
+  /// The weight of the rows that are of the class.
+  double support(Index k) const { return totals(k).actual; }
+
+  /// Of the rows predicted as the class, the share that are of it.
+  Measure precision(Index k) const { return hits_over(totals(k).answered, k, "precision", "is predicted as"); }
+
+  /// Of the rows of the class, the share that are predicted as it.
+  Measure recall(Index k) const { return hits_over(support(k), k, "recall", "is of"); }
+
+  /// The harmonic mean of precision and recall.
+  Measure f1(Index k) const {
+    return hits_over((support(k) + totals(k).answered) / 2, k, "F1", "is of or predicted as");
+  }
+
+  /// An average is undefined if one of its terms is.
+  Measure precision(Average average) const { return mean(&ConfusionMatrix::precision, average); }
+  Measure recall(Average average) const { return mean(&ConfusionMatrix::recall, average); }
+  Measure f1(Average average) const { return mean(&ConfusionMatrix::f1, average); }
+
+  /// The mean recall of the classes that have rows.
+  Measure balanced_accuracy() const {
+    double sum = 0;
+    double present = 0;
+    for (Index k = 0; k < size(); ++k) {
+      if (support(k) == 0) continue;
+      sum += recall(k).value();
+      ++present;
+    }
+    if (present < 2) return Measure::undefined("balanced accuracy is undefined, because all rows are of one class");
+    return sum / present;
+  }
+
+ private:
+  struct Totals {
+    double actual = 0;
+    double answered = 0;
+  };
+
+  const Totals& totals(Index k) const {
+    if (k < 0 || k >= size()) detail::fail("there is no class at place ", k, " among ", size(), "; see classes()");
+    return totals_[detail::to_size(k)];
+  }
+
+  Measure hits_over(double rows, Index k, const char* metric, const char* relation) const {
+    if (rows > 0) return counts_(k, k) / rows;
+    return Measure::undefined(
+        detail::concat(metric, " is undefined, because no row ", relation, " class ", classes()[detail::to_size(k)]));
+  }
+
+  Measure mean(Measure (ConfusionMatrix::*metric)(Index) const, Average average) const {
+    double sum = 0;
+    double weights = 0;
+    for (Index k = 0; k < size(); ++k) {
+      const bool occurs = support(k) + totals(k).answered > 0;
+      const double weight = average == Average::macro ? occurs : support(k);
+      if (weight == 0) continue;
+      Measure term = average == Average::micro ? recall(k) : (this->*metric)(k);
+      if (!term.defined()) return term;
+      sum += weight * term.value();
+      weights += weight;
+    }
+    return sum / weights;
+  }
+
+  detail::ClassIndex index_;
+  double total_;
+  std::vector<Totals> totals_;
+  Matrix<double> counts_;
+};
+
+inline ConfusionMatrix confusion_matrix(const LabelsView& truth, const LabelsView& predicted,
+                                        const LabelsView& classes = {}, const NumbersView& weights = {}) {
+  return {truth, predicted, classes, weights};
+}
+
+namespace detail {
+
+/// The name of each label: `class_names[label]`, or else its number.
+inline Names names_of(const std::vector<int>& labels, const Names& class_names) {
+  Names names;
+  names.reserve(labels.size());
+  for (const int label : labels) names.push_back(name_of(class_names, label));
+  return names;
+}
+
+inline Cells class_cells(const ConfusionMatrix& confusion, const Names& class_names) {
+  Cells cells{{"class", "precision", "recall", "F1", "rows"}};
+  const auto add = [&](const std::string& name, auto which, double rows) {
+    cells.push_back({name, measure_text(confusion.precision(which)), measure_text(confusion.recall(which)),
+                     measure_text(confusion.f1(which)), count_text(rows)});
+  };
+  const Names names = names_of(confusion.classes(), class_names);
+  for (Index k = 0; k < confusion.size(); ++k) add(names[to_size(k)], k, confusion.support(k));
+  add("macro average", Average::macro, confusion.total());
+  add("weighted average", Average::weighted, confusion.total());
+  return cells;
+}
+
+}  // namespace detail
+
+/// The counts as a table for a terminal. A label's name is `class_names[label]`, or else its number.
+inline std::string to_text(const ConfusionMatrix& confusion, const Names& class_names = {}) {
+  const Names names = detail::names_of(confusion.classes(), class_names);
+  detail::Cells cells{names};
+  cells.front().insert(cells.front().begin(), "true \\ predicted");
+  for (Index actual = 0; actual < confusion.size(); ++actual) {
+    Names& row = cells.emplace_back(1, names[detail::to_size(actual)]);
+    for (Index k = 0; k < confusion.size(); ++k) row.push_back(detail::count_text(confusion.counts()(actual, k)));
+  }
+  return detail::aligned(cells);
+}
+
+/// The precision, recall, F1 and rows of each class, and their averages, as a table for a terminal.
+inline std::string class_table(const ConfusionMatrix& confusion, const Names& class_names = {}) {
+  return detail::aligned(detail::class_cells(confusion, class_names));
+}
+
+}  // namespace hyperplane
