@@ -42,4 +42,5 @@ inline void check_mentions(const std::string& message, const std::string& words)
 }  // namespace support
 
 /// Checks that an expression throws an `hp::Error` whose message holds the given words.
-#define CHECK_ERROR(words, ...) support::check_mentions(support::error_of([&] { static_cast<void>(__VA_ARGS__); }), words)
+#define CHECK_ERROR(words, ...) \
+  support::check_mentions(support::error_of([&] { static_cast<void>(__VA_ARGS__); }), words)

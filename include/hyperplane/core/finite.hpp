@@ -11,14 +11,14 @@
 namespace hyperplane::detail {
 
 template <Real Scalar>
-using Bits = std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t>;
+using Bits = std::conditional_t<sizeof(Scalar) == 4, std::uint32_t, std::uint64_t>;
 
 template <Real Scalar>
 constexpr Bits<Scalar> infinity_bits = std::bit_cast<Bits<Scalar>>(std::numeric_limits<Scalar>::infinity());
 
 template <Real Scalar>
 constexpr Bits<Scalar> magnitude_bits(Scalar value) {
-  return std::bit_cast<Bits<Scalar>>(value) & std::numeric_limits<Bits<Scalar>>::max();
+  return std::bit_cast<Bits<Scalar>>(value) & (~Bits<Scalar>{} >> 1);
 }
 
 template <Real Scalar>
@@ -36,6 +36,13 @@ bool all_finite(const Scalar* values, Index count) {
   bool finite = true;
   for (Index i = 0; i < count; ++i) finite &= is_finite(values[i]);
   return finite;
+}
+
+template <Real Scalar>
+void check_feature(Scalar value, Index row, Index col) {
+  if (is_finite(value)) return;
+  fail("x has ", is_nan(value) ? "NaN" : "an infinity", " in row ", row, ", column ", col,
+       "; fill it in or leave the row out");
 }
 
 }  // namespace hyperplane::detail

@@ -57,13 +57,15 @@ void parallel_for(Index count, [[maybe_unused]] int threads, const Body& body) {
   for (Index task = 0; task < count; ++task) run(task, 0);
 }
 
+constexpr int most_parts = 64;
+
 /// How many parts to cut a job of so many nanoseconds into, given what each part costs to set up and to merge.
 inline Index part_count(double nanoseconds, double overhead = 0) {
   constexpr double worth_a_thread = 20'000;
-  constexpr double most_parts = 64;
   const double cheap_parts = nanoseconds / (worth_a_thread + 16 * overhead);
   const double least_parts = nanoseconds > 2 * (worth_a_thread + overhead) ? 2 : 1;
-  return static_cast<Index>(std::bit_floor(static_cast<unsigned>(std::clamp(cheap_parts, least_parts, most_parts))));
+  return static_cast<Index>(
+      std::bit_floor(static_cast<unsigned>(std::clamp<double>(cheap_parts, least_parts, most_parts))));
 }
 
 /// The indices begin .. end - 1.

@@ -1,0 +1,105 @@
+// The one CPU dispatch. A kernel is written once, over a target's vector width, and is compiled into a small function
+// for each instruction set, so a plain -O2 build runs AVX-512 code where the CPU has it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+// The one guard around GNU extensions. Define HYPERPLANE_PORTABLE to get standard C++ and scalar kernels.
+#if (defined(__clang__) || __GNUC__ >= 12) && !defined(_MSC_VER) && !defined(HYPERPLANE_PORTABLE)
+#define HYPERPLANE_GNU 1
+#define HYPERPLANE_KERNEL __attribute__((always_inline))
+#define HYPERPLANE_UNROLL _Pragma("GCC unroll 16")
+#else
+#define HYPERPLANE_GNU 0
+#define HYPERPLANE_KERNEL
+#define HYPERPLANE_UNROLL
+#endif
+
+// All that a kernel calls must be inlined into it, or it would be compiled for the baseline.
+#define HYPERPLANE_INLINE HYPERPLANE_KERNEL inline
+
+namespace hyperplane::detail {
+
+template <int Bytes, int Registers>
+struct Target {
+  static constexpr int bytes = Bytes;
+  static constexpr int registers = Registers;
+};
+
+#if HYPERPLANE_GNU
+
+using Baseline = Target<16, 16>;
+
+/// Starts to fetch `base[offset]`, which need not exist.
+template <class T>
+HYPERPLANE_INLINE void prefetch(const T* base, std::ptrdiff_t offset = 0) {
+  const auto address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset) * sizeof(T);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+}
+
+#else
+
+using Baseline = Target<0, 16>;
+
+inline void prefetch(const void* /*base*/, std::ptrdiff_t /*offset*/ = 0) {}
+
+#endif
+
+enum class InstructionSet { baseline, avx2, avx512 };
+
+#if HYPERPLANE_GNU && defined(__x86_64__)
+
+/// The widest set that the CPU has. The environment variable HYPERPLANE_ISA can lower it to `avx2` or `baseline`.
+inline InstructionSet instruction_set() {
+  static const InstructionSet chosen = [] {
+    const char* variable = std::getenv("HYPERPLANE_ISA");
+    const std::string_view limit = variable ? variable : "";
+    __builtin_cpu_init();
+    if (limit == "baseline" || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+      return InstructionSet::baseline;
+    }
+    const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return wide && limit != "avx2" ? InstructionSet::avx512 : InstructionSet::avx2;
+  }();
+  return chosen;
+}
+
+template <class Kernel>
+__attribute__((target("avx512f,avx512dq,avx512vl,avx2,fma"))) auto run_avx512(const Kernel& kernel) {
+  return kernel(Target<64, 32>{});
+}
+
+template <class Kernel>
+__attribute__((target("avx2,fma"))) auto run_avx2(const Kernel& kernel) {
+  return kernel(Target<32, 16>{});
+}
+
+template <class Kernel>
+__attribute__((noinline)) auto run_baseline(const Kernel& kernel) {
+  return kernel(Baseline{});
+}
+
+/// Calls `kernel(target)`, a generic lambda marked HYPERPLANE_KERNEL, compiled for the best target of this CPU.
+template <class Kernel>
+auto dispatch(const Kernel& kernel) {
+  const InstructionSet chosen = instruction_set();
+  if (chosen == InstructionSet::avx512) return run_avx512(kernel);
+  return chosen == InstructionSet::avx2 ? run_avx2(kernel) : run_baseline(kernel);
+}
+
+#else
+
+inline InstructionSet instruction_set() { return InstructionSet::baseline; }
+
+template <class Kernel>
+auto dispatch(const Kernel& kernel) {
+  return kernel(Baseline{});
+}
+
+#endif
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,70 @@
+// The four ways to turn the scores of a stack of hyperplanes into a label.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <hyperplane/core/types.hpp>
+#include <hyperplane/math/argmax.hpp>
+
+namespace hyperplane {
+
+enum class Rule {
+  logistic,     ///< Two classes, one hyperplane; a positive score means the greater label.
+  softmax,      ///< One hyperplane per class; the highest score wins.
+  one_vs_one,   ///< One per pair, in the order (0,1), (0,2) ... (1,2) ...; a positive score votes for the later class.
+  one_vs_rest,  ///< One per class, each with its own sigmoid; the highest score wins.
+};
+
+/// How many hyperplanes a rule needs.
+constexpr Index hyperplane_count(Rule rule, Index classes) {
+  if (rule == Rule::logistic) return 1;
+  return rule == Rule::one_vs_one ? classes * (classes - 1) / 2 : classes;
+}
+
+/// One-vs-one counts its votes on the stack. This many classes already need half a million hyperplanes.
+constexpr Index max_one_vs_one_classes = 1024;
+
+namespace detail {
+
+inline void check_class_count(Rule rule, Index classes) {
+  if (classes < 2)
+    fail("a classifier needs at least two classes, but there ", classes == 1 ? "is one class" : "are none");
+  if (rule == Rule::logistic && classes > 2) {
+    fail("logistic regression separates two classes, but there are ", classes,
+         "; use SoftmaxRegression, OneVsOne or OneVsRest");
+  }
+  if (rule == Rule::one_vs_one && classes > max_one_vs_one_classes) {
+    fail("one-vs-one takes at most ", max_one_vs_one_classes, " classes, but there are ", classes,
+         "; use SoftmaxRegression or OneVsRest");
+  }
+}
+
+/// Calls `visit(plane, earlier, later)` for each pair of classes, in the order of their hyperplanes.
+template <class Visit>
+void for_each_pair(Index classes, const Visit& visit) {
+  Index plane = 0;
+  for (Index earlier = 0; earlier < classes; ++earlier) {
+    for (Index later = earlier + 1; later < classes; ++later) visit(plane++, earlier, later);
+  }
+}
+
+/// The class with the most votes, and of those the one with the greatest summed margin. Asks for scores in order.
+template <class Score>
+Index majority_vote(Index classes, Score&& score) {
+  int votes[max_one_vs_one_classes];
+  double margins[max_one_vs_one_classes];
+  std::fill_n(votes, classes, 0);
+  std::fill_n(margins, classes, 0.0);
+  for_each_pair(classes, [&](Index plane, Index earlier, Index later) {
+    const double margin = score(plane);
+    votes[earlier] += margin < 0;
+    votes[later] += margin > 0;
+    margins[earlier] -= margin;
+    margins[later] += margin;
+  });
+  return first_largest(classes, [&](Index k) { return std::pair(votes[k], margins[k]); });
+}
+
+}  // namespace detail
+}  // namespace hyperplane

@@ -1,0 +1,100 @@
+// One minimisation, as every solver sees it:
+//   sum over rows of weight * log-loss  +  l2/2 * |W|^2  +  l1 * |W|_1
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include <hyperplane/core/finite.hpp>
+#include <hyperplane/math/design.hpp>
+
+namespace hyperplane::detail {
+
+/// All weights, laid out by `Design::planes`, and then the intercepts. Gradients and directions have the same layout.
+using Parameters = Eigen::VectorXd;
+
+/// The one reduction seam, for rows that are spread over processes. Solvers use it from the calling thread only, and
+/// decide nothing by local numbers, so all processes stay in step.
+struct Processes {
+  /// Replaces numbers by their sums over all processes. Empty if there is just this one.
+  std::function<void(std::span<double>)> sum{};
+  Index rank = 0;
+  Index count = 1;
+};
+
+struct Problem {
+  Design design;
+  /// The caller's whole matrix, for naming a bad cell.
+  const Design* source = nullptr;
+  /// 1 for the logistic loss; more for softmax.
+  Index planes = 1;
+  /// Each row's class index, as a number that kernels can compare lane by lane.
+  std::vector<float> targets{};
+  /// Each row's positive weight, or empty if all are 1.
+  std::vector<double> row_weights{};
+  double l2 = 0;
+  double l1 = 0;
+  bool intercept = true;
+  int threads = 0;
+  Processes processes{};
+
+  Index rows() const { return design.rows(); }
+  Index cols() const { return design.cols(); }
+  Index classes() const { return std::max<Index>(planes, 2); }
+  Index weight_count() const { return planes * cols(); }
+  Index size() const { return weight_count() + planes; }
+  bool distributed() const { return static_cast<bool>(processes.sum); }
+
+  Index target(Index row) const { return static_cast<Index>(targets[to_size(row)]); }
+  double row_weight(Index row) const { return row_weights.empty() ? 1 : row_weights[to_size(row)]; }
+
+  /// The weights in a parameter vector, one hyperplane per row.
+  Strided<double> weights(Parameters& all) const { return design.planes(all.data(), planes); }
+  Strided<const double> weights(const Parameters& all) const { return design.planes(all.data(), planes); }
+  double* intercepts(Parameters& all) const { return all.data() + weight_count(); }
+  const double* intercepts(const Parameters& all) const { return all.data() + weight_count(); }
+
+  void sum(double* values, Index count) const {
+    if (distributed()) processes.sum({values, to_size(count)});
+  }
+  double sum(double value) const {
+    sum(&value, 1);
+    return value;
+  }
+
+  /// Whether this is the first of the processes that have the most rows.
+  bool has_most_rows() const {
+    std::vector<double> counts(to_size(processes.count));
+    counts[to_size(processes.rank)] = to_double(rows());
+    sum(counts.data(), processes.count);
+    return std::max_element(counts.begin(), counts.end()) - counts.begin() == processes.rank;
+  }
+
+  /// The total row weight of each class.
+  Eigen::VectorXd class_weights() const {
+    Eigen::VectorXd totals = Eigen::VectorXd::Zero(classes());
+    for (Index row = 0; row < rows(); ++row) totals[target(row)] += row_weight(row);
+    sum(totals.data(), totals.size());
+    return totals;
+  }
+
+  /// Rough nanoseconds on one core for a row's scores, loss and gradient. Only ratios of such costs matter.
+  double row_cost(double entries) const {
+    const double k = to_double(planes);
+    return entries * (design.sparse() ? 1.2 + 0.2 * k : 0.2 + 0.04 * k) + 1.0 + k * (design.sparse() ? 2.0 : 0.7);
+  }
+
+  /// Throws for the first NaN or infinity in the data. Passes call it only once their sums have shown that there may
+  /// be one, so clean data is never scanned.
+  void check_features() const {
+    TileBuffer buffer;
+    source->for_each_tile({0, source->rows()}, 1, buffer, [](Index first, const Tile& tile) {
+      for (Index i = 0; i < tile.rows(); ++i) {
+        tile.for_each_in_row(i, [&](Index col, double value) { check_feature(value, first + i, col); });
+      }
+    });
+  }
+};
+
+}  // namespace hyperplane::detail
