@@ -4,6 +4,8 @@
 #include <hyperplane/core/error.hpp>
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/core/types.hpp>
+#include <hyperplane/data/csv.hpp>
 #include <hyperplane/data/dataset.hpp>
 #include <hyperplane/data/iris.hpp>
+#include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/data/split.hpp>

@@ -1,0 +1,190 @@
+// From a table of numbers straight to a matrix.
+#pragma once
+
+#include <optional>
+
+#include <hyperplane/data/labels.hpp>
+#include <hyperplane/data/like.hpp>
+#include <hyperplane/data/table_reader.hpp>
+
+namespace hyperplane {
+
+/// A column is given by its name, in any case, or by its position from 1.
+struct CsvOptions {
+  std::string label{};  ///< If empty: the last column of a file with no header, or the only column that could be it.
+  std::optional<Like> like{};
+  Names drop{};
+  Names keep{};  ///< Columns to keep although they seem only to name the rows.
+  TableFormat format{};
+  int threads = 0;
+};
+
+namespace detail {
+
+/// Reads a table once more to see which column could be its label.
+inline Index survey_for_label(const std::filesystem::path& path, const CsvOptions& options) {
+  if (!is_regular_file(path)) fail(path.string(), " can be read only once, so name its label with .label");
+  TableReader reader(path, options.format);
+  std::vector<ColumnSummary> summaries(to_size(reader.layout().width()));
+  while (const auto table = reader.next()) {
+    CellMemo<int> memo;
+    for (Index row = 0; row < table->rows(); ++row) {
+      for (Index column = 0; column < table->width(); ++column)
+        summaries[to_size(column)].add(*table, row, column, memo);
+    }
+  }
+  const ColumnFinder find(reader.layout());
+  for (const std::string& name : options.drop) summaries[to_size(find(name))] = {};
+  return only_possible_label(reader.layout(), summaries);
+}
+
+inline std::vector<Index> feature_columns(const Layout& layout, Index label, const CsvOptions& options) {
+  const ColumnFinder find(layout);
+  std::vector<Index> columns;
+  if (options.like) {
+    for (const std::string& name : options.like->feature_names) columns.push_back(find(name));
+    return columns;
+  }
+  std::vector<char> wanted(to_size(layout.width() - layout.spare_columns), true);
+  wanted.resize(to_size(layout.width()));
+  wanted[to_size(label)] = false;
+  for (const std::string& name : options.drop) wanted[to_size(find(name))] = false;
+  for (Index column = 0; column < layout.width(); ++column) {
+    if (wanted[to_size(column)]) columns.push_back(column);
+  }
+  return columns;
+}
+
+[[noreturn]] inline void refuse_cell(const Table& table, Index row, Index column) {
+  const Cell cell = table.cell(row, column);
+  fail(table.place(row, column),
+       cell.is_missing() ? " is missing" : ": " + in_quotes(table.text(cell)) + " is not a number",
+       "; load_csv takes numbers as they are written, so mend the cell or .drop the column, or use read_table and "
+       "train, "
+       "whose Pipeline fills missing cells and encodes text");
+}
+
+/// Copies the given columns of the rows that have a label, and returns how many those are.
+template <Real Scalar>
+Index copy_numbers(const Table& table, Index label, const std::vector<Index>& columns, Scalar* out) {
+  Index copied = 0;
+  for (Index row = 0; row < table.rows(); ++row) {
+    const Cell* const cells = table.row(row);
+    if (cells[label].is_missing()) continue;
+    for (const Index column : columns) {
+      const auto number = table.number(cells[column]);
+      if (!number) refuse_cell(table, row, column);
+      *out++ = static_cast<Scalar>(*number);
+    }
+    ++copied;
+  }
+  return copied;
+}
+
+/// Watches the columns that may only name the rows. Nearly all are cleared within their first few cells.
+class RowNameWatch {
+ public:
+  RowNameWatch(const Layout& layout, const std::vector<Index>& columns, const CsvOptions& options) : layout_(layout) {
+    const ColumnFinder find(layout);
+    std::vector<char> kept(to_size(layout.width()), options.like.has_value());
+    for (const std::string& name : options.keep) kept[to_size(find(name))] = true;
+    for (const Index column : columns) {
+      if (!kept[to_size(column)]) suspects_.emplace_back(column, ColumnSummary());
+    }
+  }
+
+  void add(const Table& table) {
+    CellMemo<int> memo;
+    const auto cleared = [](const auto& suspect) {
+      return !suspect.second.numbers.whole || (suspect.second.filled() > 20 && suspect.second.novelty() < 0.8);
+    };
+    for (auto& suspect : suspects_) {
+      for (Index row = 0; row < table.rows() && !cleared(suspect); ++row)
+        suspect.second.add(table, row, suspect.first, memo);
+    }
+    std::erase_if(suspects_, cleared);
+  }
+
+  /// The columns to leave out, ascending.
+  std::vector<Index> verdict(Names& notes) const {
+    std::vector<Index> columns;
+    for (const auto& [column, summary] : suspects_) {
+      const std::string reason = why_it_names_rows(layout_, column, summary);
+      if (reason.empty()) continue;
+      notes.push_back(concat("left out ", in_quotes(layout_.name(column)), ": ", reason, " (.keep overrides this)"));
+      columns.push_back(column);
+    }
+    return columns;
+  }
+
+ private:
+  const Layout& layout_;
+  std::vector<std::pair<Index, ColumnSummary>> suspects_;
+};
+
+/// Closes up, in place, the matrix whose columns are `columns`, and that list too.
+template <Real Scalar>
+void remove_columns(Matrix<Scalar>& x, std::vector<Index>& columns, const std::vector<Index>& unwanted) {
+  const auto is_unwanted = [&](Index column) { return std::binary_search(unwanted.begin(), unwanted.end(), column); };
+  std::vector<Index> kept;
+  for (Index feature = 0; feature < x.cols(); ++feature) {
+    if (!is_unwanted(columns[to_size(feature)])) kept.push_back(feature);
+  }
+  std::erase_if(columns, is_unwanted);
+  if (kept.empty() || std::ssize(kept) == x.cols()) return;
+  Scalar* out = x.data();
+  for (Index row = 0; row < x.rows(); ++row) {
+    for (const Index feature : kept) *out++ = x(row, feature);
+  }
+  // Eigen keeps the values when a reshape keeps the size, or when only the last rows go.
+  const Index rows = x.rows();
+  x.resize(x.size(), 1);
+  x.conservativeResize(rows * std::ssize(kept), 1);
+  x.resize(rows, std::ssize(kept));
+}
+
+}  // namespace detail
+
+/// Reads a table whose features are all numbers, as they are written. Rows with no label and columns that only name
+/// the rows are left out, which `.notes` tells.
+template <Real Scalar = double>
+BasicDataset<Matrix<Scalar>> load_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
+  const auto& like = options.like;
+  const std::string& label_name = options.label.empty() && like ? like->label_name : options.label;
+  TableHints hints{.columns = like ? like->feature_names : Names(), .values = like ? like->class_names : Names()};
+  if (!label_name.empty()) hints.columns.push_back(label_name);
+  TableReader reader(path, options.format, hints);
+  const Layout& layout = reader.layout();
+  const auto evident = detail::evident_label(layout, label_name);
+  const Index label = evident ? *evident : detail::survey_for_label(path, options);
+  std::vector<Index> columns = detail::feature_columns(layout, label, options);
+
+  BasicDataset<Matrix<Scalar>> data{
+      .x = Matrix<Scalar>(0, std::ssize(columns)), .y = {}, .label_name = layout.name(label)};
+  detail::LabelCollector labels;
+  detail::RowNameWatch row_names(layout, columns, options);
+  Index rows = 0;
+  const auto append = [&](const Table& table) {
+    if (rows + table.rows() > data.x.rows()) {
+      data.x.conservativeResize(reader.room_for(rows + table.rows()), Eigen::NoChange);
+      labels.reserve(data.x.rows());
+    }
+    rows += detail::copy_numbers(table, label, columns, data.x.data() + rows * data.x.cols());
+    labels.add(table, label);
+    row_names.add(table);
+  };
+  reader.for_each_chunk(append, options.threads);
+  data.x.conservativeResize(rows, Eigen::NoChange);
+
+  data.notes = reader.notes();
+  const Names own_classes = detail::class_names_of(layout, label, labels.summary(), like.has_value());
+  data.class_names = like ? like->class_names : own_classes;
+  data.y = labels.numbered(data.class_names, layout.file, data.notes);
+  detail::note_lookalikes({data.class_names, detail::level_key}, "the label", data.notes);
+  detail::remove_columns(data.x, columns, row_names.verdict(data.notes));
+  if (columns.empty()) detail::fail(layout.file, " has no features beside its label and row names; .keep a column");
+  for (const Index column : columns) data.feature_names.push_back(layout.name(column));
+  return data;
+}
+
+}  // namespace hyperplane

@@ -1,0 +1,95 @@
+// Distinct strings, numbered in the order of their arrival.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <hyperplane/data/dataset.hpp>
+
+namespace hyperplane::detail {
+
+/// An open hash table over one buffer, since a node for each word of a large file costs more than reading it.
+class Dictionary {
+ public:
+  static constexpr int absent = -1;
+
+  Dictionary() = default;
+  explicit Dictionary(const Names& words) {
+    for (const std::string& word : words) add(word);
+  }
+
+  int size() const { return static_cast<int>(ends_.size()); }
+
+  std::string_view operator[](Index number) const {
+    const std::size_t begin = number == 0 ? 0 : ends_[to_size(number - 1)];
+    return {letters_.data() + begin, ends_[to_size(number)] - begin};
+  }
+
+  int find(std::string_view word) const { return slots_.empty() ? absent : slots_[slot_of(word)]; }
+  bool contains(std::string_view word) const { return find(word) != absent; }
+
+  /// The word's number, which is `size() - 1` afterwards if it is new.
+  int add(std::string_view word) {
+    if (2 * ends_.size() >= slots_.size()) grow();
+    int& number = slots_[slot_of(word)];
+    if (number == absent) {
+      letters_ += word;
+      ends_.push_back(letters_.size());
+      number = size() - 1;
+    }
+    return number;
+  }
+
+  Names words() const {
+    Names all;
+    for (int number = 0; number < size(); ++number) all.emplace_back((*this)[number]);
+    return all;
+  }
+
+ private:
+  std::size_t slot_of(std::string_view word) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t slot = std::hash<std::string_view>()(word) & mask;
+    while (slots_[slot] != absent && (*this)[slots_[slot]] != word) slot = (slot + 1) & mask;
+    return slot;
+  }
+
+  void grow() {
+    slots_.assign(std::max<std::size_t>(8, 2 * slots_.size()), absent);
+    for (int number = 0; number < size(); ++number) slots_[slot_of((*this)[number])] = number;
+  }
+
+  std::string letters_;
+  std::vector<std::size_t> ends_;
+  std::vector<int> slots_;
+};
+
+/// Distinct strings, and how often each was seen.
+struct Tally {
+  Dictionary words;
+  std::vector<Index> counts;
+  Index total = 0;
+
+  int size() const { return words.size(); }
+
+  void count(int number, Index times = 1) {
+    counts[to_size(number)] += times;
+    total += times;
+  }
+
+  int add(std::string_view word, Index times = 1) {
+    const int number = words.add(word);
+    counts.resize(to_size(size()));
+    count(number, times);
+    return number;
+  }
+
+  void merge(const Tally& other) {
+    for (int number = 0; number < other.size(); ++number) add(other.words[number], other.counts[to_size(number)]);
+  }
+};
+
+}  // namespace hyperplane::detail

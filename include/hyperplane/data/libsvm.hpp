@@ -1,0 +1,55 @@
+// From a LIBSVM file straight to a sparse matrix.
+#pragma once
+
+#include <optional>
+
+#include <hyperplane/data/labels.hpp>
+#include <hyperplane/data/libsvm_reader.hpp>
+#include <hyperplane/data/like.hpp>
+
+namespace hyperplane {
+
+struct LibsvmOptions {
+  std::optional<Like> like{};
+  bool any_labels = false;  ///< Takes the labels as classes even if they look continuous.
+  int threads = 0;
+};
+
+/// Reads a LIBSVM file, whose indices count from 1 unless a 0 occurs. If it is read `like` another, the values at
+/// indices that the other lacks are ignored, which `.notes` tells.
+template <Real Scalar = double>
+BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOptions& options = {}) {
+  const auto& like = options.like;
+  LibsvmReader reader(std::move(file));
+  Indexing indexing = like ? Indexing{like->features, like->index_base} : Indexing{};
+  detail::SparseBuilder<Scalar> builder;
+  detail::LabelCollector labels;
+  Index unseen = 0;
+  const auto append = [&](LibsvmChunk& chunk) {
+    for (Index row = 0; row < chunk.labels.rows(); ++row) {
+      if (chunk.labels.cell(row, 0).is_missing())
+        detail::fail(reader.layout().file, " line ", chunk.labels.line(row), " has no label");
+    }
+    labels.add(chunk.labels, 0);
+    if (like) {
+      unseen += chunk.confine_to(indexing);
+    } else {
+      chunk.extend(indexing);
+    }
+    const Index needed = builder.entries() + chunk.rows.entries();
+    if (needed > builder.capacity()) builder.reserve(reader.room_for(needed));
+    builder.append(chunk.rows);
+  };
+  reader.for_each_chunk([](LibsvmChunk chunk) { return chunk; }, append, options.threads);
+
+  BasicDataset<SparseMatrix<Scalar>> data{.x = {}, .y = {}, .label_name = "label", .index_base = indexing.base};
+  const Names own_classes = detail::class_names_of(reader.layout(), 0, labels.summary(), like || options.any_labels);
+  data.class_names = like ? like->class_names : own_classes;
+  data.y = labels.numbered(data.class_names, reader.layout().file, data.notes);
+  detail::note_lookalikes({data.class_names, detail::level_key}, "the label", data.notes);
+  if (unseen > 0) data.notes.push_back(detail::unseen_indices_warning(unseen, indexing));
+  builder.finish(data.x, indexing.features, indexing.base);
+  return data;
+}
+
+}  // namespace hyperplane

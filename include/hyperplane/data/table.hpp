@@ -1,0 +1,192 @@
+// Raw rows: cells that are numbers, words or missing, under named columns.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <hyperplane/core/finite.hpp>
+#include <hyperplane/data/dictionary.hpp>
+#include <hyperplane/data/fields.hpp>
+
+namespace hyperplane {
+
+/// A table's columns, and how its file is written.
+struct Layout {
+  std::string file = "the table";  ///< For messages.
+  Names columns{};                 ///< Distinct. One without a name is called "column 1", "column 2" ...
+  bool has_header = true;
+  Index spare_columns = 0;  ///< The last columns of a file with no header, if they seem to be empty.
+  char separator = ',';
+  detail::NumberStyle numbers{};
+
+  Index width() const { return std::ssize(columns); }
+  const std::string& name(Index column) const { return columns[detail::to_size(column)]; }
+  static std::string name_by_position(Index column) { return "column " + std::to_string(column + 1); }
+};
+
+/// Eight bytes: a finite number or, in the bits of a NaN, a word's number or the mark of a missing value.
+class Cell {
+ public:
+  Cell() = default;
+  explicit Cell(double number) : bits_(std::bit_cast<std::uint64_t>(number)) {}
+  static Cell word(int number) { return Cell(word_mark | static_cast<std::uint64_t>(number), 0); }
+
+  bool is_plain_number() const { return bits_ < word_mark; }
+  bool is_missing() const { return bits_ == missing_mark; }
+  bool is_word() const { return !is_plain_number() && !is_missing(); }
+  double plain_number() const { return std::bit_cast<double>(bits_); }
+  int word() const { return static_cast<int>(bits_ - word_mark); }
+  std::uint64_t bits() const { return bits_; }
+
+ private:
+  static constexpr std::uint64_t word_mark = 0xfff8'0000'0000'0000;
+  static constexpr std::uint64_t missing_mark = ~std::uint64_t{0};
+
+  Cell(std::uint64_t bits, int /*raw*/) : bits_(bits) {}
+
+  std::uint64_t bits_ = missing_mark;
+};
+
+namespace detail {
+
+inline bool means_missing(std::string_view text) {
+  constexpr std::array<std::string_view, 13> marks{"",    "?",   "NA",  "na",   "N/A",  "n/a", "#N/A",
+                                                   "NaN", "nan", "NAN", "null", "NULL", "Null"};
+  return text.size() <= 4 && std::find(marks.begin(), marks.end(), text) != marks.end();
+}
+
+}  // namespace detail
+
+/// All rows of a file, or one chunk of them. A number that is not written plainly, such as 007 or $5, is held as a
+/// word that also has a value, so that it can serve as a level or as a number.
+class Table {
+ public:
+  explicit Table(std::shared_ptr<const Layout> layout) : layout_(std::move(layout)) {}
+  explicit Table(Names columns) : Table(std::make_shared<const Layout>(Layout{.columns = std::move(columns)})) {}
+
+  const Layout& layout() const { return *layout_; }
+  Index rows() const { return rows_; }
+  Index width() const { return layout_->width(); }
+  const Cell* row(Index row) const { return cells_.data() + row * width(); }
+  Cell cell(Index row, Index column) const { return this->row(row)[column]; }
+
+  std::optional<double> number(Cell cell) const {
+    if (cell.is_plain_number()) return cell.plain_number();
+    return cell.is_missing() ? std::nullopt : word_values_[detail::to_size(cell.word())];
+  }
+
+  /// A word as written, a number in its shortest form, or nothing for a missing value.
+  std::string text(Cell cell) const {
+    if (cell.is_plain_number()) return detail::number_text(cell.plain_number());
+    return cell.is_missing() ? std::string() : std::string(words_[cell.word()]);
+  }
+
+  /// The file's line on which a row starts.
+  Index line(Index row) const {
+    const auto after = std::partition_point(jumps_.begin(), jumps_.end(), [&](Jump jump) { return jump.row <= row; });
+    return after == jumps_.begin() ? row + 1 : after[-1].line + row - after[-1].row;
+  }
+
+  /// Where a cell stands, for messages.
+  std::string place(Index row, Index column) const {
+    const std::string& name = layout_->name(column);
+    return detail::concat(layout_->file, " line ", line(row), ", column ", column + 1,
+                          name == Layout::name_by_position(column) ? "" : " (" + detail::in_quotes(name) + ")");
+  }
+
+  /// The cell that a field stands for.
+  Cell parse(std::string_view field) {
+    const auto plain = detail::plain_number(field, layout_->numbers.decimal);
+    if (plain && (field.size() == 1 || !detail::may_be_code(field.data(), *plain))) return Cell(*plain);
+    if (detail::means_missing(field)) return {};
+    const int word = words_.add(field);
+    if (word == std::ssize(word_values_)) word_values_.push_back(plain ? plain : layout_->numbers.read(field));
+    return Cell::word(word);
+  }
+
+  /// Adds a row of missing values, to be filled through the pointer before the next row is added.
+  Cell* add_row(Index line) {
+    note_line(rows_++, line);
+    cells_.resize(detail::to_size(rows_ * width()));
+    return cells_.data() + (rows_ - 1) * width();
+  }
+
+  /// Adds a row as a file would spell it.
+  void add_row(const Names& fields) {
+    if (std::ssize(fields) != width()) detail::fail("the row has ", fields.size(), " fields for ", width(), " columns");
+    Cell* cell = add_row(rows_ + 1);
+    for (const std::string& field : fields) *cell++ = parse(detail::trimmed(field));
+  }
+
+  void remove_last_row() {
+    cells_.resize(detail::to_size(--rows_ * width()));
+    if (!jumps_.empty() && jumps_.back().row == rows_) jumps_.pop_back();
+  }
+
+  Index capacity() const { return static_cast<Index>(cells_.capacity()) / width(); }
+  void reserve(Index rows) { cells_.reserve(detail::to_size(rows * width())); }
+
+  /// Adds the rows of a table with the same columns.
+  void append(const Table& other) {
+    std::vector<Cell> own_words;
+    for (int word = 0; word < other.words_.size(); ++word) own_words.push_back(parse(other.words_[word]));
+    const auto added = cells_.insert(cells_.end(), other.cells_.begin(), other.cells_.end());
+    for (auto cell = added; cell != cells_.end(); ++cell) {
+      if (cell->is_word()) *cell = own_words[detail::to_size(cell->word())];
+    }
+    if (other.rows_ > 0) note_line(rows_, other.line(0));
+    for (const Jump jump : other.jumps_) note_line(rows_ + jump.row, jump.line);
+    rows_ += other.rows_;
+  }
+
+  Names notes;  ///< What the reader assumed or left out, as sentences for the user.
+
+ private:
+  /// A row that does not stand on the line after the row before it.
+  struct Jump {
+    Index row;
+    Index line;
+  };
+
+  void note_line(Index row, Index line) {
+    const Jump last = jumps_.empty() ? Jump{0, 1} : jumps_.back();
+    if (line - row != last.line - last.row) jumps_.push_back({row, line});
+  }
+
+  std::shared_ptr<const Layout> layout_;
+  Index rows_ = 0;
+  std::vector<Cell> cells_;
+  detail::Dictionary words_;
+  std::vector<std::optional<double>> word_values_;
+  std::vector<Jump> jumps_;
+};
+
+namespace detail {
+
+/// Remembers what one table's cells were found to be, so that a repeated cell is not spelled out and looked up again.
+template <class Found>
+class CellMemo {
+ public:
+  template <class Find>
+  Found recall(Index column, Cell cell, const Find& find) {
+    const std::uint64_t key = cell.bits() ^ (cell.bits() >> 32) ^ static_cast<std::uint64_t>(column) << 24;
+    Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> 54];
+    if (slot.bits != cell.bits() || slot.column != column) slot = {cell.bits(), column, find()};
+    return slot.found;
+  }
+
+ private:
+  struct Slot {
+    std::uint64_t bits = 0;
+    Index column = -1;
+    Found found{};
+  };
+
+  std::array<Slot, 1024> slots_{};
+};
+
+}  // namespace detail
+}  // namespace hyperplane

@@ -1,0 +1,205 @@
+// Reading a table, whole or chunk by chunk.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <hyperplane/data/layout_detection.hpp>
+
+namespace hyperplane {
+
+/// Reads CSV and its kin in memory that does not grow with the file.
+class TableReader {
+ public:
+  explicit TableReader(TextFile file, const TableFormat& format = {}, const TableHints& hints = {}, Share share = {})
+      : file_(std::move(file)) {
+    auto detected = detail::detect_layout(file_, format, hints);
+    file_.skip(detected.first_row_offset);
+    file_.restrict_to(share);
+    detected.layout.file = file_.name();
+    layout_ = std::make_shared<const Layout>(std::move(detected.layout));
+    numeric_first_column_ = detected.numeric_first_column;
+    notes_ = std::move(detected.notes);
+  }
+
+  const Layout& layout() const { return *layout_; }
+
+  /// The next few rows, or nothing at the end.
+  std::optional<Table> next() {
+    detail::Chunk chunk;
+    if (!file_.read(chunk, Cut{layout_->separator})) return std::nullopt;
+    auto [table, skipped] = parse(chunk);
+    skipped_ += skipped;
+    return std::move(table);
+  }
+
+  /// Calls `merge(work(rows))` for the rest of the file: `work` on several threads at once, and `merge` for one chunk
+  /// at a time, in the file's order.
+  template <class Work, class Merge>
+  void for_each_chunk(const Work& work, const Merge& merge, int threads = 0) {
+    const auto parse_and_work = [&](const detail::Chunk& chunk) {
+      auto [table, skipped] = parse(chunk);
+      return std::tuple(work(std::move(table)), skipped, chunk.fraction);
+    };
+    file_.for_each_chunk(threads, Cut{layout_->separator}, parse_and_work, [&](auto& result) {
+      skipped_ += std::get<1>(result);
+      fraction_ = std::get<2>(result);
+      merge(std::get<0>(result));
+    });
+  }
+
+  /// Calls `visit(rows)` for one chunk at a time, in the file's order, while other threads parse ahead.
+  template <class Visit>
+  void for_each_chunk(const Visit& visit, int threads = 0) {
+    for_each_chunk([](Table rows) { return rows; }, visit, threads);
+  }
+
+  /// The rest of the file.
+  Table read_all(int threads = 0) {
+    Table all(layout_);
+    for_each_chunk(
+        [&](const Table& rows) {
+          if (const Index needed = all.rows() + rows.rows(); needed > all.capacity()) all.reserve(room_for(needed));
+          all.append(rows);
+        },
+        threads);
+    all.notes = notes();
+    return all;
+  }
+
+  /// Within `for_each_chunk`: how many items to make room for, if the chunks so far need this many.
+  Index room_for(Index needed) const { return detail::room_for(needed, fraction_); }
+
+  /// What was assumed and, so far, left out, as sentences for the user.
+  Names notes() const {
+    Names notes = notes_;
+    if (skipped_.comments > 0) notes.push_back("skipped " + detail::count_of(skipped_.comments, "comment line"));
+    if (skipped_.empty_rows > 0) notes.push_back("skipped " + detail::count_of(skipped_.empty_rows, "empty row"));
+    if (skipped_.totals > 0) notes.emplace_back("skipped the row of totals at the end");
+    return notes;
+  }
+
+ private:
+  struct Skipped {
+    Index comments = 0;
+    Index empty_rows = 0;
+    Index totals = 0;
+
+    void operator+=(const Skipped& other) {
+      comments += other.comments;
+      empty_rows += other.empty_rows;
+      totals += other.totals;
+    }
+  };
+
+  struct Cut {
+    char separator;
+
+    std::size_t operator()(std::string_view lines) const { return detail::whole_records(lines, separator); }
+  };
+
+  /// What a record turned out to hold.
+  struct Shape {
+    Index fields = 0;
+    Index extent = 0;  // up to the last field that is not empty
+  };
+
+  std::pair<Table, Skipped> parse(const detail::Chunk& chunk) const {
+    TextFile::check_text(chunk.text, chunk.first_line, layout_->file);
+    const Index width = layout_->width();
+    Table table(layout_);
+    Skipped skipped;
+    table.reserve(std::min(chunk.lines, 2 * std::ssize(chunk.text) / width) + 1);
+    for (detail::Fields fields(chunk.text, layout_->separator, chunk.first_line); fields.next_record();) {
+      const Index line = fields.line();
+      const std::string_view start = std::string_view(chunk.text).substr(fields.offset(), 4);
+      const Shape shape = read_record(fields, table, line);
+      const bool fits = shape.fields >= width - layout_->spare_columns && shape.extent <= width;
+      if (fields.quote() != detail::Fields::Quote::fine) {
+        detail::fail(layout_->file, " line ", line,
+                     " opens a quote that is not closed at the end of a field; close it, "
+                     "or put the field in quotes and double the quotes inside");
+      }
+      if (shape.extent == 0 || is_comment(start, shape, fits)) {
+        ++(shape.extent == 0 ? skipped.empty_rows : skipped.comments);
+        table.remove_last_row();
+      } else if (!fits) {
+        detail::fail(layout_->file, " line ", line, " has ", detail::count_of(shape.fields, "field"),
+                     ", but the table has ", detail::count_of(width - layout_->spare_columns, "column"),
+                     shape.fields > width ? "; put a field that holds the separator in quotes"
+                                          : "; complete the line or remove it");
+      }
+    }
+    if (chunk.last && ends_in_totals(table)) table.remove_last_row(), ++skipped.totals;
+    return {std::move(table), skipped};
+  }
+
+  Shape read_record(detail::Fields& fields, Table& table, Index line) const {
+    const Index width = layout_->width();
+    // With decimal commas between commas, only quoted fields can hold decimals.
+    const Index shortcuts = layout_->numbers.decimal == layout_->separator ? 0 : width;
+    Cell* const cells = table.add_row(line);
+    Shape shape;
+    while (fields.in_record()) {
+      const auto store = [next = cells + std::min(shape.fields, width)](Index i, double value) {
+        next[i] = Cell(value);
+      };
+      if (const Index numbers = fields.next_numbers(layout_->numbers.decimal, shortcuts - shape.fields, store);
+          numbers > 0) {
+        shape.extent = shape.fields += numbers;
+        if (!fields.in_record()) break;
+      }
+      const std::string_view field = fields.next();
+      if (shape.fields++ < width) cells[shape.fields - 1] = table.parse(field);
+      if (!field.empty()) shape.extent = shape.fields;
+    }
+    return shape;
+  }
+
+  /// A row may start with # too: with a hashtag or a colour in a column of text, or with a spreadsheet's #DIV/0!.
+  bool is_comment(std::string_view start, Shape shape, bool fits) const {
+    if (detail::is_fence(start)) return !fits;
+    if (!start.starts_with('#')) return false;
+    if (!fits || (shape.extent == 1 && layout_->width() > 1)) return true;
+    const bool spreadsheet_error = start.size() > 1 && (start[1] == '#' || (start[1] >= 'A' && start[1] <= 'Z'));
+    return numeric_first_column_ && !spreadsheet_error;
+  }
+
+  /// Whether the last row's only word is a new "Total", beside a number above all others in its column.
+  static bool ends_in_totals(const Table& table) {
+    const Index last = table.rows() - 1;
+    if (last < 2) return false;
+    const auto all_above = [&](Index column, const auto& holds) {
+      Index row = 0;
+      while (row < last && holds(table.cell(row, column))) ++row;
+      return row == last;
+    };
+    bool named = false;
+    bool greatest = false;
+    for (Index column = 0; column < table.width(); ++column) {
+      const Cell cell = table.cell(last, column);
+      if (const auto number = table.number(cell)) {
+        greatest = greatest || all_above(column, [&](Cell other) { return table.number(other) < number; });
+      } else if (cell.is_word()) {
+        const std::string word = detail::name_key(table.text(cell));
+        if (!word.starts_with("total") && word != "sum" && word != "grandtotal") return false;
+        named = all_above(column, [&](Cell other) { return other.bits() != cell.bits(); });
+      }
+    }
+    return named && greatest;
+  }
+
+  TextFile file_;
+  std::shared_ptr<const Layout> layout_;
+  bool numeric_first_column_ = false;
+  Names notes_;
+  Skipped skipped_;
+  double fraction_ = 0;
+};
+
+/// All of a table's cells, as `train` and `Pipeline::predict` take them.
+inline Table read_table(TextFile file, const TableFormat& format = {}, const TableHints& hints = {}) {
+  return TableReader(std::move(file), format, hints).read_all();
+}
+
+}  // namespace hyperplane
