@@ -11,12 +11,12 @@
 
 namespace hyperplane {
 
-/// Views an Eigen vector, a standard container or a span. An expression, a strided vector or another precision is
+/// Views an Eigen vector, a standard container or a span. An expression, a strided vector or another type is
 /// evaluated once. Like a span, it must not outlive what it views.
 template <class T>
 class VectorView : public std::span<const T> {
   template <class Element>
-  static constexpr bool accepts = std::same_as<Element, T> || (Real<T> && Real<Element>);
+  static constexpr bool accepts = std::is_integral_v<Element> || (Real<T> && Real<Element>);
 
  public:
   VectorView() = default;
@@ -52,7 +52,14 @@ class VectorView : public std::span<const T> {
 
   template <class Values>
   void own(const Values& values) {
-    copy_ = std::make_shared<std::vector<T>>(values.begin(), values.end());
+    copy_ = std::make_shared<std::vector<T>>();
+    copy_->reserve(values.size());
+    for (const auto value : values) {
+      const T converted = copy_->emplace_back(static_cast<T>(value));
+      if (std::is_integral_v<T> && static_cast<double>(converted) != static_cast<double>(value)) {
+        detail::fail("the label in row ", copy_->size() - 1, " is ", value, ", which does not fit in an int");
+      }
+    }
     view(copy_->data(), std::ssize(*copy_));
   }
 

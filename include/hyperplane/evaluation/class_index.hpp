@@ -12,7 +12,7 @@
 namespace hyperplane::detail {
 
 /// The labels that occur in either vector, ascending.
-inline std::vector<int> distinct_labels(const LabelsView& first, const LabelsView& second = {}) {
+inline std::vector<int> labels_in(const LabelsView& first, const LabelsView& second = {}) {
   std::set<int> seen(first.begin(), first.end());
   seen.insert(second.begin(), second.end());
   return {seen.begin(), seen.end()};

@@ -26,7 +26,7 @@ class ConfusionMatrix {
   /// Without `classes`, they are the labels that occur.
   ConfusionMatrix(const LabelsView& truth, const LabelsView& predicted, const LabelsView& classes = {},
                   const NumbersView& weights = {})
-      : index_(classes.empty() ? LabelsView(detail::distinct_labels(truth, predicted)) : classes),
+      : index_(classes.empty() ? LabelsView(detail::labels_in(truth, predicted)) : classes),
         total_(detail::checked_total_weight(weights, truth.size())),
         totals_(index_.classes().size()) {
     detail::check_one_for_each_label(truth, predicted.size(), "predictions");

@@ -7,38 +7,9 @@
 #include <vector>
 
 #include <hyperplane/math/moments.hpp>
+#include <hyperplane/math/projector.hpp>
 
 namespace hyperplane::detail {
-
-/// The coordinates of rows along some directions, measured from a centre.
-class Projector {
- public:
-  Projector(const Design& design, Strided<const double> directions, const double* centre)
-      : directions_(design.planes(storage_.reserve(directions.rows * directions.cols), directions.rows)),
-        offsets_(to_size(directions.rows)) {
-    copy(directions, directions_);
-    add_product<double>({directions, row_major(centre, directions.cols, 1), row_major(offsets_.data(), directions.rows, 1), -1});
-  }
-
-  /// A row for each direction and a column for each row of the tile.
-  Strided<double> operator()(const Tile& tile, Buffer<double>& room) const {
-    const Strided<double> scores = dense_in(room, directions_.rows, tile.rows(), Layout::rows);
-    for (Index k = 0; k < scores.rows; ++k) std::fill_n(scores.at(k), scores.cols, offsets_[to_size(k)]);
-    tile.add_scores(directions_.read_only(), scores);
-    return scores;
-  }
-
-  /// What one product of a row with the directions costs.
-  static double row_nanoseconds(const Design& design, Index directions) {
-    const double planes = to_double(directions);
-    return planes + design.row_entries() * (design.sparse() ? 1 + 0.1 * planes : 0.15 + 0.025 * planes);
-  }
-
- private:
-  Buffer<double> storage_;
-  Strided<double> directions_;
-  std::vector<double> offsets_;
-};
 
 /// Multiplies by the covariance divided by its trace, so that the eigenvalues are shares of the variance.
 class Covariance {
@@ -66,8 +37,8 @@ class Covariance {
     constexpr double usual_passes = 6;
     const double pass = 2 * Projector::row_nanoseconds(design_, vectors.rows);
     const bool formable = !design_.sparse() && size() * 4 <= design_.rows();
-    const bool repaid = std::max(spent_, usual_passes * pass) > CentredGram::row_nanoseconds(design_);
-    if (formable && repaid && gram_.size() == 0) gram_ = CentredGram(design_, means())({}, threads_);
+    const bool repaid = std::max(spent_, usual_passes * pass) > ShiftedGram::row_nanoseconds(design_);
+    if (formable && repaid && gram_.size() == 0) form_matrix();
     spent_ += pass;
     if (gram_.size() == 0) return multiply_by_pass(vectors, images);
     add_product<double>({vectors, {gram_.data(), size(), size(), gram_.cols(), 1}, images, scale()});
@@ -77,6 +48,13 @@ class Covariance {
   bool varies(Index col) const { return moments_.variances[to_size(col)] > 0; }
   double scale() const { return 1 / trace_ / to_double(design_.rows()); }
 
+  void form_matrix() {
+    std::vector<Shift> shifts;
+    shifts.reserve(means().size());
+    for (const double mean : means()) shifts.push_back({static_cast<int>(shifts.size()), mean});
+    gram_ = ShiftedGram(design_, shifts)({}, threads_);
+  }
+
   /// Constant columns are masked on the way in and out, since a large one would add only rounding errors.
   void multiply_by_pass(Strided<const double> vectors, Strided<double> images) const {
     const Index count = vectors.rows;
@@ -85,11 +63,10 @@ class Covariance {
     }
     const Projector project(design_, images.read_only(), means().data());
     const TileSum job{count * (size() + 1), design_.tile_rows(count), 2 * Projector::row_nanoseconds(design_, count)};
-    const auto totals = sum_over_tiles(design_, job, threads_, [&](RowSet rows, TileBuffer& buffer, double* sums) {
-      const Tile tile = design_.tile(rows, buffer);
-      Buffer<double> room;
-      const Strided<const double> scores = project(tile, room).read_only();
-      tile.add_gradient(scores, design_.planes(sums + count, count), buffer);
+    const auto totals = sum_over_tiles(design_, job, threads_, [&](RowSet rows, TileSpace& space, double* sums) {
+      const Tile tile = design_.tile(rows, space.loaded);
+      const Strided<const double> scores = project(tile, space.derived.values).read_only();
+      tile.add_gradient(scores, design_.planes(sums + count, count), space.derived);
       for (Index k = 0; k < count; ++k) sums[k] += std::reduce(scores.at(k), scores.at(k) + scores.cols);
     });
     const Strided<const double> uncentred = design_.planes(totals.data() + count, count);

@@ -7,37 +7,10 @@
 
 #include <hyperplane/core/view.hpp>
 #include <hyperplane/math/design.hpp>
+#include <hyperplane/math/standardizer.hpp>
+#include <hyperplane/math/tile_sum.hpp>
 
 namespace hyperplane::detail {
-
-/// What a pass adds up, and what a row costs it.
-struct TileSum {
-  Index size = 0;
-  Index tile_rows = 0;
-  double row_nanoseconds = 0;
-};
-
-/// Calls `add(rows, buffer, sums)` for runs of rows that cover the design, and gives the total of the sums.
-template <class Add>
-std::vector<double> sum_over_tiles(const Design& design, const TileSum& job, int threads, const Add& add) {
-  const Index tiles = ceil_div(design.rows(), job.tile_rows);
-  const double nanoseconds = job.row_nanoseconds * to_double(design.rows());
-  const Index parts = std::min(tiles, part_count(nanoseconds, 4 * to_double(job.size)));
-  std::vector<std::vector<double>> sums(to_size(parts));
-  std::vector<TileBuffer> buffers(to_size(thread_count(threads)));
-  parallel_for(parts, threads, [&](Index part, int worker) {
-    sums[to_size(part)].resize(to_size(job.size));
-    const Range range = part_of(tiles, part, parts);
-    for (Index first = range.begin * job.tile_rows; first < range.end * job.tile_rows; first += job.tile_rows) {
-      add(RowSet{first, std::min(job.tile_rows, design.rows() - first)}, buffers[to_size(worker)],
-          sums[to_size(part)].data());
-    }
-  });
-  for (std::size_t part = 1; part < sums.size(); ++part) {
-    for (std::size_t i = 0; i < sums[0].size(); ++i) sums[0][i] += sums[part][i];
-  }
-  return std::move(sums[0]);
-}
 
 /// Adds the distances of a tile's stored numbers from `origin`, their squares, and for sparse rows their count.
 inline void add_distances(const Tile& tile, const double* origin, double* sums, double* squares, double* counts) {
@@ -75,7 +48,8 @@ inline void reject_non_finite(const Design& design) {
   TileBuffer buffer;
   design.for_each_tile({0, design.rows()}, 1, buffer, [&](Index first, const Tile& tile) {
     for (Index row = 0; row < tile.rows(); ++row) {
-      tile.for_each_in_row(row, [&](Index col, double value) { check_feature(value, design.source_row(first + row), col); });
+      tile.for_each_in_row(row,
+                           [&](Index col, double value) { check_feature(value, design.source_row(first + row), col); });
     }
   });
 }
@@ -89,8 +63,8 @@ inline ColumnMoments column_moments(const Design& design, int threads) {
   TileBuffer first_row;
   design.tile({0, 1}, first_row).for_each_in_row(0, [&](Index col, double value) { origin[to_size(col)] = value; });
   const TileSum job{3 * design.cols(), design.tile_rows(1), design.row_entries()};
-  const auto totals = sum_over_tiles(design, job, threads, [&](RowSet rows, TileBuffer& buffer, double* sums) {
-    add_distances(design.tile(rows, Layout::rows, buffer), origin.data(), sums, sums + cols, sums + 2 * cols);
+  const auto totals = sum_over_tiles(design, job, threads, [&](RowSet rows, TileSpace& space, double* sums) {
+    add_distances(design.tile(rows, Layout::rows, space.loaded), origin.data(), sums, sums + cols, sums + 2 * cols);
   });
   const double rows = to_double(design.rows());
   for (std::size_t col = 0; col < cols; ++col) {
@@ -107,16 +81,11 @@ inline ColumnMoments column_moments(const Design& design, int threads) {
   return moments;
 }
 
-/// Sums weight * z * z' over the rows, where z is the row less `centre`, followed by a 1. Sparse rows cost the square
-/// of their non-zeros and those of `centre`.
-class CentredGram {
+/// Sums weight * z * z' over the rows, where z is the shifted row followed by a 1. A sparse row costs the square of
+/// its non-zeros and of the shifts.
+class ShiftedGram {
  public:
-  CentredGram(const Design& design, std::vector<double> centre)
-      : design_(design), centre_(std::move(centre)), side_(design.cols() + 1) {
-    for (Index col = 0; col < design.cols(); ++col) {
-      if (centre_[to_size(col)] != 0) shifted_.push_back(col);
-    }
-  }
+  ShiftedGram(const Design& design, std::span<const Shift> shifts) : design_(design), shifted_(design, shifts) {}
 
   static double row_nanoseconds(const Design& design) {
     return design.row_entries() * (1 + design.row_entries() * (design.sparse() ? 0.5 : 0.012));
@@ -124,58 +93,51 @@ class CentredGram {
 
   /// The weights are not negative.
   Matrix<double> operator()(const NumbersView& weights, int threads) const {
-    const TileSum job{side_ * side_, 128, row_nanoseconds(design_)};
-    const auto upper = sum_over_tiles(design_, job, threads, [&](RowSet rows, TileBuffer& buffer, double* sums) {
-      const Tile tile = design_.tile(rows, Layout::rows, buffer);
-      const NumbersView own = weights.empty() ? weights : NumbersView(weights.subspan(to_size(rows.first), to_size(rows.count)));
-      const Strided<double> gram = row_major(sums, side_, side_);
-      design_.sparse() ? add_sparse(tile, own, gram) : add_dense(tile.dense, own, buffer.factors, gram);
+    const Index side = design_.cols() + 1;
+    const TileSum job{side * side, tile_rows, row_nanoseconds(design_)};
+    const auto upper = sum_over_tiles(design_, job, threads, [&](RowSet rows, TileSpace& space, double* sums) {
+      double roots[tile_rows];
+      for (Index i = 0; i < rows.count; ++i) roots[i] = std::sqrt(weight_of(weights, rows[i]));
+      const Tile tile = design_.tile(rows, space.loaded);
+      const Strided<double> gram = row_major(sums, side, side);
+      design_.sparse() ? add_sparse(tile, roots, space.derived, gram) : add_dense(tile, roots, space.derived, gram);
     });
-    Matrix<double> gram(side_, side_);
-    for (Index i = 0; i < side_; ++i) {
-      for (Index j = i; j < side_; ++j) gram(i, j) = gram(j, i) = upper[to_size(i * side_ + j)];
+    Matrix<double> gram(side, side);
+    for (Index i = 0; i < side; ++i) {
+      for (Index j = i; j < side; ++j) gram(i, j) = gram(j, i) = upper[to_size(i * side + j)];
     }
     return gram;
   }
 
  private:
-  void add_dense(Strided<const double> x, const NumbersView& weights, Buffer<double>& room, Strided<double> gram) const {
-    const Strided<double> z = dense_in(room, x.rows, side_, Layout::rows);
-    for (Index row = 0; row < x.rows; ++row) {
-      const double root = z(row, x.cols) = std::sqrt(weight_of(weights, row));
-      for_each_pack<PackOf<double, Baseline>>(x.cols, [&]<class P>(const P&, Index col) {
-        ((P::load(x.at(row) + col) - P::load(centre_.data() + col)) * P::all(root)).store(z.at(row) + col);
-      });
-    }
+  static constexpr Index tile_rows = 128;
+
+  void add_dense(const Tile& tile, const double* roots, TileBuffer& buffer, Strided<double> gram) const {
+    const Strided<double> z = dense_in(buffer.values, tile.rows(), gram.cols, tile.layout);
+    shifted_.write(tile, roots, z.middle_cols(0, design_.cols()), buffer);
+    for (Index i = 0; i < z.rows; ++i) z(i, design_.cols()) = roots[i];
     add_gram(z.read_only(), gram);
   }
 
-  void add_sparse(const Tile& tile, const NumbersView& weights, Strided<double> gram) const {
-    std::vector<std::pair<Index, double>> z;
-    for (Index row = 0; row < tile.rows(); ++row) {
-      z.clear();
-      auto next = shifted_.begin();
-      const auto add_shifted_before = [&](Index end) {
-        for (; next != shifted_.end() && *next < end; ++next) z.emplace_back(*next, -centre_[to_size(*next)]);
-      };
-      tile.for_each_in_row(row, [&](Index col, double value) {
-        add_shifted_before(col + 1);
-        if (z.empty() || z.back().first != col) z.emplace_back(col, 0);
-        z.back().second += value;
-      });
-      add_shifted_before(side_);
-      z.emplace_back(side_ - 1, 1);
-      for (auto left = z.begin(); left != z.end(); ++left) {
-        const double factor = weight_of(weights, row) * left->second;
-        for (auto right = left; right != z.end(); ++right) gram(left->first, right->first) += factor * right->second;
+  void add_sparse(const Tile& tile, const double* roots, TileBuffer& buffer, Strided<double> gram) const {
+    const SparseTile shifted = shifted_.apply(tile, buffer).sparse;
+    const Index last = design_.cols();
+    for (Index i = 0; i < shifted.rows; ++i) {
+      const auto [columns, values, size] = shifted.row(i);
+      const double weight = roots[i] * roots[i];
+      gram(last, last) += weight;
+      for (Index a = 0; a < size; ++a) {
+        const double factor = weight * values[a];
+        gram(columns[a], last) += factor;
+        for (Index b = a; b < size; ++b) {
+          gram(std::min(columns[a], columns[b]), std::max(columns[a], columns[b])) += factor * values[b];
+        }
       }
     }
   }
 
   const Design& design_;
-  std::vector<double> centre_;
-  std::vector<Index> shifted_;
-  Index side_;
+  Standardizer shifted_;
 };
 
 }  // namespace hyperplane::detail
