@@ -60,7 +60,7 @@ class NameFinder {
 
 class ColumnFinder {
  public:
-  explicit ColumnFinder(const Layout& layout) : layout_(layout), names_(layout.columns, name_key) {}
+  explicit ColumnFinder(const TableLayout& layout) : layout_(layout), names_(layout.columns, name_key) {}
 
   std::optional<Index> by_name(std::string_view name) const {
     const int column = names_.find(name).index;
@@ -85,16 +85,16 @@ class ColumnFinder {
   }
 
  private:
-  const Layout& layout_;
+  const TableLayout& layout_;
   NameFinder names_;
 };
 
 /// Gives each column a name of its own.
 inline Names distinct_names(const Names& header) {
-  Tally seen;
+  WordCounts seen;
   for (std::size_t column = 0; column < header.size(); ++column) {
     const std::string base =
-        header[column].empty() ? Layout::name_by_position(static_cast<Index>(column)) : header[column];
+        header[column].empty() ? TableLayout::name_by_position(static_cast<Index>(column)) : header[column];
     std::string name = base;
     while (seen.words.contains(name)) name = concat(base, " (", seen.counts[to_size(seen.add(base))], ")");
     seen.add(name);

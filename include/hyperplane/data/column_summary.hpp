@@ -9,7 +9,7 @@
 namespace hyperplane::detail {
 
 /// Welford's running mean and spread, with the range.
-struct Moments {
+struct RunningMoments {
   Index count = 0;
   double mean = 0;
   double squares = 0;
@@ -26,7 +26,7 @@ struct Moments {
     squares += step * (value - mean);
   }
 
-  void merge(const Moments& other) {
+  void merge(const RunningMoments& other) {
     if (count == 0)
       *this = other;
     else if (other.count > 0) {
@@ -43,11 +43,11 @@ struct Moments {
 };
 
 struct ColumnSummary {
-  Moments numbers;
+  RunningMoments numbers;
   Index missing = 0;
   Index words = 0;         ///< The cells that are neither numbers nor missing.
   std::string first_word;  ///< Its place and its text, for messages.
-  Tally levels;            ///< The distinct values, until there are too many to be of use.
+  WordCounts levels;       ///< The distinct values, until there are too many to be of use.
   bool has_all_levels = true;
   Index level_limit = 0;  ///< Set for a column that is known to be categorical: past it is an error.
 
@@ -92,9 +92,9 @@ struct ColumnSummary {
 };
 
 /// Names such as "id", "user_id", "PassengerId" or "Unnamed: 0", and the blank above R's row names.
-inline bool has_id_name(const Layout& layout, Index column) {
+inline bool has_id_name(const TableLayout& layout, Index column) {
   const std::string& name = layout.name(column);
-  if (name == Layout::name_by_position(column)) return layout.has_header && column == 0;
+  if (name == TableLayout::name_by_position(column)) return layout.has_header && column == 0;
   const std::string key = name_key(name);
   for (const std::string_view whole : {"id", "#", "index", "idx", "row", "rowname", "rownames", "no", "nr", "key"}) {
     if (key == whole) return true;
@@ -111,9 +111,9 @@ inline bool has_id_name(const Layout& layout, Index column) {
 }
 
 /// Why a column is no more than a name for each row, or nothing if it may be more.
-inline std::string why_it_names_rows(const Layout& layout, Index column, const ColumnSummary& summary) {
+inline std::string why_it_names_rows(const TableLayout& layout, Index column, const ColumnSummary& summary) {
   constexpr Index more_than_chance = 10;
-  const Moments& numbers = summary.numbers;
+  const RunningMoments& numbers = summary.numbers;
   if (summary.filled() < 2 || summary.novelty() < 0.9 || (summary.words == 0 && !numbers.whole)) return {};
   const bool running = summary.words == 0 && summary.novelty() == 1 && numbers.count > more_than_chance;
   // Rows may have been left out, but few numbers could be so dense by chance.

@@ -21,24 +21,7 @@ struct CsvOptions {
 
 namespace detail {
 
-/// Reads a table once more to see which column could be its label.
-inline Index survey_for_label(const std::filesystem::path& path, const CsvOptions& options) {
-  if (!is_regular_file(path)) fail(path.string(), " can be read only once, so name its label with .label");
-  TableReader reader(path, options.format);
-  std::vector<ColumnSummary> summaries(to_size(reader.layout().width()));
-  while (const auto table = reader.next()) {
-    CellMemo<int> memo;
-    for (Index row = 0; row < table->rows(); ++row) {
-      for (Index column = 0; column < table->width(); ++column)
-        summaries[to_size(column)].add(*table, row, column, memo);
-    }
-  }
-  const ColumnFinder find(reader.layout());
-  for (const std::string& name : options.drop) summaries[to_size(find(name))] = {};
-  return only_possible_label(reader.layout(), summaries);
-}
-
-inline std::vector<Index> feature_columns(const Layout& layout, Index label, const CsvOptions& options) {
+inline std::vector<Index> feature_columns(const TableLayout& layout, Index label, const CsvOptions& options) {
   const ColumnFinder find(layout);
   std::vector<Index> columns;
   if (options.like) {
@@ -84,7 +67,8 @@ Index copy_numbers(const Table& table, Index label, const std::vector<Index>& co
 /// Watches the columns that may only name the rows. Nearly all are cleared within their first few cells.
 class RowNameWatch {
  public:
-  RowNameWatch(const Layout& layout, const std::vector<Index>& columns, const CsvOptions& options) : layout_(layout) {
+  RowNameWatch(const TableLayout& layout, const std::vector<Index>& columns, const CsvOptions& options)
+      : layout_(layout) {
     const ColumnFinder find(layout);
     std::vector<char> kept(to_size(layout.width()), options.like.has_value());
     for (const std::string& name : options.keep) kept[to_size(find(name))] = true;
@@ -118,7 +102,7 @@ class RowNameWatch {
   }
 
  private:
-  const Layout& layout_;
+  const TableLayout& layout_;
   std::vector<std::pair<Index, ColumnSummary>> suspects_;
 };
 
@@ -154,9 +138,11 @@ BasicDataset<Matrix<Scalar>> load_csv(const std::filesystem::path& path, const C
   TableHints hints{.columns = like ? like->feature_names : Names(), .values = like ? like->class_names : Names()};
   if (!label_name.empty()) hints.columns.push_back(label_name);
   TableReader reader(path, options.format, hints);
-  const Layout& layout = reader.layout();
-  const auto evident = detail::evident_label(layout, label_name);
-  const Index label = evident ? *evident : detail::survey_for_label(path, options);
+  const TableLayout& layout = reader.layout();
+  const Index label = detail::find_label(layout, label_name, options.drop, [&](const auto& visit) {
+    if (!is_regular_file(path)) detail::fail(layout.file, " can be read only once, so name its label with .label");
+    for (TableReader survey(path, options.format, hints); const auto table = survey.next();) visit(*table);
+  });
   std::vector<Index> columns = detail::feature_columns(layout, label, options);
 
   BasicDataset<Matrix<Scalar>> data{

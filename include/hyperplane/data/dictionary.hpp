@@ -68,7 +68,7 @@ class Dictionary {
 };
 
 /// Distinct strings, and how often each was seen.
-struct Tally {
+struct WordCounts {
   Dictionary words;
   std::vector<Index> counts;
   Index total = 0;
@@ -87,7 +87,22 @@ struct Tally {
     return number;
   }
 
-  void merge(const Tally& other) {
+  /// The `most` commonest, with ties going to the earlier.
+  WordCounts commonest(Index most) const {
+    if (size() <= most) return *this;
+    std::vector<Index> sorted = counts;
+    std::sort(sorted.begin(), sorted.end());
+    const auto least = sorted.end() - most;
+    Index ties = std::upper_bound(least, sorted.end(), *least) - least;
+    WordCounts kept;
+    for (int number = 0; number < size(); ++number) {
+      const Index times = counts[to_size(number)];
+      if (times > *least || (times == *least && ties-- > 0)) kept.add(words[number], times);
+    }
+    return kept;
+  }
+
+  void merge(const WordCounts& other) {
     for (int number = 0; number < other.size(); ++number) add(other.words[number], other.counts[to_size(number)]);
   }
 };

@@ -17,7 +17,7 @@ struct Familiar {
 
 class HeaderFinder {
  public:
-  HeaderFinder(const Sample& sample, const Familiar& familiar) : sample_(sample), familiar_(familiar) {
+  HeaderFinder(const TableSample& sample, const Familiar& familiar) : sample_(sample), familiar_(familiar) {
     constexpr std::size_t most_titles = 30;
     for (std::size_t titles = 0; start_ + 1 < sample.records.size() && titles < most_titles && is_preamble(start_);
          ++start_) {
@@ -154,7 +154,7 @@ class HeaderFinder {
     return false;
   }
 
-  const Sample& sample_;
+  const TableSample& sample_;
   const Familiar& familiar_;
   std::size_t start_ = 0;
 };

@@ -53,7 +53,7 @@ inline bool holds_classes(const ColumnSummary& column) {
 }
 
 /// The label, if the caller or the layout says which column it is.
-inline std::optional<Index> evident_label(const Layout& layout, std::string_view given) {
+inline std::optional<Index> evident_label(const TableLayout& layout, std::string_view given) {
   const ColumnFinder find(layout);
   if (!given.empty()) return find(given);
   const Index last = layout.width() - layout.spare_columns - 1;
@@ -69,7 +69,7 @@ inline std::optional<Index> evident_label(const Layout& layout, std::string_view
 }
 
 /// The only column that could be the label. `summaries` has one entry per column, empty for those that are ruled out.
-inline Index only_possible_label(const Layout& layout, const std::vector<ColumnSummary>& summaries) {
+inline Index only_possible_label(const TableLayout& layout, const std::vector<ColumnSummary>& summaries) {
   Names candidates;
   const auto y = ColumnFinder(layout).by_name("y");
   for (Index column = 0; column < layout.width(); ++column) {
@@ -85,8 +85,26 @@ inline Index only_possible_label(const Layout& layout, const std::vector<ColumnS
                           : "Candidates: " + listed(candidates, 30));
 }
 
+/// The label's position. `for_each_chunk(visit)` passes the table's rows to `visit`, if they have to be seen.
+template <class ForEachChunk>
+Index find_label(const TableLayout& layout, std::string_view given, const Names& ruled_out,
+                 const ForEachChunk& for_each_chunk) {
+  if (const auto label = evident_label(layout, given)) return *label;
+  std::vector<ColumnSummary> summaries(to_size(layout.width()));
+  for_each_chunk([&](const Table& table) {
+    CellMemo<int> memo;
+    for (Index row = 0; row < table.rows(); ++row) {
+      for (Index column = 0; column < table.width(); ++column) summaries[to_size(column)].add(table, row, column, memo);
+    }
+  });
+  if (summaries[0].filled() + summaries[0].missing == 0) fail(layout.file, " has no rows");
+  const ColumnFinder find(layout);
+  for (const std::string& name : ruled_out) summaries[to_size(find(name))] = {};
+  return only_possible_label(layout, summaries);
+}
+
 /// The sorted classes of a label column. Unless the caller `insists`, values that do not look like classes are refused.
-inline Names class_names_of(const Layout& layout, Index column, const ColumnSummary& summary, bool insists) {
+inline Names class_names_of(const TableLayout& layout, Index column, const ColumnSummary& summary, bool insists) {
   const std::string label = concat(layout.file, ": the label ", in_quotes(layout.name(column)));
   if (summary.filled() == 0)
     fail(summary.missing == 0 ? layout.file + " has no rows" : label + " is empty in every row");

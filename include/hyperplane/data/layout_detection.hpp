@@ -28,19 +28,19 @@ namespace detail {
 inline Names usual_label_names() { return {"label", "class", "target", "y", "species"}; }
 
 struct DetectedLayout {
-  Layout layout;
+  TableLayout layout;
   std::size_t first_row_offset = 0;
   bool numeric_first_column = false;
   Names notes{};
 };
 
-inline Sample best_sample(const TextFile& file, std::optional<char> separator, const Dictionary& known_names) {
+inline TableSample best_sample(const TextFile& file, std::optional<char> separator, const Dictionary& known_names) {
   if (separator) return {file.head(), file.head_is_all(), *separator};
-  Sample best(file.head(), file.head_is_all(), no_separator);
+  TableSample best(file.head(), file.head_is_all(), no_separator);
   double best_plausibility = best.plausibility(known_names);
   for (const char candidate : {'\t', ';', ',', '|', ' '}) {
     if (file.head().find(candidate) == std::string_view::npos) continue;
-    Sample sample(file.head(), file.head_is_all(), candidate);
+    TableSample sample(file.head(), file.head_is_all(), candidate);
     if (const double plausibility = sample.plausibility(known_names); plausibility > best_plausibility) {
       best = std::move(sample);
       best_plausibility = plausibility;
@@ -50,7 +50,7 @@ inline Sample best_sample(const TextFile& file, std::optional<char> separator, c
 }
 
 /// Goes by the numbers that only one decimal mark explains, such as 0,5 but not 1,234.
-inline NumberStyle number_style(const Sample& sample, std::size_t first_row, char likely_decimal) {
+inline NumberStyle number_style(const TableSample& sample, std::size_t first_row, char likely_decimal) {
   constexpr Index decisive = 100;
   Index points = 0;
   Index commas = 0;
@@ -67,7 +67,7 @@ inline NumberStyle number_style(const Sample& sample, std::size_t first_row, cha
   return {sample.separator == ';' ? ',' : likely_decimal, false};
 }
 
-inline std::string describe(const Layout& layout) {
+inline std::string describe(const TableLayout& layout) {
   const char separator = layout.separator;
   const std::string separators = separator == ','    ? "commas"
                                  : separator == ';'  ? "semicolons"
@@ -105,7 +105,7 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   for (const std::string& name : hints.columns) {
     if (!plain_number(name)) familiar.name_keys.add(name_key(name));
   }
-  const Sample sample = best_sample(file, format.separator, familiar.name_keys);
+  const TableSample sample = best_sample(file, format.separator, familiar.name_keys);
   if (sample.too_wide) fail(file.name(), " has more than the limit of ", limits::columns, " columns");
   if (sample.records.empty()) fail(file.name(), " is empty");
   // "y" is also a common value, and short for yes.

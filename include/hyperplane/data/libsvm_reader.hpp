@@ -48,11 +48,8 @@ struct LibsvmChunk {
   /// The rows as a matrix, once they are confined to this indexing.
   template <Real Scalar = double>
   SparseMatrix<Scalar> matrix(Indexing indexing) const {
-    detail::SparseBuilder<Scalar> builder;
-    builder.reserve(rows.entries());
-    builder.append(rows);
     SparseMatrix<Scalar> x;
-    builder.finish(x, indexing.features, indexing.base);
+    detail::assemble({&rows, 1}, indexing.features, indexing.base, x);
     return x;
   }
 };
@@ -66,7 +63,7 @@ inline std::string unseen_indices_warning(Index count, Indexing indexing) {
 
 class LibsvmParser {
  public:
-  LibsvmParser(const Chunk& chunk, const std::shared_ptr<const Layout>& layout)
+  LibsvmParser(const Chunk& chunk, const std::shared_ptr<const TableLayout>& layout)
       : at_(chunk.text.data()), end_(at_ + chunk.text.size()), line_(chunk.first_line), parsed_{Table(layout), {}} {
     parsed_.rows.columns.reserve(chunk.text.size() / 8);
     parsed_.rows.values.reserve(chunk.text.size() / 8);
@@ -184,11 +181,11 @@ class LibsvmReader {
  public:
   explicit LibsvmReader(TextFile file, Share share = {}) : file_(std::move(file)) {
     file_.restrict_to(share);
-    layout_ = std::make_shared<const Layout>(Layout{.file = file_.name(), .columns = {"label"}});
+    layout_ = std::make_shared<const TableLayout>(TableLayout{.file = file_.name(), .columns = {"label"}});
   }
 
   /// That of each chunk's `labels`.
-  const Layout& layout() const { return *layout_; }
+  const TableLayout& layout() const { return *layout_; }
 
   /// The next few rows, or nothing at the end.
   std::optional<LibsvmChunk> next() {
@@ -219,7 +216,7 @@ class LibsvmReader {
   }
 
   TextFile file_;
-  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const TableLayout> layout_;
   double fraction_ = 0;
 };
 

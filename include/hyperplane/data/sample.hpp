@@ -32,14 +32,14 @@ inline std::optional<double> any_number(std::string_view text) {
 /// Markdown's code fence, which comes along when a table is copied from a page.
 inline bool is_fence(std::string_view first_field) { return first_field.starts_with("```"); }
 
-struct Sample {
+struct TableSample {
   char separator;
   std::vector<SampleRecord> records;  ///< Those with any content.
   Index width = 1;                    ///< The commonest number of fields.
   Index extent = 1;                   ///< The greatest among the records of that width.
   bool too_wide = false;
 
-  Sample(std::string_view head, bool head_is_all, char separator) : separator(separator) {
+  TableSample(std::string_view head, bool head_is_all, char separator) : separator(separator) {
     constexpr std::size_t most_records = 250;
     Fields fields(head, separator);
     std::size_t telling = 0;

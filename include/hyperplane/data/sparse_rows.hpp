@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include <hyperplane/data/limits.hpp>
@@ -57,5 +58,16 @@ class SparseBuilder {
   typename SparseMatrix<Scalar>::Storage storage_;
   std::vector<int> starts_{0};
 };
+
+/// Stacks the pieces into `x`.
+template <Real Scalar>
+void assemble(std::span<const SparseRows> pieces, Index columns, int first_column, SparseMatrix<Scalar>& x) {
+  Index entries = 0;
+  for (const SparseRows& piece : pieces) entries += piece.entries();
+  SparseBuilder<Scalar> builder;
+  builder.reserve(entries);
+  for (const SparseRows& piece : pieces) builder.append(piece);
+  builder.finish(x, columns, first_column);
+}
 
 }  // namespace hyperplane::detail

@@ -14,7 +14,7 @@
 namespace hyperplane {
 
 /// A table's columns, and how its file is written.
-struct Layout {
+struct TableLayout {
   std::string file = "the table";  ///< For messages.
   Names columns{};                 ///< Distinct. One without a name is called "column 1", "column 2" ...
   bool has_header = true;
@@ -64,10 +64,11 @@ inline bool means_missing(std::string_view text) {
 /// word that also has a value, so that it can serve as a level or as a number.
 class Table {
  public:
-  explicit Table(std::shared_ptr<const Layout> layout) : layout_(std::move(layout)) {}
-  explicit Table(Names columns) : Table(std::make_shared<const Layout>(Layout{.columns = std::move(columns)})) {}
+  explicit Table(std::shared_ptr<const TableLayout> layout) : layout_(std::move(layout)) {}
+  explicit Table(Names columns)
+      : Table(std::make_shared<const TableLayout>(TableLayout{.columns = std::move(columns)})) {}
 
-  const Layout& layout() const { return *layout_; }
+  const TableLayout& layout() const { return *layout_; }
   Index rows() const { return rows_; }
   Index width() const { return layout_->width(); }
   const Cell* row(Index row) const { return cells_.data() + row * width(); }
@@ -94,7 +95,7 @@ class Table {
   std::string place(Index row, Index column) const {
     const std::string& name = layout_->name(column);
     return detail::concat(layout_->file, " line ", line(row), ", column ", column + 1,
-                          name == Layout::name_by_position(column) ? "" : " (" + detail::in_quotes(name) + ")");
+                          name == TableLayout::name_by_position(column) ? "" : " (" + detail::in_quotes(name) + ")");
   }
 
   /// The cell that a field stands for.
@@ -156,7 +157,7 @@ class Table {
     if (line - row != last.line - last.row) jumps_.push_back({row, line});
   }
 
-  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const TableLayout> layout_;
   Index rows_ = 0;
   std::vector<Cell> cells_;
   detail::Dictionary words_;

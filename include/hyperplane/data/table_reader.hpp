@@ -17,12 +17,12 @@ class TableReader {
     file_.skip(detected.first_row_offset);
     file_.restrict_to(share);
     detected.layout.file = file_.name();
-    layout_ = std::make_shared<const Layout>(std::move(detected.layout));
+    layout_ = std::make_shared<const TableLayout>(std::move(detected.layout));
     numeric_first_column_ = detected.numeric_first_column;
     notes_ = std::move(detected.notes);
   }
 
-  const Layout& layout() const { return *layout_; }
+  const TableLayout& layout() const { return *layout_; }
 
   /// The next few rows, or nothing at the end.
   std::optional<Table> next() {
@@ -190,7 +190,7 @@ class TableReader {
   }
 
   TextFile file_;
-  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const TableLayout> layout_;
   bool numeric_first_column_ = false;
   Names notes_;
   Skipped skipped_;

@@ -1,0 +1,192 @@
+// Applying an encoding to raw rows.
+#pragma once
+
+#include <numeric>
+#include <span>
+#include <variant>
+
+#include <hyperplane/data/labels.hpp>
+#include <hyperplane/data/placement.hpp>
+#include <hyperplane/data/sparse_rows.hpp>
+#include <hyperplane/data/split.hpp>
+#include <hyperplane/data/surprises.hpp>
+#include <hyperplane/data/terms.hpp>
+
+namespace hyperplane {
+
+/// Encoded rows. The encoding alone decides which kind they are.
+using FeatureMatrix = std::variant<Matrix<double>, SparseMatrix<double>>;
+
+/// The row numbers 0 .. count - 1.
+inline RowNumbers all_rows(Index count) {
+  RowNumbers rows(detail::to_size(count));
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+/// An encoding with the tables to look its levels and terms up in. Immutable, so threads can share it.
+class Encoder {
+ public:
+  explicit Encoder(Encoding encoding) : encoding_(std::move(encoding)) {
+    const detail::Dictionary file_columns(encoding_.file_columns);
+    if (!file_columns.contains(encoding_.label)) detail::fail("the encoding's label is not among its file's columns");
+    for (const EncodedColumn& column : encoding_.columns) {
+      Lookup& lookup = lookups_.emplace_back(Lookup{.first_feature = features_});
+      const bool sound = std::visit([&](const auto& how) { return prepare(how, lookup); }, column.how);
+      if (!sound || !file_columns.contains(column.name) || column.name == encoding_.label) {
+        detail::fail("the encoding of the column ", detail::in_quotes(column.name), " is not valid");
+      }
+      features_ += column.features();
+    }
+  }
+
+  const Encoding& encoding() const { return encoding_; }
+  Index features() const { return features_; }
+
+  /// Whether most features of a row are zero, so that a sparse matrix is the faster.
+  bool is_sparse() const { return features_ > 32 + 4 * std::ssize(encoding_.columns); }
+
+  /// The features of the given rows, in their order.
+  FeatureMatrix encode(const Table& table, const Placement& placement, std::span<const Index> rows,
+                       Surprises& surprises, int threads = 0) const {
+    const Index parts = detail::part_count(5 * detail::to_double(std::ssize(rows) * std::ssize(lookups_)));
+    std::vector<Surprises> found(detail::to_size(parts));
+    const auto for_each_part = [&](const auto& encode_part) {
+      detail::parallel_for(parts, threads, [&](Index part) {
+        Pass pass{*this, table, placement, found[detail::to_size(part)]};
+        encode_part(pass, part, detail::part_of(std::ssize(rows), part, parts));
+      });
+    };
+    FeatureMatrix x;
+    if (is_sparse()) {
+      std::vector<detail::SparseRows> pieces(detail::to_size(parts));
+      for_each_part([&](Pass& pass, Index part, detail::Range range) {
+        detail::SparseRows& piece = pieces[detail::to_size(part)];
+        for (Index i = range.begin; i < range.end; ++i) {
+          pass.encode(rows[detail::to_size(i)], [&](Index feature, double value) { piece.add(feature, value); });
+          piece.end_row();
+        }
+      });
+      detail::assemble(std::span<const detail::SparseRows>(pieces), features_, 0, x.emplace<SparseMatrix<double>>());
+    } else {
+      auto& dense = x.emplace<Matrix<double>>(std::ssize(rows), features_);
+      for_each_part([&](Pass& pass, Index /*part*/, detail::Range range) {
+        for (Index i = range.begin; i < range.end; ++i) {
+          double* const out = dense.data() + i * features_;
+          std::fill_n(out, features_, 0.0);
+          pass.encode(rows[detail::to_size(i)], [&](Index feature, double value) { out[feature] = value; });
+        }
+      });
+    }
+    for (const Surprises& part : found) surprises.merge(part);
+    return x;
+  }
+
+ private:
+  struct Lookup {
+    Index first_feature = 0;
+    std::unique_ptr<const detail::NameFinder> levels{};
+    std::unique_ptr<const detail::Dictionary> terms{};
+  };
+
+  static bool prepare(const NumberColumn& how, Lookup& /*lookup*/) {
+    return detail::is_finite(how.offset) && detail::is_finite(how.scale) && how.scale > 0 &&
+           detail::is_finite(how.fill.value_or(0));
+  }
+
+  static bool prepare(const CategoryColumn& how, Lookup& lookup) {
+    lookup.levels = std::make_unique<const detail::NameFinder>(how.levels, detail::level_key);
+    return !how.levels.empty() && lookup.levels->names().size() == std::ssize(how.levels);
+  }
+
+  static bool prepare(const TextColumn& how, Lookup& lookup) {
+    lookup.terms = std::make_unique<const detail::Dictionary>(how.terms);
+    return lookup.terms->size() == std::ssize(how.terms) && how.weights.size() == how.terms.size() &&
+           std::all_of(how.weights.begin(), how.weights.end(),
+                       [](double weight) { return weight > 0 && weight < 1e100; });
+  }
+
+  /// One thread's walk over rows of one table.
+  struct Pass {
+    const Encoder& encoder;
+    const Table& table;
+    const Placement& placement;
+    Surprises& surprises;
+    detail::CellMemo<detail::NameFinder::Match> memo{};
+    std::vector<int> terms{};
+    Index row = 0;
+    std::size_t column = 0;
+
+    /// Calls `emit(feature, value)` for the features that may not be zero, in ascending order.
+    template <class Emit>
+    void encode(Index next_row, const Emit& emit) {
+      row = next_row;
+      const Cell* const cells = table.row(row);
+      for (column = 0; column < encoder.lookups_.size(); ++column) {
+        const Lookup& lookup = encoder.lookups_[column];
+        const Cell cell = cells[placement.columns[column]];
+        const auto emit_own = [&](Index feature, double value) { emit(lookup.first_feature + feature, value); };
+        std::visit([&](const auto& how) { encode_cell(how, lookup, cell, emit_own); },
+                   encoder.encoding_.columns[column].how);
+      }
+    }
+
+    template <class Emit>
+    void encode_cell(const NumberColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
+      const auto number = cell.is_missing() ? how.fill : table.number(cell);
+      if (!number)
+        refuse(cell, cell.is_missing() ? " is missing, and this model cannot fill it in" : " is not a number");
+      const double value = (*number - how.offset) / how.scale;
+      if (!detail::is_finite(value)) refuse(cell, " is too large");
+      emit(0, value);
+      if (cell.is_missing() && how.flags_missing) emit(1, 1);
+      if (cell.is_missing() && !how.flags_missing) note(Surprises::Kind::missing_number, cell);
+    }
+
+    template <class Emit>
+    void encode_cell(const CategoryColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
+      const auto match =
+          memo.recall(placement.columns[column], cell, [&] { return lookup.levels->find(table.text(cell)); });
+      if (match.index >= how.has_base) emit(match.index - how.has_base, 1);
+      if (match.index == detail::Dictionary::absent) note(Surprises::Kind::unseen_level, cell);
+      if (match.loose) note(Surprises::Kind::respelled_level, cell);
+    }
+
+    template <class Emit>
+    void encode_cell(const TextColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
+      terms.clear();
+      detail::for_each_term(table.text(cell), [&](std::string_view term) {
+        if (const int known = lookup.terms->find(term); known != detail::Dictionary::absent) terms.push_back(known);
+      });
+      std::sort(terms.begin(), terms.end());
+      const auto for_each_weighted = [&](const auto& visit) {
+        for (auto run = terms.begin(); run != terms.end();) {
+          const auto after = std::upper_bound(run, terms.end(), *run);
+          visit(*run, detail::to_double(after - run) * how.weights[detail::to_size(*run)]);
+          run = after;
+        }
+      };
+      double squares = 0;
+      for_each_weighted([&](int /*term*/, double value) { squares += value * value; });
+      for_each_weighted([&](int term, double value) { emit(term, value / std::sqrt(squares)); });
+    }
+
+    void note(Surprises::Kind kind, Cell cell) {
+      surprises.add(static_cast<Index>(column), kind, [&] {
+        return detail::concat(cell.is_missing() ? "" : detail::in_quotes(table.text(cell)) + " on ", "line ",
+                              table.line(row));
+      });
+    }
+
+    [[noreturn]] void refuse(Cell cell, const char* fault) const {
+      detail::fail(table.place(row, placement.columns[column]),
+                   cell.is_missing() ? "" : ": " + detail::in_quotes(table.text(cell)), fault);
+    }
+  };
+
+  Encoding encoding_;
+  std::vector<Lookup> lookups_;
+  Index features_ = 0;
+};
+
+}  // namespace hyperplane

@@ -1,0 +1,107 @@
+// How a table's columns become features: plain data, which a model file holds and an export translates.
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include <hyperplane/data/dataset.hpp>
+
+namespace hyperplane {
+
+/// One feature, `(value - offset) / scale`, and with `flags_missing` a second that is 1 where the value is missing.
+struct NumberColumn {
+  double offset = 0;
+  double scale = 1;
+  std::optional<double> fill{};  ///< Stands in for a missing value. Without it, that is an error.
+  bool flags_missing = false;
+
+  Index features() const { return 1 + flags_missing; }
+};
+
+/// One indicator for each level, but none for the first if that is the base. An unseen level sets no indicator.
+struct CategoryColumn {
+  Names levels{};  ///< The empty level, which comes last, stands for a missing value.
+  bool has_base = false;
+
+  Index features() const { return std::ssize(levels) - has_base; }
+};
+
+/// One feature for each term: its count times its weight, with the column's features then scaled to unit length.
+struct TextColumn {
+  Names terms{};
+  std::vector<double> weights{};  ///< Inverse document frequencies.
+
+  Index features() const { return std::ssize(terms); }
+};
+
+struct EncodedColumn {
+  std::string name;
+  std::variant<NumberColumn, CategoryColumn, TextColumn> how;
+
+  Index features() const {
+    return std::visit([](const auto& kind) { return kind.features(); }, how);
+  }
+};
+
+struct Encoding {
+  std::vector<EncodedColumn> columns{};  ///< In the order of their features.
+  Names file_columns{};                  ///< All of the training file's, to place those of a file with no header.
+  std::string label{};
+  bool has_header = true;
+  char decimal = '.';
+
+  Index features() const {
+    Index count = 0;
+    for (const EncodedColumn& column : columns) count += column.features();
+    return count;
+  }
+
+  /// "age", "age is missing", "city=Oslo", "review: very good".
+  Names feature_names() const {
+    Names names;
+    for (const auto& [name, how] : columns) {
+      if (const auto* number = std::get_if<NumberColumn>(&how)) {
+        names.push_back(name);
+        if (number->flags_missing) names.push_back(name + " is missing");
+      } else if (const auto* category = std::get_if<CategoryColumn>(&how)) {
+        for (auto level = category->levels.begin() + category->has_base; level != category->levels.end(); ++level) {
+          names.push_back(level->empty() ? name + " is missing" : detail::concat(name, '=', *level));
+        }
+      } else {
+        for (const std::string& term : std::get<TextColumn>(how).terms)
+          names.push_back(detail::concat(name, ": ", term));
+      }
+    }
+    return names;
+  }
+
+  /// Each feature is `(its value in its own units - offset) / scale`.
+  struct Units {
+    Vector<double> offsets;
+    Vector<double> scales;
+  };
+
+  Units units() const {
+    Units units{Vector<double>::Zero(features()), Vector<double>::Ones(features())};
+    Index feature = 0;
+    for (const EncodedColumn& column : columns) {
+      if (const auto* number = std::get_if<NumberColumn>(&column.how)) {
+        units.offsets[feature] = number->offset;
+        units.scales[feature] = number->scale;
+      }
+      feature += column.features();
+    }
+    return units;
+  }
+
+  /// Columns of numbers that are taken as they are, followed in their file by the label.
+  static Encoding unchanged(const Names& names, const std::string& label, bool has_header) {
+    Encoding encoding{.file_columns = names, .label = label, .has_header = has_header};
+    for (const std::string& name : names) encoding.columns.push_back({name, NumberColumn{}});
+    encoding.file_columns.push_back(label);
+    return encoding;
+  }
+};
+
+}  // namespace hyperplane

@@ -1,0 +1,200 @@
+// A model with all that raw rows need: the encoding of their columns, and the names.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include <hyperplane/data/encoder.hpp>
+#include <hyperplane/data/libsvm_reader.hpp>
+#include <hyperplane/evaluation/coefficients.hpp>
+#include <hyperplane/model/model.hpp>
+
+namespace hyperplane {
+
+/// One raw row, as in `{{"age", 41}, {"city", "Oslo"}}`. An empty text or a NaN is a missing value.
+struct Field {
+  Field(std::string name, std::string value) : name(std::move(name)), value(std::move(value)) {}
+  template <class Number>
+  requires std::is_arithmetic_v<Number> Field(std::string name, Number number) : name(std::move(name)) {
+    if (!detail::is_nan(static_cast<double>(number))) value = detail::number_text(static_cast<double>(number));
+  }
+
+  std::string name;
+  std::string value;
+};
+using Record = std::vector<Field>;
+
+struct Prediction {
+  std::string label;
+  Vector<double> probabilities;  ///< In the order of `class_names()`.
+  Names warnings;                ///< Of unseen levels and the like.
+};
+
+struct TablePrediction {
+  Labels classes;  ///< Indexes `class_names()`.
+  Matrix<double> probabilities;
+  Names warnings;
+};
+
+/// What a model file holds. Immutable, so threads can share it.
+class Pipeline {
+ public:
+  /// `class_names` has one name for each of the model's classes, in their order. Standard errors, if any, are in the
+  /// columns' own units.
+  Pipeline(Model<double> model, Names class_names, Encoding encoding, std::optional<Inference> inference = {})
+      : Pipeline(std::move(model), std::move(class_names), std::make_shared<const Encoder>(std::move(encoding)), 1,
+                 std::move(inference)) {}
+
+  /// A model of LIBSVM data, whose features have no encoding and no names.
+  Pipeline(Model<double> model, Names class_names, int index_base, std::optional<Inference> inference = {})
+      : Pipeline(std::move(model), std::move(class_names), nullptr, index_base, std::move(inference)) {}
+
+  /// A bare model: its classes are named by their labels, and its features by their positions.
+  template <Real Scalar>
+  Pipeline(const Model<Scalar>& model) : Pipeline(model.template cast<double>(), names_of(model.classes(), {}), 1) {}
+
+  /// A model of a dataset, whose names it takes.
+  template <Real Scalar, class Storage>
+  Pipeline(const Model<Scalar>& model, const BasicDataset<Storage>& data)
+      : Pipeline(model.template cast<double>(), names_of(model.classes(), data.class_names),
+                 encoder_of(data.feature_names, data.label_name), data.index_base, {}) {}
+
+  /// It takes encoded rows.
+  const Model<double>& model() const { return model_; }
+  const Names& class_names() const { return class_names_; }
+  const std::optional<Inference>& inference() const { return inference_; }
+
+  /// Null if the features have only positions, as `indexing()` then gives them.
+  const Encoder* encoder() const { return encoder_.get(); }
+  Indexing indexing() const { return {model_.features(), index_base_}; }
+
+  Names feature_names() const {
+    if (encoder_) return encoder_->encoding().feature_names();
+    Names names;
+    for (Index feature = 0; feature < model_.features(); ++feature)
+      names.push_back(std::to_string(feature + index_base_));
+    return names;
+  }
+
+  /// The same hyperplanes over numbers that are not standardised.
+  Model<double> model_in_own_units() const {
+    if (!encoder_) return model_;
+    const auto [offsets, scales] = encoder_->encoding().units();
+    Matrix<double> weights = model_.weights();
+    Vector<double> intercepts = model_.intercepts();
+    for (Index plane = 0; plane < weights.rows(); ++plane) {
+      for (Index feature = 0; feature < weights.cols(); ++feature) {
+        intercepts[plane] -= (weights(plane, feature) /= scales[feature]) * offsets[feature];
+      }
+    }
+    return {model_.rule(), std::move(weights), std::move(intercepts), model_.classes(), model_.threshold()};
+  }
+
+  /// The encoder for tables: the pipeline's own, or else one that takes a column of numbers for each feature.
+  std::shared_ptr<const Encoder> table_encoder() const {
+    if (encoder_) return encoder_;
+    if (model_.features() > limits::columns)
+      detail::fail("this model has too many features for a table; give it a LIBSVM file");
+    Names names;
+    for (Index column = 0; column < model_.features(); ++column) names.push_back(TableLayout::name_by_position(column));
+    return encoder_of(names, TableLayout::name_by_position(model_.features()));
+  }
+
+  /// The position of one of the model's labels in `class_names()`.
+  int class_index(int label) const {
+    const int* const labels = model_.classes().data();
+    return static_cast<int>(std::lower_bound(labels, labels + model_.classes().size(), label) - labels);
+  }
+
+  /// The class of each encoded row, as an index into `class_names()`.
+  Labels classify(const FeatureMatrix& x, int threads = 0) const {
+    Labels classes = std::visit([&](const auto& rows) { return model_.predict(rows, threads); }, x);
+    for (int& label : classes) label = class_index(label);
+    return classes;
+  }
+
+  Matrix<double> probabilities(const FeatureMatrix& x, int threads = 0) const {
+    return std::visit([&](const auto& rows) { return model_.predict_proba(rows, threads); }, x);
+  }
+
+  /// Columns that the model does not use, the label among them, may be there or not.
+  TablePrediction predict(const Table& table, int threads = 0) const {
+    const auto encoder = table_encoder();
+    Surprises surprises;
+    const FeatureMatrix x =
+        encoder->encode(table, place(encoder->encoding(), table.layout()), all_rows(table.rows()), surprises, threads);
+    return {classify(x, threads), probabilities(x, threads), surprises.warnings(encoder->encoding())};
+  }
+
+  Prediction predict(const Record& record) const {
+    TableLayout layout{.file = "the record"};
+    Names values;
+    for (const Field& field : record) {
+      layout.columns.push_back(field.name);
+      values.push_back(field.value);
+    }
+    if (detail::Dictionary(layout.columns).size() != layout.width()) detail::fail("the record has one name twice");
+    Table table(std::make_shared<const TableLayout>(std::move(layout)));
+    table.add_row(values);
+    TablePrediction result = predict(table, 1);
+    return {class_names_[detail::to_size(result.classes[0])], result.probabilities.row(0).transpose(),
+            std::move(result.warnings)};
+  }
+
+ private:
+  Pipeline(Model<double> model, Names class_names, std::shared_ptr<const Encoder> encoder, int index_base,
+           std::optional<Inference> inference)
+      : model_(std::move(model)),
+        class_names_(std::move(class_names)),
+        encoder_(std::move(encoder)),
+        index_base_(index_base),
+        inference_(std::move(inference)) {
+    const Index classes = model_.classes().size();
+    if (std::ssize(class_names_) != classes || detail::Dictionary(class_names_).size() != classes) {
+      detail::fail("Pipeline: the model's ", classes, " classes need as many distinct names, not ",
+                   detail::listed(class_names_));
+    }
+    if (encoder_ && encoder_->features() != model_.features()) {
+      detail::fail("Pipeline: the encoding gives ", encoder_->features(), " features, but the model has ",
+                   model_.features());
+    }
+    if (index_base != 0 && index_base != 1)
+      detail::fail("Pipeline: the index base is ", index_base, "; it must be 0 or 1");
+    if (inference_) check(*inference_);
+  }
+
+  void check(const Inference& inference) const {
+    const auto is_class = [&](int label) {
+      return std::binary_search(model_.classes().begin(), model_.classes().end(), label);
+    };
+    const auto fits = [&](const Coefficient& row) {
+      return is_class(row.label) && row.feature >= Coefficient::intercept && row.feature < model_.features() &&
+             row.std_error > 0;
+    };
+    if (!is_class(inference.base_class) ||
+        !std::all_of(inference.coefficients.begin(), inference.coefficients.end(), fits)) {
+      detail::fail("Pipeline: the standard errors are not those of this model");
+    }
+  }
+
+  static Names names_of(const Labels& labels, const Names& names) {
+    Names own;
+    for (const int label : labels) own.push_back(detail::name_of(names, label));
+    return own;
+  }
+
+  static std::shared_ptr<const Encoder> encoder_of(const Names& columns, const std::string& label) {
+    if (columns.empty()) return nullptr;
+    const bool has_header = !columns.back().starts_with("column ");
+    return std::make_shared<const Encoder>(Encoding::unchanged(columns, label.empty() ? "label" : label, has_header));
+  }
+
+  Model<double> model_;
+  Names class_names_;
+  std::shared_ptr<const Encoder> encoder_;
+  int index_base_;
+  std::optional<Inference> inference_;
+};
+
+}  // namespace hyperplane
