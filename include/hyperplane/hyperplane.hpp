@@ -1,6 +1,7 @@
 // All of hyperplane that needs only Eigen.
 #pragma once
 
+#include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/core/error.hpp>
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/core/types.hpp>
@@ -9,3 +10,7 @@
 #include <hyperplane/data/iris.hpp>
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/data/split.hpp>
+#include <hyperplane/math/argmax.hpp>
+#include <hyperplane/math/sigmoid.hpp>
+#include <hyperplane/math/softmax.hpp>
+#include <hyperplane/model/model.hpp>

@@ -13,6 +13,8 @@ namespace hyperplane::detail {
 struct Shift {
   int column;
   double centre;
+  /// All its cells equal the centre, so that whatever sums over it give is rounding noise.
+  bool constant = false;
 };
 
 enum class Power { one, two };

@@ -109,7 +109,9 @@ class Objective {
     const auto weights = problem_.weights(point.gradient);
     double* intercepts = problem_.intercepts(point.gradient);
     for (Index k = 0; k < problem_.planes; ++k) {
-      for (const Shift& shift : shifts_) weights(k, shift.column) -= shift.centre * intercepts[k];
+      for (const Shift& shift : shifts_) {
+        weights(k, shift.column) = shift.constant ? 0 : weights(k, shift.column) - shift.centre * intercepts[k];
+      }
       if (!problem_.intercept) intercepts[k] = 0;
     }
     if (problem_.l2 > 0)

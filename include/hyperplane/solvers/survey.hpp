@@ -27,8 +27,8 @@ class Survey {
   /// Each column's weighted mean and mean square, measured from its centre.
   Eigen::VectorXd means;
   Eigen::VectorXd mean_squares;
-  /// A column's usual distance from its centre, which outliers cannot inflate; 0 if unknown.
-  Eigen::VectorXd usual_sizes;
+  /// The square of a column's usual distance from its centre, which outliers cannot inflate; huge if unknown.
+  Eigen::VectorXd usual_squares;
   /// Each row's weight times 1 + its squared length in units of the columns' spread, over the mean weight. Padded
   /// with zeros to whole packs.
   std::vector<float> leverages;
@@ -37,8 +37,12 @@ class Survey {
   double row_entries = 0;
   double total_weight = 0;
 
+  /// Whether a few cells make up nearly all of the column's mean square.
+  bool has_outliers(Index col) const { return mean_squares[col] > outlier_ratio * usual_squares[col]; }
+
  private:
   static constexpr Index few = 15;
+  static constexpr double outlier_ratio = 1e4;
 
   static double median(double* values, Index count) {
     std::nth_element(values, values + count / 2, values + count);
@@ -65,18 +69,18 @@ class Survey {
       });
     }
     Eigen::VectorXd centres = Eigen::VectorXd::Zero(problem.cols());
-    usual_sizes.setZero(problem.cols());
+    usual_squares.setConstant(problem.cols(), 1e300);
     for (Index col = 0; col < problem.cols(); ++col) {
       if (slots[to_size(col)] < 0) continue;
       double* values = samples[to_size(slots[to_size(col)])].data();
       if (problem.intercept) centres[col] = median(values, count);
       std::transform(values, values + count, values, [&](double value) { return std::abs(value - centres[col]); });
       const Index others = std::remove(values, values + count, 0.0) - values;
-      if (others > 2) usual_sizes[col] = median(values, others);
+      if (others > 2) usual_squares[col] = std::min(std::pow(median(values, others), 2), 1e300);
     }
     if (problem.distributed()) {  // all take the view of one process
       const bool leads = problem.has_most_rows();
-      for (Eigen::VectorXd* values : {&centres, &usual_sizes}) {
+      for (Eigen::VectorXd* values : {&centres, &usual_squares}) {
         if (!leads) values->setZero();
         problem.sum(values->data(), values->size());
       }
@@ -106,7 +110,10 @@ class Survey {
     });
     means = moments.head(cols) / rows;
     mean_squares = moments.tail(cols) / rows;
-    for (const Shift& shift : shifts) means[shift.column] -= shift.centre;
+    for (Shift& shift : shifts) {
+      shift.constant = mean_squares[shift.column] == 0;
+      means[shift.column] = shift.constant ? 0 : means[shift.column] - shift.centre;
+    }
     for (Index col = 0; col < cols; ++col) check_column(problem, col);
   }
 
@@ -128,12 +135,14 @@ class Survey {
       const Tile squared = centred.apply<Power::two>(tile, workspace.derived);
       tile.add_gradient(weights.read_only(), design.planes(sums, 1), workspace.derived);
       squared.add_gradient(weights.read_only(), design.planes(squares, 1), workspace.derived);
-      const double seen = to_double(first + tile.rows() - range.begin);
-      const auto update = [&](Index col, double /*value*/ = 0) { precisions[col] = seen / (squares[col] + 1e-280); };
+      const double per_row = 1 / to_double(first + tile.rows() - range.begin);
+      const auto update = [&](Index col, double /*value*/ = 0) {
+        precisions[col] = 1 / (std::min(squares[col] * per_row, outlier_ratio * usual_squares[col]) + 1e-290);
+      };
       for (Index i = 0; i < (design.sparse() ? tile.rows() : 1); ++i) squared.for_each_in_row(i, update);
       squared.add_scores(design.planes(precisions, 1).read_only(), lengths);
       for (Index i = 0; i < tile.rows(); ++i)
-        leverages[to_size(first + i)] = static_cast<float>(weights(0, i) * lengths(0, i));
+        leverages[to_size(first + i)] = static_cast<float>(std::min(weights(0, i) * lengths(0, i), 1e25));
     });
   }
 

@@ -1,0 +1,85 @@
+// The four trainers. A trainer holds only options; its const `fit` returns a model and a report.
+#pragma once
+
+#include <utility>
+
+#include <hyperplane/classifiers/options.hpp>
+#include <hyperplane/classifiers/training.hpp>
+#include <hyperplane/core/view.hpp>
+
+namespace hyperplane {
+
+template <Real Scalar>
+struct Fit {
+  Model<Scalar> model;
+  Report report;
+};
+
+namespace detail {
+
+/// `row_weights` is null if none were given.
+template <Real Scalar>
+Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, std::span<const int> y,
+                       const std::span<const double>* row_weights, const Processes& processes = {}) {
+  check(options);
+  check_labels(design.rows(), y, row_weights);
+  if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
+  const auto weights = row_weights ? *row_weights : std::span<const double>();
+  Training training(rule, options, design, label_rows(y, weights, options.class_weights, processes), processes);
+  Report report = training.run();
+  return {training.take_model<Scalar>(), std::move(report)};
+}
+
+}  // namespace detail
+
+/// Fits a rule that is chosen at run time. `x` has one sample per row, and is not copied; `y` holds any `int` labels.
+template <Features X>
+Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const LabelsView& y) {
+  return detail::with_design(x, [&](const detail::Design& design) {
+    return detail::fit_design<typename X::Scalar>(rule, options, design, y, nullptr);
+  });
+}
+
+/// A row of weight 2 counts like two rows, and one of weight 0 is not even read.
+template <Features X>
+Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const LabelsView& y,
+                            const NumbersView& row_weights) {
+  return detail::with_design(x, [&](const detail::Design& design) {
+    return detail::fit_design<typename X::Scalar>(rule, options, design, y, &row_weights);
+  });
+}
+
+template <Rule ModelRule>
+class Trainer {
+ public:
+  static constexpr Rule rule = ModelRule;
+
+  Trainer() = default;
+  explicit Trainer(Options options) : options_(std::move(options)) { detail::check(options_); }
+
+  const Options& options() const { return options_; }
+
+  template <Features X>
+  Fit<typename X::Scalar> fit(const X& x, const LabelsView& y) const {
+    return hyperplane::fit(rule, options_, x, y);
+  }
+
+  template <Features X>
+  Fit<typename X::Scalar> fit(const X& x, const LabelsView& y, const NumbersView& row_weights) const {
+    return hyperplane::fit(rule, options_, x, y, row_weights);
+  }
+
+ private:
+  Options options_;
+};
+
+/// Two classes and one hyperplane; a positive score means the greater label.
+using LogisticRegression = Trainer<Rule::logistic>;
+/// One hyperplane per class, fitted together.
+using SoftmaxRegression = Trainer<Rule::softmax>;
+/// A logistic regression for each pair of classes, and a majority vote.
+using OneVsOne = Trainer<Rule::one_vs_one>;
+/// A logistic regression of each class against the others.
+using OneVsRest = Trainer<Rule::one_vs_rest>;
+
+}  // namespace hyperplane

@@ -1,0 +1,67 @@
+// The options that all four trainers share.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <variant>
+
+#include <hyperplane/model/model.hpp>
+#include <hyperplane/solvers/report.hpp>
+#include <hyperplane/solvers/settings.hpp>
+
+namespace hyperplane {
+
+struct Unweighted {};
+/// Gives every class the same total weight, and keeps the total of all.
+struct Balanced {};
+/// A map gives the factor for each label; labels that it lacks get 1.
+using ClassWeights = std::variant<Unweighted, Balanced, std::map<int, double>>;
+
+struct Zeros {};
+/// Weights and intercepts uniform on [0, 1).
+struct RandomStart {
+  std::uint64_t seed = 0;
+};
+/// A model must have the same rule, classes and feature count as the one to be fitted.
+using Start = std::variant<Zeros, RandomStart, Model<double>, Model<float>>;
+
+/// Every solver minimises:  sum over rows of weight * log-loss  +  l2/2 * |W|^2  +  l1 * |W|_1.
+struct Options {
+  /// 1/C. Unset, it is 1, or 0 when `l1` is given.
+  std::optional<double> l2{};
+  double l1 = 0;
+  /// Intercepts are never penalised.
+  bool intercept = true;
+  Solver solver{};
+  /// These multiply the row weights.
+  ClassWeights class_weights{};
+  Start start{};
+  /// 0 for all. The count never changes a bit of the model.
+  int threads = 0;
+  ProgressCallback progress{};
+
+  /// The L2 penalty in force.
+  double effective_l2() const { return l2.value_or(l1 > 0 ? 0 : 1); }
+};
+
+namespace detail {
+
+inline bool is_weight(double value) { return is_finite(value) && value >= 0; }
+
+inline void check(const Options& options) {
+  for (const auto& [name, value] : {std::pair("l2", options.effective_l2()), std::pair("l1", options.l1)}) {
+    if (!is_weight(value)) fail(name, " is ", value, "; it must be finite and not negative");
+  }
+  if (options.threads < 0) fail("threads is ", options.threads, "; use a positive count, or 0 for all");
+  std::visit([](const auto& solver) { check(solver); }, options.solver);
+  if (const auto* given = std::get_if<std::map<int, double>>(&options.class_weights)) {
+    for (const auto& [label, weight] : *given) {
+      if (!is_weight(weight))
+        fail("class_weights gives ", weight, " to class ", label, "; it must be finite and not negative");
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace hyperplane

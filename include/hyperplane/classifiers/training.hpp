@@ -1,0 +1,191 @@
+// Splits a classifier into the problems that solvers minimise, and gathers their hyperplanes and reports.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <vector>
+
+#include <hyperplane/classifiers/labelling.hpp>
+#include <hyperplane/classifiers/options.hpp>
+#include <hyperplane/core/random.hpp>
+#include <hyperplane/solvers/solve.hpp>
+
+namespace hyperplane::detail {
+
+/// Hyperplanes in `double`, as they are while a fit runs.
+struct Planes {
+  Matrix<double> weights;
+  Eigen::VectorXd intercepts;
+};
+
+inline Planes starting_planes(Rule rule, const Options& options, const std::vector<int>& classes, Index features) {
+  const Index count = hyperplane_count(rule, std::ssize(classes));
+  Planes planes{Matrix<double>::Zero(count, features), Eigen::VectorXd::Zero(count)};
+  const auto take = [&](const auto* model) {
+    if (!model) return;
+    const int* labels = model->classes().data();
+    if (model->rule() != rule || model->features() != features ||
+        !std::equal(classes.begin(), classes.end(), labels, labels + model->classes().size())) {
+      fail("start: the model must have this trainer's rule, the ", classes.size(), " classes of y and the ", features,
+           " features of x");
+    }
+    copy(strided(model->weights()), strided(planes.weights));
+    copy(strided(model->intercepts()), strided(planes.intercepts));
+  };
+  take(std::get_if<Model<double>>(&options.start));
+  take(std::get_if<Model<float>>(&options.start));
+  if (const auto* start = std::get_if<RandomStart>(&options.start)) {
+    Random random(start->seed);
+    std::generate_n(planes.weights.data(), planes.weights.size(), [&] { return random.uniform(); });
+    std::generate_n(planes.intercepts.data(), count, [&] { return random.uniform(); });
+  }
+  if (!options.intercept) planes.intercepts.setZero();
+  return planes;
+}
+
+/// Adds up an ensemble's reports. A member that has ended keeps its last objective in the history.
+inline Report combine(const std::vector<Report>& reports, double share_of_rows) {
+  Report total;
+  for (const Report& report : reports) {
+    total.stop = std::max(total.stop, report.stop);
+    total.passes += report.passes;
+    total.history.resize(std::max(total.history.size(), report.history.size()));
+  }
+  for (const Report& report : reports) {
+    for (std::size_t step = 0; step < total.history.size(); ++step) {
+      total.history[step] += report.history[std::min(step, report.history.size() - 1)];
+    }
+  }
+  total.converged = total.stop == Stop::converged;
+  total.objective = total.history.back();
+  total.passes = static_cast<Index>(std::ceil(to_double(total.passes) * share_of_rows));
+  return total;
+}
+
+/// One fit of a classifier.
+class Training {
+ public:
+  Training(Rule rule, const Options& options, const Design& design, Labelling labelling, const Processes& processes)
+      : rule_(rule),
+        options_(options),
+        classes_(std::move(labelling.classes)),
+        whole_{.design = labelling.kept ? design.select(std::move(*labelling.kept)) : design,
+               .source = &design,
+               .planes = rule == Rule::softmax ? std::ssize(classes_) : 1,
+               .targets = std::move(labelling.targets),
+               .row_weights = std::move(labelling.weights),
+               .l2 = options.effective_l2(),
+               .l1 = options.l1,
+               .intercept = options.intercept,
+               .threads = options.threads,
+               .processes = processes} {
+    check_class_count(rule, std::ssize(classes_));
+    planes_ = starting_planes(rule, options, classes_, design.cols());
+  }
+
+  Report run() {
+    if (rule_ == Rule::logistic || rule_ == Rule::softmax) return fit_planes(whole_, 0, options_.progress);
+    const Index classes = std::ssize(classes_);
+    if (rule_ == Rule::one_vs_rest) {
+      TileBuffer cache;
+      whole_.design = whole_.design.cached(cache);
+      return combine(fit_members([&](Index plane) { return one_against_rest(plane); }), 1);
+    }
+    std::vector<std::vector<Index>> members(classes_.size());
+    for (Index row = 0; row < whole_.rows(); ++row) members[to_size(whole_.target(row))].push_back(row);
+    std::vector<std::pair<std::size_t, std::size_t>> pairs;
+    for_each_pair(classes, [&](Index /*plane*/, Index earlier, Index later) { pairs.emplace_back(earlier, later); });
+    const auto reports = fit_members([&](Index plane) {
+      return one_against_one(members[pairs[to_size(plane)].first], members[pairs[to_size(plane)].second]);
+    });
+    return combine(reports, 2 / to_double(classes));
+  }
+
+  template <Real Scalar>
+  Model<Scalar> take_model() {
+    const Labels classes = Labels::Map(classes_.data(), std::ssize(classes_));
+    if constexpr (std::is_same_v<Scalar, double>) {
+      return {rule_, std::move(planes_.weights), std::move(planes_.intercepts), classes};
+    } else {
+      return {rule_, planes_.weights.cast<Scalar>(), planes_.intercepts.cast<Scalar>(), classes};
+    }
+  }
+
+ private:
+  /// The whole problem's settings, for other rows or targets.
+  Problem member_on(Design design) const {
+    return {std::move(design), whole_.source,   1, {}, {}, whole_.l2, whole_.l1, whole_.intercept,
+            whole_.threads,    whole_.processes};
+  }
+
+  Problem one_against_rest(Index own) const {
+    Problem problem = member_on(whole_.design);
+    problem.row_weights = whole_.row_weights;
+    problem.targets.resize(whole_.targets.size());
+    std::transform(whole_.targets.begin(), whole_.targets.end(), problem.targets.begin(),
+                   [label = static_cast<float>(own)](float target) { return target == label ? 1.0F : 0.0F; });
+    return problem;
+  }
+
+  /// The pair's rows keep their order, which SGD without shuffling depends on.
+  Problem one_against_one(const std::vector<Index>& earlier, const std::vector<Index>& later) const {
+    std::vector<Index> rows(earlier.size() + later.size());
+    std::merge(earlier.begin(), earlier.end(), later.begin(), later.end(), rows.begin());
+    Problem problem = member_on(whole_.design.select(rows));
+    const Index later_class = later.empty() ? -1 : whole_.target(later.front());
+    problem.targets.resize(rows.size());
+    std::transform(rows.begin(), rows.end(), problem.targets.begin(),
+                   [&](Index row) { return static_cast<float>(whole_.target(row) == later_class); });
+    if (!whole_.row_weights.empty()) {
+      for (const Index row : rows) problem.row_weights.push_back(whole_.row_weight(row));
+    }
+    return problem;
+  }
+
+  /// Threads take whole members if there are enough to go round, and else share each member's passes.
+  template <class Member>
+  std::vector<Report> fit_members(const Member& member) {
+    const Index count = planes_.weights.rows();
+    const double work = to_double(count * whole_.rows()) * whole_.row_cost(whole_.design.row_entries());
+    const bool side_by_side =
+        count >= thread_count(options_.threads) && part_count(4 * work) > 1 && !whole_.distributed();
+    std::vector<Report> reports(to_size(count));
+    std::mutex callback_mutex;
+    bool wanted = true;
+    parallel_for(count, side_by_side ? options_.threads : 1, [&](Index plane) {
+      const auto report_progress = [&](Progress progress) {
+        const std::scoped_lock lock(callback_mutex);
+        progress.member = plane;
+        progress.members = count;
+        return wanted = wanted && options_.progress(progress);
+      };
+      Problem problem = member(plane);
+      if (side_by_side) problem.threads = 1;
+      reports[to_size(plane)] = fit_planes(problem, plane, options_.progress ? report_progress : ProgressCallback());
+    });
+    return reports;
+  }
+
+  Report fit_planes(Problem& problem, Index first, ProgressCallback progress) {
+    const auto weights = strided(planes_.weights).middle_rows(first, problem.planes);
+    double* intercepts = planes_.intercepts.data() + first;
+    Parameters parameters(problem.size());
+    copy(weights.read_only(), problem.weights(parameters));
+    std::copy_n(intercepts, problem.planes, problem.intercepts(parameters));
+    Monitor monitor(std::move(progress));
+    Report report =
+        std::visit([&](const auto& solver) { return solve(solver, problem, parameters, monitor); }, options_.solver);
+    copy(problem.weights(parameters).read_only(), weights);
+    std::copy_n(problem.intercepts(parameters), problem.planes, intercepts);
+    return report;
+  }
+
+  Rule rule_;
+  const Options& options_;
+  std::vector<int> classes_;
+  Problem whole_;
+  Planes planes_;
+};
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,212 @@
+// How much each row bends the objective, read from the residuals of the latest pass.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <hyperplane/core/random.hpp>
+#include <hyperplane/solvers/objective.hpp>
+#include <hyperplane/solvers/survey.hpp>
+
+namespace hyperplane::detail {
+
+/// A block of the Hessian, the sum over rows of curvature * x x'. The curvature is p(1 - p) of one hyperplane if the
+/// two are equal, and else the product of two classes' probabilities.
+struct Block {
+  Index first;
+  Index second;
+};
+
+/// Rows, with the factor of each one's x x' in a block.
+struct Draws {
+  Buffer<Index> rows;
+  Buffer<double> weights;
+  Index count = 0;
+  /// If so, `rows` is not filled in.
+  bool all_rows = false;
+};
+
+/// How the curvature has changed since it was remembered.
+struct Drift {
+  /// The share of the Hessian that has changed.
+  double share = 0;
+  /// About the loss that is left in rows whose curvature has mostly gone. An old Hessian hides no more than this.
+  double hidden_loss = 0;
+};
+
+class Curvature {
+ public:
+  /// The objective must keep its residuals.
+  Curvature(const Problem& problem, const Survey& survey, const Objective& objective)
+      : problem_(problem), survey_(survey), residuals_(objective.residuals()) {}
+
+  double probability(Index plane, Index row) const {
+    return double{residuals_(plane, row)} + (problem_.target(row) == (problem_.planes == 1 ? 1 : plane));
+  }
+
+  /// A row's weight times p(1 - p).
+  double at(Index plane, Index row) const {
+    const double miss = std::abs(residuals_(plane, row));
+    return problem_.row_weight(row) * miss * (1 - miss);
+  }
+
+  /// A row's importance is its curvature times its leverage. Returns, for each hyperplane, the importance at which
+  /// about `count` rows are drawn, when a row's chance is its importance over that.
+  std::vector<double> thresholds(double count) const {
+    std::vector<double> levels(to_size(problem_.planes), 1e30);
+    for (int round = 0; round < 8; ++round) {  // rows far above the level are drawn only once, which lowers it
+      std::vector<double> totals(levels.size());
+      for_each_plane(
+          [&](Index k) { totals[to_size(k)] = capped_importance(k, static_cast<float>(levels[to_size(k)])); });
+      problem_.sum(totals.data(), problem_.planes);
+      bool settled = true;
+      for (std::size_t k = 0; k < levels.size(); ++k) {
+        settled &= totals[k] / count >= 0.7 * levels[k];
+        levels[k] = totals[k] / count;
+      }
+      if (settled) break;
+    }
+    return levels;
+  }
+
+  /// Draws from `rows`, which start on a whole pack, and weights the draws so that their sum is unbiased.
+  void draw(Block block, double threshold, Range rows, std::uint64_t seed, Draws& draws) const {
+    Index* drawn = draws.rows.reserve(rows.size() + 1);
+    double* weights = draws.weights.reserve(rows.size() + 1);
+    const auto level = static_cast<float>(std::max(threshold, 1e-36));
+    draws.all_rows = false;
+    draws.count = dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+      using P = PackOf<float, Target>;
+      Random random(seed);
+      auto until_next = static_cast<float>(random.uniform());
+      const P per_level = P::all(1 / level);
+      Index count = 0;
+      for (Index first = rows.begin; first < rows.end; first += P::lanes) {
+        const P curvatures = in_block<P>(block, first);
+        const P chances = at_most(curvatures * P::load(survey_.leverages.data() + first) * per_level, P::all(1));
+        if (const float sum = chances.sum(); sum < until_next && sum < 1) {
+          until_next -= sum;
+          continue;
+        }
+        float curvature[P::lanes];
+        float chance[P::lanes];
+        curvatures.store(curvature);
+        chances.store(chance);
+        const float gap = static_cast<float>(random.uniform()) + 0.5F;  // even gaps would alias with periodic data
+        for (int lane = 0; lane < P::lanes; ++lane) {
+          const bool sure = chance[lane] >= 1;
+          until_next -= sure ? 0 : chance[lane];
+          const bool hit = (until_next < 0) & (chance[lane] > 0) & !sure;
+          until_next += hit ? gap : 0;
+          drawn[count] = first + lane;
+          weights[count] = curvature[lane] / std::max(chance[lane], 1e-30F);
+          count += hit | sure;
+        }
+      }
+      return count;
+    });
+    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i)
+      weights[i] *= problem_.row_weight(drawn[i]);
+  }
+
+  void draw_all(Block block, Range rows, Draws& draws) const {
+    double* weights = draws.weights.reserve(rows.size() + widest_pack);
+    draws.all_rows = true;
+    draws.count = rows.size();
+    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+      using P = Pack<float, PackOf<double, Target>::lanes>;
+      for (Index i = 0; i < rows.size(); i += P::lanes) {
+        in_block<P>(block, rows.begin + i).template cast<double>().store(weights + i);
+      }
+    });
+    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i)
+      weights[i] *= problem_.row_weight(rows.begin + i);
+  }
+
+  void remember() {
+    remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
+    for_each_plane([&](Index k) { std::copy_n(residuals_.at(k), residuals_.row_step, remembered_.at(k)); });
+  }
+
+  Drift drift() const {
+    const Index planes = problem_.planes;
+    std::vector<double> sums(to_size(3 * planes));
+    for_each_plane([&](Index k) { add_drift(k, sums.data() + 3 * k); });
+    problem_.sum(sums.data(), 3 * planes);
+    Drift drift;
+    for (const double* sum = sums.data(); sum < sums.data() + 3 * planes; sum += 3) {
+      drift.share += sum[0] / (sum[1] + 1e-300) / to_double(planes);
+      drift.hidden_loss += sum[2];
+    }
+    return drift;
+  }
+
+ private:
+  template <class P>
+  HYPERPLANE_INLINE static P from_residual(const P& residual) {
+    return magnitude(residual) * (P::all(1) - magnitude(residual));
+  }
+
+  template <class P>
+  HYPERPLANE_INLINE P in_block(Block block, Index row) const {
+    const P residual = P::load(residuals_.at(block.first) + row);
+    if (block.first == block.second) return from_residual(residual);
+    const P target = P::load_first(problem_.targets.data() + row, problem_.rows() - row, -1);
+    const auto own = [&](Index k)
+                         HYPERPLANE_KERNEL { return if_equal(target, P::all(static_cast<float>(k)), P::all(1), P{}); };
+    return (residual + own(block.first)) * (P::load(residuals_.at(block.second) + row) + own(block.second));
+  }
+
+  template <class Body>
+  void for_each_plane(const Body& body) const {
+    const Index parts = std::min(problem_.planes, part_count(0.1 * to_double(problem_.planes * problem_.rows())));
+    parallel_for(parts, problem_.threads, [&](Index part) {
+      const Range planes = part_of(problem_.planes, part, parts);
+      for (Index k = planes.begin; k < planes.end; ++k) body(k);
+    });
+  }
+
+  double capped_importance(Index plane, float cap) const {
+    return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+      using P = PackOf<float, Target>;
+      P sum{};
+      for (Index row = 0; row < problem_.rows(); row += P::lanes) {
+        sum = sum + at_most(in_block<P>({plane, plane}, row) * P::load(survey_.leverages.data() + row), P::all(cap));
+      }
+      return sum.sum();
+    });
+  }
+
+  void add_drift(Index plane, double* sums) const {
+    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+      using Wide = PackOf<double, Target>;
+      using P = Pack<float, Wide::lanes>;
+      P changed{};
+      P total{};
+      Wide hidden{};
+      for (Index row = 0; row < problem_.rows(); row += P::lanes) {
+        const P now = in_block<P>({plane, plane}, row);
+        const P then = from_residual(P::load(remembered_.at(plane) + row));
+        const P leverage = P::load(survey_.leverages.data() + row);
+        changed = multiply_add(magnitude(now - then), leverage, changed);
+        total = multiply_add(at_least(now, then), leverage, total);
+        const Wide weight = problem_.row_weights.empty()
+                                ? Wide::all(1)
+                                : Wide::load_first(problem_.row_weights.data() + row, problem_.rows() - row, 0);
+        hidden = multiply_add(if_less(now * P::all(3), then, now, P{}).template cast<double>(), weight, hidden);
+      }
+      sums[0] = changed.sum();
+      sums[1] = total.sum();
+      sums[2] = hidden.sum();
+    });
+  }
+
+  const Problem& problem_;
+  const Survey& survey_;
+  Strided<const float> residuals_;
+  Buffer<float> storage_;
+  Strided<float> remembered_;
+};
+
+}  // namespace hyperplane::detail

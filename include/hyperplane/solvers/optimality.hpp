@@ -1,0 +1,116 @@
+// The checks behind `converged`. A small predicted decrease alone is not enough, since a Hessian that is stale, partial
+// or ruled by an outlier predicts too little.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <hyperplane/solvers/preconditioners.hpp>
+
+namespace hyperplane::detail {
+
+/// The steepest slope of the objective, L1 term included, along one weight: 0 at the optimum.
+inline double violation(double gradient, double weight, double l1) {
+  if (weight != 0) return gradient + std::copysign(l1, weight);
+  return std::copysign(std::max(std::abs(gradient) - l1, 0.0), gradient);
+}
+
+class Optimality {
+ public:
+  explicit Optimality(const Context& context) : problem_(context.problem), survey_(context.survey) {
+    for (Index col = 0; col < problem_.cols(); ++col) {
+      if (survey_.has_outliers(col)) outlier_columns_.push_back(col);
+    }
+  }
+
+  void note(double value) { values_.push_back(value); }
+
+  /// An outlier's curvature can pin a weight while the other rows still pull at it. So the slope must also be small
+  /// beside the curvature of usual cells, of which the objective's value is an upper estimate.
+  bool outliers_are_settled(const Point& point, double allowance) const {
+    const auto weights = problem_.weights(point.parameters);
+    const auto gradient = problem_.weights(point.gradient);
+    return std::all_of(outlier_columns_.begin(), outlier_columns_.end(), [&](Index col) {
+      double squares = 0;
+      for (Index k = 0; k < problem_.planes; ++k)
+        squares += std::pow(violation(gradient(k, col), weights(k, col), problem_.l1), 2);
+      return squares <= allowance * (problem_.l2 + survey_.usual_squares[col] * point.value);
+    });
+  }
+
+  /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum.
+  bool bounded_by_penalty(const Point& point, double allowance) const {
+    return dot(point.gradient, point.gradient) <= problem_.l2 * allowance;
+  }
+
+  /// Whether the last fifth of the steps gained less than `gain`. At a steady rate, that stretch brings more than a
+  /// digit, so less than it gained is left.
+  bool levelled_off(double gain) const {
+    const std::size_t window = std::max<std::size_t>(2, values_.size() / 5);
+    return values_.size() > window && values_[values_.size() - 1 - window] - values_.back() <= gain;
+  }
+
+  /// Whether many steps in a row have gained nothing, as happens when only rounding errors are left.
+  bool stuck() const {
+    constexpr std::size_t patience = 8;
+    return values_.size() > patience && values_[values_.size() - 1 - patience] <= values_.back();
+  }
+
+ private:
+  const Problem& problem_;
+  const Survey& survey_;
+  std::vector<Index> outlier_columns_;
+  std::vector<double> values_;
+};
+
+/// Without a penalty there is no optimum if a hyperplane separates some rows without touching the loss of the others.
+/// It shows when the fit is pushed on from near the infimum: those rows' losses keep falling by factors, while near a
+/// true optimum no row's loss moves.
+class Separation {
+ public:
+  static constexpr double first_look = 1e-8;
+  static constexpr double last_look = 1e-12;
+
+  explicit Separation(const Context& context) : context_(context) {
+    const auto& weights = context.problem.row_weights;
+    // One process's inverse may be the largest, and a sum of inverses is a bound that all can agree on.
+    const double lightest = weights.empty() ? 1 : *std::min_element(weights.begin(), weights.end());
+    lightest_ = 1 / context.problem.sum(1 / lightest);
+  }
+
+  /// A wrong row would cost at least its weight times ln 2.
+  bool complete(const Point& point) const { return point.value < 0.01 * lightest_; }
+
+  bool has_looked() const { return looked_; }
+
+  void look() {
+    looked_ = true;
+    for_each_curvature([&](double curvature) { earlier_.push_back(curvature); });
+  }
+
+  bool some_rows_faded(const Point& point) const {
+    double faded = 0;
+    auto earlier = earlier_.begin();
+    for_each_curvature([&](double curvature) {
+      if (30 * curvature < *earlier) faded += *earlier;
+      ++earlier;
+    });
+    return context_.problem.sum(faded) > last_look * point.value;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_curvature(const Visit& visit) const {
+    for (Index k = 0; k < context_.problem.planes; ++k) {
+      for (Index row = 0; row < context_.problem.rows(); ++row) visit(context_.curvature.at(k, row));
+    }
+  }
+
+  Context context_;
+  double lightest_;
+  bool looked_ = false;
+  std::vector<double> earlier_;
+};
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,222 @@
+// Three approximations of the inverse Hessian, from the cheapest to the closest.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/solvers/hessian.hpp>
+
+namespace hyperplane::detail {
+
+/// What the exact solver's parts know about a problem.
+struct Context {
+  const Problem& problem;
+  const Survey& survey;
+  Objective& objective;
+  Curvature& curvature;
+  const Costs& costs;
+  Monitor& monitor;
+};
+
+/// The damping that outweighs the rounding errors in a Hessian, relative to its diagonal.
+constexpr double damping_for(bool precise) { return precise ? 1e-14 : 1e-6; }
+
+/// Softmax cannot see a shift that all classes share, and the penalty is least without one.
+inline void remove_class_mean(const Problem& problem, Parameters& parameters) {
+  if (problem.planes == 1) return;
+  const auto centre = [&](double* values, Index step) {
+    double sum = 0;
+    for (Index k = 0; k < problem.planes; ++k) sum += values[k * step];
+    const double mean = sum / to_double(problem.planes);
+    for (Index k = 0; k < problem.planes; ++k) values[k * step] -= mean;
+  };
+  const auto weights = problem.weights(parameters);
+  for (Index col = 0; col < weights.cols; ++col) centre(weights.at(0, col), weights.row_step);
+  centre(problem.intercepts(parameters), 1);
+}
+
+class Preconditioner {
+ public:
+  virtual ~Preconditioner() = default;
+
+  /// Estimates the curvature at the latest point. Returns the least pivot, which is small if it is nearly singular.
+  virtual double refresh(double draws, bool precise) = 0;
+  /// Replaces a gradient by the step that would cancel it, up to the sign.
+  virtual void apply(Parameters& values) = 0;
+};
+
+/// The Hessian's diagonal, for problems with too many columns for more.
+class DiagonalPreconditioner final : public Preconditioner {
+ public:
+  explicit DiagonalPreconditioner(const Context& context)
+      : context_(context), centred_(context.problem.design, context.survey.shifts), inverse_(context.problem.size()) {}
+
+  double refresh(double /*draws*/, bool /*precise*/) override {
+    const Problem& problem = context_.problem;
+    Pass(problem).run(inverse_.data(), inverse_.size(), [&](Range rows, double* sums, Workspace& workspace) {
+      problem.design.for_each_tile(rows, problem.planes, workspace.loaded, [&](Index first, const Tile& tile) {
+        const Strided<double> curvatures = dense_in(workspace.scores, problem.planes, tile.rows(), Layout::rows);
+        for (Index k = 0; k < problem.planes; ++k) {
+          double total = 0;
+          for (Index i = 0; i < tile.rows(); ++i) total += curvatures(k, i) = context_.curvature.at(k, first + i);
+          sums[problem.weight_count() + k] += total;
+        }
+        centred_.apply<Power::two>(tile, workspace.derived)
+            .add_gradient(curvatures.read_only(), problem.design.planes(sums, problem.planes), workspace.derived);
+      });
+      return 0.0;
+    });
+    context_.monitor.count_pass();
+    const double share = TUNE("share", 1);
+    for (Index i = 0; i < inverse_.size(); ++i) {
+      const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.l2 : 0);
+      inverse_[i] = diagonal > 1e-300 ? 1 / diagonal : 0;
+    }
+    return 1;
+  }
+
+  /// Works in coordinates where the columns have mean 0, which uncouples them from the intercept.
+  void apply(Parameters& values) override {
+    const Problem& problem = context_.problem;
+    const auto weights = problem.weights(values);
+    const auto means = row_major(context_.survey.means.data(), 1, problem.cols());
+    const auto intercepts = row_major(problem.intercepts(values), 1, problem.planes);
+    if (problem.intercept) add_outer(intercepts.read_only(), means, weights);
+    values.array() *= inverse_.array();
+    if (problem.intercept && problem.planes > 1 && weights.col_step != 1) {
+      add_product<double>({means, weights.transposed().read_only(), intercepts, -1});
+    } else if (problem.intercept) {
+      for (Index k = 0; k < problem.planes; ++k) intercepts(0, k) -= dot(weights.at(k), means.data, means.cols);
+    }
+    remove_class_mean(problem, values);
+  }
+
+ private:
+  /// out -= a' * b for two rows.
+  static void add_outer(Strided<const double> a, Strided<const double> b, Strided<double> out) {
+    if (out.col_step == 1) {
+      for (Index k = 0; k < out.rows; ++k) add_scaled(-a(0, k), b.data, out.at(k), out.cols);
+    } else {
+      for (Index j = 0; j < out.cols; ++j) add_scaled(-b(0, j), a.data, out.at(0, j), out.rows);
+    }
+  }
+
+  Context context_;
+  Standardizer centred_;
+  Parameters inverse_;
+};
+
+/// Copies a hyperplane's weights and intercept to `size` contiguous numbers, and back.
+inline void get_plane(const Problem& problem, const Parameters& parameters, Index k, double* plane) {
+  const auto weights = problem.weights(parameters);
+  for (Index col = 0; col < weights.cols; ++col) plane[col] = weights(k, col);
+  plane[weights.cols] = problem.intercepts(parameters)[k];
+}
+
+inline void set_plane(const Problem& problem, const double* plane, Index k, Parameters& parameters) {
+  const auto weights = problem.weights(parameters);
+  for (Index col = 0; col < weights.cols; ++col) weights(k, col) = plane[col];
+  problem.intercepts(parameters)[k] = plane[weights.cols];
+}
+
+/// A block for each hyperplane. With one hyperplane, that is the whole Hessian.
+class BlockPreconditioner final : public Preconditioner {
+ public:
+  explicit BlockPreconditioner(const Context& context)
+      : problem_(context.problem),
+        sampler_(context.problem, context.survey, context.curvature, context.costs),
+        factors_(to_size(problem_.planes)),
+        planes_(problem_.planes, sampler_.size()) {
+    for (Index k = 0; k < problem_.planes; ++k) {
+      blocks_.push_back({k, k});
+      matrices_.push_back(factors_[to_size(k)].matrix(sampler_.size()));
+    }
+  }
+
+  double refresh(double draws, bool precise) override {
+    sampler_.begin(draws, precise);
+    sampler_.write_blocks(blocks_, matrices_);
+    std::vector<double> pivots(factors_.size());
+    for_each_block(Costs::factorization(to_double(sampler_.size())), [&](Index k) {
+      for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.l2;
+      pivots[to_size(k)] =
+          factors_[to_size(k)].factor(damping_for(precise), problem_.planes == 1 ? problem_.threads : 1);
+    });
+    return *std::min_element(pivots.begin(), pivots.end());
+  }
+
+  void apply(Parameters& values) override {
+    for_each_block(Costs::solution(to_double(sampler_.size())), [&](Index k) {
+      get_plane(problem_, values, k, &planes_(k, 0));
+      factors_[to_size(k)].solve(&planes_(k, 0));
+    });
+    for (Index k = 0; k < problem_.planes; ++k) set_plane(problem_, &planes_(k, 0), k, values);
+    remove_class_mean(problem_, values);
+  }
+
+ private:
+  template <class Body>
+  void for_each_block(double cost, const Body& body) const {
+    parallel_for(problem_.planes, part_count(cost * to_double(problem_.planes)) > 1 ? problem_.threads : 1, body);
+  }
+
+  const Problem& problem_;
+  HessianSampler sampler_;
+  std::vector<Cholesky> factors_;
+  std::vector<Block> blocks_;
+  std::vector<Strided<double>> matrices_;
+  Matrix<double> planes_;
+};
+
+/// The whole softmax Hessian. It is singular along the shift that all classes share, so the largest class is held at
+/// 0, and the penalty is that of the weights less their mean over classes.
+class SoftmaxPreconditioner final : public Preconditioner {
+ public:
+  explicit SoftmaxPreconditioner(const Context& context)
+      : problem_(context.problem), sampler_(context.problem, context.survey, context.curvature, context.costs) {
+    const Eigen::VectorXd totals = problem_.class_weights();
+    held_ = std::max_element(totals.data(), totals.data() + totals.size()) - totals.data();
+    for (int k = 0; k < problem_.planes; ++k) {
+      for (int j = 0; j < sampler_.size() && k != held_; ++j) unknowns_.push_back({k, j});
+    }
+    step_.setZero(problem_.size());
+  }
+
+  double refresh(double draws, bool precise) override {
+    const Strided<double> hessian = factor_.matrix(std::ssize(unknowns_));
+    sampler_.begin(draws, precise);
+    sampler_.write_matrix(unknowns_, hessian);
+    for (Index i = 0; i < hessian.rows; ++i) {
+      if (unknowns_[to_size(i)].column == problem_.cols()) continue;
+      hessian(i, i) += problem_.l2;
+      for (Index j = i; j < hessian.cols; j += sampler_.size())
+        hessian(i, j) -= problem_.l2 / to_double(problem_.planes);
+    }
+    return factor_.factor(damping_for(precise), problem_.threads);
+  }
+
+  void apply(Parameters& values) override {
+    // The held class comes last, where the factor does not reach.
+    const auto place = [&](Index k) {
+      return step_.data() + (k == held_ ? problem_.planes - 1 : k - (k > held_)) * sampler_.size();
+    };
+    for (Index k = 0; k < problem_.planes; ++k) {
+      if (k != held_) get_plane(problem_, values, k, place(k));
+    }
+    factor_.solve(step_.data());
+    for (Index k = 0; k < problem_.planes; ++k) set_plane(problem_, place(k), k, values);
+    remove_class_mean(problem_, values);
+  }
+
+ private:
+  const Problem& problem_;
+  HessianSampler sampler_;
+  Index held_ = 0;
+  std::vector<Unknown> unknowns_;
+  Cholesky factor_;
+  Eigen::VectorXd step_;
+};
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,141 @@
+// The exact solver for smooth objectives: L-BFGS around a preconditioner. With a fresh, whole Hessian at each step, as
+// small problems get, it is Newton's method.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <hyperplane/solvers/adaptive_preconditioner.hpp>
+#include <hyperplane/solvers/lbfgs.hpp>
+#include <hyperplane/solvers/line_search.hpp>
+#include <hyperplane/solvers/optimality.hpp>
+#include <hyperplane/solvers/settings.hpp>
+
+namespace hyperplane::detail {
+
+class QuasiNewton {
+ public:
+  /// `point` is the one that the objective has evaluated last, and follows the fit.
+  QuasiNewton(const Context& context, const Exact& settings, Point& point)
+      : context_(context),
+        settings_(settings),
+        point_(point),
+        preconditioner_(context),
+        // The memory may cost about half as much as a pass.
+        memory_(static_cast<Index>(
+            std::clamp(context.costs.pass() / to_double(3 * context.problem.size()), TUNE("mem", 5), 30.0))),
+        optimality_(context) {
+    if (context.problem.l2 == 0) separation_.emplace(context);
+  }
+
+  Stop run() {
+    refresh();
+    while (true) {
+      optimality_.note(point_.value);
+      if (separation_ && separation_->complete(point_)) return Stop::separable;
+      find_direction();
+      if (separation_ && !separation_->has_looked() && decrease_ < Separation::first_look * point_.value)
+        separation_->look();
+      if (optimal()) return verdict();
+      if (context_.monitor.passes() >= settings_.max_passes) return Stop::pass_limit;
+      if (!preconditioner_.fresh() && preconditioner_.due(nearly_done(allowance()))) {
+        refresh();
+        find_direction();
+        if (optimal()) return verdict();
+      }
+      if (take_step()) {
+        if (!context_.monitor.record(point_.value)) return Stop::cancelled;
+      } else if (const std::optional<Stop> stop = recover()) {
+        return *stop;
+      }
+    }
+  }
+
+ private:
+  /// Unpenalised fits run to full precision, which shows separation and suits standard errors.
+  double allowance() const {
+    return point_.value *
+           std::max(separation_ ? std::min(settings_.tolerance, Separation::last_look) : settings_.tolerance, 1e-15);
+  }
+
+  bool nearly_done(double allowance) const { return 5 * decrease_ <= allowance; }
+
+  bool optimal() const {
+    const double allowed = allowance();
+    if (!nearly_done(allowed) || !optimality_.outliers_are_settled(point_, allowed)) return false;
+    return preconditioner_.reliable(allowed / 4) || optimality_.bounded_by_penalty(point_, allowed) ||
+           optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.25) : 1));
+  }
+
+  Stop verdict() const {
+    return separation_ && separation_->has_looked() && separation_->some_rows_faded(point_) ? Stop::separable
+                                                                                            : Stop::converged;
+  }
+
+  void refresh() {
+    preconditioner_.refresh();
+    if (preconditioner_.whole() && TUNE("clear", 1) > 0) memory_.clear();
+    if (!preconditioner_.whole() && TUNE("bclear", 0) > 0) memory_.clear();
+  }
+
+  void find_direction() {
+    const auto precondition = [&](Parameters& values) { preconditioner_.apply(values); };
+    const double fitted =
+        preconditioner_.diagonal() || TUNE("scale", 0) > 0 ? memory_.fitting_scale(direction_, precondition) : 1;
+    direction_ = -point_.gradient;
+    memory_.apply(direction_, [&](Parameters& values) {
+      precondition(values);
+      if (fitted != 1) scale(fitted, values.data(), values.size());
+    });
+    decrease_ = -dot(point_.gradient, direction_) / 2;
+  }
+
+  bool take_step() {
+    if (!is_finite(decrease_) || decrease_ <= 0 || (optimality_.stuck() && !preconditioner_.fresh())) return false;
+    const auto slope = [&](const Point& point) { return dot(point.gradient, direction_); };
+    const double length = memory_.empty() ? stretch_ : 1;
+    const Step step = search_line(context_.objective, point_, direction_, -2 * decrease_, length, slope, trial_);
+    TRACE("pass %ld f %.12g dec %.3g fresh %d kind %d%d len %.3g best %.3g\n", context_.monitor.passes(), trial_.value,
+          decrease_, preconditioner_.fresh(), preconditioner_.diagonal(), preconditioner_.whole(), step.length,
+          step.best_length);
+    if (step.length == 0) return false;
+    if (preconditioner_.fresh() && step.best_length < TUNE("more", 0.5)) preconditioner_.draw_more();
+    // Far from the optimum the curvature falls along each step, so Newton's steps are too short again and again.
+    stretch_ = preconditioner_.whole() && decrease_ > TUNE("far", 0.02) * trial_.value
+                   ? std::clamp(step.best_length, 1.0, TUNE("stretch", 2))
+                   : 1;
+    memory_.remember(point_, trial_);
+    std::swap(point_, trial_);
+    preconditioner_.note_step();
+    return true;
+  }
+
+  /// No step helped. Tries again with better curvature, or gives the reason to stop.
+  std::optional<Stop> recover() {
+    context_.objective.evaluate(point_);  // the residuals are those of a rejected trial
+    const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ % 4 == 0;
+    if (best_effort && !preconditioner_.strengthen()) {
+      const double allowed = std::max(settings_.tolerance, 1e-15) * point_.value;
+      return nearly_done(allowed) && optimality_.outliers_are_settled(point_, allowed) ? verdict() : Stop::stalled;
+    }
+    memory_.clear();
+    refresh();
+    return std::nullopt;
+  }
+
+  Context context_;
+  const Exact& settings_;
+  Point& point_;
+  Point trial_;
+  AdaptivePreconditioner preconditioner_;
+  Lbfgs memory_;
+  Optimality optimality_;
+  std::optional<Separation> separation_;
+  Parameters direction_;
+  double decrease_ = 0;  // that the quadratic model predicts for a full step
+  double stretch_ = 1;
+  int setbacks_ = 0;
+};
+
+}  // namespace hyperplane::detail
