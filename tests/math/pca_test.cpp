@@ -46,7 +46,7 @@ TEST_CASE("the PCA of Iris is the known one") {
 }
 
 TEST_CASE("PCA finds the leading eigenpairs of any shape, spectrum and storage") {
-  for (const auto& [rows, cols] : {std::pair{2, 1}, {5, 3}, {300, 20}, {12, 90}, {150, 70}}) {
+  for (const auto& [rows, cols] : {std::pair{2, 1}, {5, 3}, {300, 20}, {12, 90}, {150, 70}, {400, 30}}) {
     for (const double decay : {0.5, 1.0}) {
       const Rows x = random_rows(rows, cols, decay);
       for (const int count : {1, std::min(2, cols), std::min(rows, cols)}) {

@@ -24,6 +24,11 @@ class Covariance {
   const std::vector<double>& means() const { return moments_.means; }
   double trace() const { return trace_; }
 
+  /// Extra vectors save passes. They are worth it if a pass reads many numbers for each one that a vector holds.
+  Index spare_vectors() const {
+    return design_.row_entries() * to_double(design_.rows()) > 100 * to_double(size()) ? 3 : 0;
+  }
+
   /// The rounding error of a product with a unit vector. It grows with the data's distance from 0.
   double noise() const {
     double offset = 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <hyperplane/core/parallel.hpp>
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/math/products.hpp>
 
@@ -16,19 +17,20 @@ struct Eigenpairs {
   Matrix<double> vectors;  // One in each row.
 };
 
-/// `Operator` has `size()`, `multiply(vectors, images)` and `noise()`. Products go through `add_product`, because
-/// Eigen's own would make the result depend on the number of threads.
+/// `Operator` has `size()`, `multiply(vectors, images)`, `noise()` and `spare_vectors()`. Products go through
+/// `add_product`, because Eigen's own would make the result depend on the number of threads.
 template <class Operator, class Scalar = double>
 class BlockLanczos {
   using Rows = Matrix<Scalar>;
   using View = Strided<const Scalar>;
 
  public:
-  BlockLanczos(Operator& matrix, Index wanted)
+  BlockLanczos(Operator& matrix, Index wanted, int threads)
       : matrix_(matrix),
+        threads_(threads),
         wanted_(wanted),
-        block_(3 * (wanted + spare) < matrix.size() ? wanted + spare : matrix.size()),
-        basis_(std::min(matrix.size(), blocks_kept * block_), matrix.size()),
+        block_(3 * (wanted + matrix.spare_vectors()) < matrix.size() ? wanted + matrix.spare_vectors() : matrix.size()),
+        basis_(std::min(matrix.size(), 8 * std::max<Index>(block_, 2)), matrix.size()),
         images_(basis_.rows(), basis_.cols()),
         projected_(basis_.rows(), basis_.rows()) {}
 
@@ -43,47 +45,64 @@ class BlockLanczos {
       const Eigen::SelfAdjointEigenSolver<Rows> small(projected_.topLeftCorner(used_, used_));
       const Vector<Scalar> values = small.eigenvalues().reverse();
       const Rows mixes = small.eigenvectors().transpose().colwise().reverse();
-      const Rows vectors = mixed(mixes, block_, basis_);
-      directions = mixed(mixes, block_, images_);
+      const Rows scaled_mixes = values.asDiagonal() * mixes;
+      directions.setZero();  // They become the residuals, which lead to the next Krylov block.
+      add_mix(1, top(mixes, block_), top(images_, used_), strided(directions));
+      add_mix(-1, top(scaled_mixes, block_), top(basis_, used_), strided(directions));
       bool converged = true;
-      for (Index k = 0; k < block_; ++k) {
-        directions.row(k) -= values[k] * vectors.row(k);
-        converged &= k >= wanted_ || directions.row(k).norm() <= tolerance * values[k] + noise;
-      }
-      if (converged || !grew || used_ == matrix_.size()) return {values.head(wanted_), vectors.topRows(wanted_)};
+      for (Index k = 0; k < wanted_; ++k) converged &= directions.row(k).norm() <= tolerance * values[k] + noise;
+      if (converged || !grew || used_ == matrix_.size()) return {values.head(wanted_), mixed(mixes, wanted_, basis_)};
       if (std::min(used_ + block_, matrix_.size()) > basis_.rows()) restart(values, mixes);
     }
     fail("the leading components did not settle in ", most_steps, " passes; ask for more of them");
   }
 
  private:
-  /// Extra vectors cost little once a row is in cache, and widen the gap that sets the speed of convergence.
-  static constexpr Index spare = 3;
-  static constexpr Index blocks_kept = 8;
   static constexpr int most_steps = 2000;
   static constexpr Scalar tolerance = 1e-6;
 
   static View top(const Rows& rows, Index count) { return row_major(rows.data(), count, rows.cols()); }
 
+  /// out += factor * mixes * rows.
+  void add_mix(Scalar factor, View mixes, View rows, Strided<Scalar> out) const {
+    const Index strips = part_count(0.1 * to_double(out.rows * rows.rows * rows.cols));
+    parallel_for(strips, threads_, [&](Index strip) {
+      const Range cols = part_of(rows.cols, strip, strips);
+      add_product<Scalar>(
+          {mixes, rows.middle_cols(cols.begin, cols.size()), out.middle_cols(cols.begin, cols.size()), factor});
+    });
+  }
+
   /// The first `count` rows of mixes * rows.
   Rows mixed(const Rows& mixes, Index count, const Rows& rows) const {
     Rows result = Rows::Zero(count, rows.cols());
-    add_product<Scalar>({top(mixes, count), top(rows, used_), strided(result)});
+    add_mix(1, top(mixes, count), top(rows, used_), strided(result));
     return result;
   }
 
-  /// Makes the first unused row of the basis a unit vector at right angles to the others, unless they span it.
-  bool orthonormalise_next() {
+  /// left * right'.
+  Rows overlaps(View left, View right) const {
+    Rows result = Rows::Zero(left.rows, right.rows);
+    const Index groups = ceil_div(right.rows, 4);
+    const Index parts = std::min(groups, part_count(0.1 * to_double(result.size() * left.cols)));
+    parallel_for(parts, threads_, [&](Index part) {
+      const Range range = part_of(right.rows, part, parts);
+      add_product<Scalar>({left, right.middle_rows(range.begin, range.size()).transposed(),
+                           strided(result).middle_cols(range.begin, range.size())});
+    });
+    return result;
+  }
+
+  /// Takes the basis rows from `first` on out of the first unused one, and makes that a unit vector. Says whether
+  /// more than the given share of it was left.
+  bool orthonormalise_next(Index first, Scalar least_share) {
+    const View others = top(basis_, used_).middle_rows(first, used_ - first);
     const Strided<Scalar> next = strided(basis_).middle_rows(used_, 1);
-    for (const Scalar least_left : {1e-12, 0.5}) {  // The second round removes the rounding errors of the first.
-      const Scalar before = basis_.row(used_).norm();
-      Rows overlaps = Rows::Zero(1, used_);
-      add_product<Scalar>({next.read_only(), top(basis_, used_).transposed(), strided(overlaps)});
-      add_product<Scalar>({top(overlaps, 1), top(basis_, used_), next, -1});
-      const Scalar after = basis_.row(used_).norm();
-      if (after <= least_left * before) return false;
-      basis_.row(used_) /= after;
-    }
+    const Scalar before = basis_.row(used_).norm();
+    add_mix(-1, top(overlaps(next.read_only(), others), 1), others, next);
+    const Scalar after = basis_.row(used_).norm();
+    if (after <= least_share * before) return false;
+    basis_.row(used_) *= 1 / after;
     return true;
   }
 
@@ -92,15 +111,15 @@ class BlockLanczos {
     const Index first = used_;
     for (Index k = 0; k < directions.rows() && used_ < basis_.rows(); ++k) {
       basis_.row(used_) = directions.row(k);
-      used_ += orthonormalise_next();
+      // Residuals are at right angles to the old basis, but for the rounding errors that the second round removes.
+      used_ += orthonormalise_next(first, 1e-12) && orthonormalise_next(0, 0.5);
     }
     const Index count = used_ - first;
     if (count == 0) return false;
     images_.middleRows(first, count).setZero();
-    projected_.middleRows(first, count).setZero();
     matrix_.multiply(top(basis_, used_).middle_rows(first, count), strided(images_).middle_rows(first, count));
-    add_product<Scalar>({top(images_, used_).middle_rows(first, count), top(basis_, used_).transposed(),
-                         strided(projected_).middle_rows(first, count).middle_cols(0, used_)});
+    projected_.block(first, 0, count, used_) =
+        overlaps(top(images_, used_).middle_rows(first, count), top(basis_, used_));
     return true;
   }
 
@@ -114,6 +133,7 @@ class BlockLanczos {
   }
 
   Operator& matrix_;
+  int threads_;
   Index wanted_;
   Index block_;
   Index used_ = 0;

@@ -39,8 +39,8 @@ namespace detail {
 
 /// A template, so that only programs that call it compile the eigensolver.
 template <class Operator = Covariance>
-Pca leading_components(Operator& covariance, Index rows, Index count) {
-  Eigenpairs pairs = BlockLanczos<Operator>(covariance, count).solve();
+Pca leading_components(Operator& covariance, Index rows, Index count, int threads) {
+  Eigenpairs pairs = BlockLanczos<Operator>(covariance, count, threads).solve();
   for (Index k = 0; k < count; ++k) {
     Index largest = 0;
     pairs.vectors.row(k).cwiseAbs().maxCoeff(&largest);
@@ -66,7 +66,7 @@ Pca pca(const X& x, Index count = 2, int threads = 0) {
     if (covariance.trace() < std::numeric_limits<double>::min()) {
       detail::fail("pca: the rows are all the same, so they have no components");
     }
-    return detail::leading_components(covariance, x.rows(), count);
+    return detail::leading_components(covariance, x.rows(), count, threads);
   });
 }
 
