@@ -1,0 +1,116 @@
+// One page that says whether to trust a model.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <hyperplane/evaluation/coefficients.hpp>
+#include <hyperplane/plot/coefficient_plot.hpp>
+#include <hyperplane/plot/confusion_plot.hpp>
+#include <hyperplane/plot/line_plots.hpp>
+#include <hyperplane/plot/page.hpp>
+#include <hyperplane/plot/region_plot.hpp>
+#include <hyperplane/plot/scorecard.hpp>
+
+namespace hyperplane {
+
+/// What a report cannot tell from the model and the rows. Each part may be left empty.
+struct ReportContext {
+  std::string title = "Model report";
+  std::vector<std::pair<std::string, std::string>> facts{};  ///< What was read, such as {"File", "iris.csv"}.
+  Names notes{};                                             ///< What was assumed or left out, and warnings.
+  std::string scored_rows{};                                 ///< Such as "30 held-out rows".
+  Names class_names{};                                       ///< By label.
+  Names feature_names{};
+  std::vector<double> loss_history{};
+  std::optional<Inference> inference{};
+  PenaltyScores penalties{};
+};
+
+namespace detail {
+
+inline void add_sources(Page& page, const ReportContext& context) {
+  if (context.facts.empty() && context.notes.empty()) return;
+  page.heading("What was read and assumed");
+  for (const auto& [term, meaning] : context.facts) page.definition(term, meaning);
+  if (!context.notes.empty()) page.list(context.notes);
+}
+
+inline void add_scores(Page& page, const Scorecard& card, const ReportContext& context) {
+  const std::string rows = count_text(card.confusion().total()) + " rows";
+  page.heading("Scores on " + (context.scored_rows.empty() ? rows : context.scored_rows));
+  page.paragraph(card.verdict());
+  page.table("Beside a baseline that knows only how common each class is", card.scores());
+  page.table("Class by class", class_cells(card.confusion(), context.class_names));
+  for (const std::string& remark : card.remarks()) page.paragraph(remark);
+}
+
+inline void add_errors(Page& page, const Scorecard& card, const Captions& captions) {
+  page.heading("Where it errs");
+  page.figure(confusion_plot(card.confusion(), captions));
+  if (!card.roc().empty())
+    page.figure(roc_plot(card.roc(), {card.roc().size() > 1 ? "ROC of each class against the rest" : ""}));
+  if (!card.precision_recall().empty()) page.figure(precision_recall_plot(card.precision_recall()));
+  page.figure(card.calibration());
+}
+
+inline void add_training(Page& page, const ReportContext& context) {
+  if (context.loss_history.size() > 1) page.figure(loss_plot(context.loss_history));
+  if (!context.penalties.penalties.empty()) page.figure(penalty_plot(context.penalties));
+  if (!context.inference) return;
+  page.heading("Standard errors");
+  for (const TitledCells& table : coefficient_tables(*context.inference, context.feature_names, context.class_names)) {
+    page.table(table.title, table.cells);
+  }
+  page.paragraph(deviance_text(*context.inference));
+}
+
+/// Regions are shown only where the plane tells most of the model's story.
+template <Real Scalar, Features X>
+void add_plane(Page& page, const Model<Scalar>& model, const X& x, const Predictions& rows, const Captions& captions) {
+  constexpr double faithful = 0.85;
+  const ModelPlane flat = model_plane(model, x, captions.feature_names);
+  const bool sliced = x.cols() > 2;
+  page.figure(scatter_plot(flat.plane, rows.truth, rows.predicted, {sliced ? pca_title : "", captions.class_names}));
+  if (!sliced || accuracy(rows.predicted, flat.model.predict(flat.plane.points)) >= faithful) {
+    page.figure(region_figure(flat, rows.truth, rows.predicted, sliced, captions));
+  }
+}
+
+}  // namespace detail
+
+/// A self-contained HTML page: the scores beside a baseline, the context, and the figures that suit the model.
+/// `x` holds the rows that `predictions` is about, which may come from other models, as in cross-validation.
+template <Real Scalar, Features X>
+std::string html_report(const Model<Scalar>& model, const X& x, const Predictions& predictions,
+                        const ReportContext& context = {}) {
+  using namespace detail;
+  check_one_for_each_label(predictions.truth, x.rows(), "rows of x");
+  const Captions captions{"", context.class_names, context.feature_names};
+  const Scorecard card(predictions, model.classes(), context.class_names);
+  const std::vector<double> spreads = feature_spreads(model, x);
+  const bool rows_differ = *std::max_element(spreads.begin(), spreads.end()) > 0;
+
+  Page page;
+  add_sources(page, context);
+  add_scores(page, card, context);
+  add_errors(page, card, captions);
+  page.heading("What it learned");
+  if (rows_differ && x.cols() > 1) add_plane(page, model, x, predictions, captions);
+  page.figure(weight_figure(model, rows_differ ? NumbersView(spreads) : NumbersView(), captions));
+  add_training(page, context);
+  return page.html(context.title);
+}
+
+/// The same, with the model's own predictions for `x`.
+template <Real Scalar, Features X>
+std::string html_report(const Model<Scalar>& model, const X& x, const LabelsView& truth,
+                        const ReportContext& context = {}) {
+  const Predictions predictions{Eigen::Map<const Labels>(truth.data(), truth.size()), model.predict(x),
+                                model.predict_proba(x).template cast<double>()};
+  return html_report(model, x, predictions, context);
+}
+
+}  // namespace hyperplane

@@ -1,0 +1,158 @@
+// The scores of a set of predictions, each beside that of a model that ignores the features.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include <hyperplane/evaluation/confusion.hpp>
+#include <hyperplane/evaluation/curves.hpp>
+#include <hyperplane/evaluation/metrics.hpp>
+#include <hyperplane/plot/line_plots.hpp>
+
+namespace hyperplane {
+
+/// What a model said of some rows, beside the truth.
+struct Predictions {
+  Labels truth;
+  Labels predicted;
+  Matrix<double> probabilities;  ///< One column for each of the model's classes.
+};
+
+namespace detail {
+
+/// A curve with its exact area, but only the points that a figure can tell apart.
+inline Curve coarse_curve(const Ranking& ranking, CurveKind kind) {
+  Curve curve;
+  const Measure area = ranking.trace(kind, [&points = curve.points](const CurvePoint& point) {
+    const auto close = [](const CurvePoint& a, const CurvePoint& b) {
+      return std::abs(a.x - b.x) + std::abs(a.y - b.y) < 1e-3;
+    };
+    if (points.size() > 1 && close(points.back(), points[points.size() - 2])) points.pop_back();
+    points.push_back(point);
+  });
+  curve.area = area.value();
+  return curve;
+}
+
+class Scorecard {
+ public:
+  Scorecard(const Predictions& rows, const LabelsView& classes, const Names& class_names)
+      : rows_(rows),
+        confusion_(rows.truth, rows.predicted, classes),
+        names_(names_of(confusion_.classes(), class_names)) {
+    log_loss_ = log_loss(rows.truth, rows.probabilities, classes);
+    for (Index k = 0; k < confusion_.size(); ++k) {
+      if (confusion_.support(k) > 0) present_.push_back(k);
+    }
+    if (present_.size() > 1) trace_curves(two_classes() ? std::vector<Index>{1} : present_);
+  }
+
+  const ConfusionMatrix& confusion() const { return confusion_; }
+
+  /// Of the greater of two classes, or of each class against the rest. Empty if all rows are of one class.
+  const std::vector<NamedCurve>& roc() const { return roc_; }
+
+  /// Only with two classes.
+  const std::vector<NamedCurve>& precision_recall() const { return precision_recall_; }
+
+  std::string verdict() const {
+    const Interval interval = accuracy_interval(rows_.truth, rows_.predicted);
+    const double baseline = majority_baseline(rows_.truth);
+    return "The model gets " + percent(accuracy(rows_.truth, rows_.predicted)) + " right (95% interval " +
+           percent(interval.low) + " to " + percent(interval.high) + "). Always answering the most common class gets " +
+           percent(baseline) + (interval.low > baseline ? "." : ", so the model is not clearly better.");
+  }
+
+  Cells scores() const {
+    std::vector<double> shares;
+    double entropy = 0;
+    double impurity = 1;
+    for (const Index k : present_) {
+      const double share = shares.emplace_back(confusion_.support(k) / confusion_.total());
+      entropy += share * std::log(1 / share);
+      impurity -= share * share;
+    }
+    const auto top_share = [&](Index count) {
+      double sum = 0;
+      for (const Index k : largest(shares, count)) sum += shares[to_size(k)];
+      return sum;
+    };
+    Cells cells{{"score", "model", "baseline", "better is"}};
+    const auto add = [&](const std::string& name, const Measure& score, double baseline,
+                         const char* better = "higher") {
+      cells.push_back({name, measure_text(score), measure_text(score.defined() ? baseline : score), better});
+    };
+    const LabelsView classes = confusion_.classes();
+    add("accuracy", accuracy(rows_.truth, rows_.predicted), top_share(1));
+    add("balanced accuracy", confusion_.balanced_accuracy(), 1 / to_double(std::ssize(present_)));
+    if (classes.size() > 5) {
+      add("top-3 accuracy", top_k_accuracy(rows_.truth, rows_.probabilities, 3, classes), top_share(3));
+    }
+    add(two_classes() ? "ROC area" : "ROC area, mean over classes", mean_area(roc_), 0.5);
+    if (two_classes()) add("average precision for " + names_[1], mean_area(precision_recall_), shares.back());
+    add("log-loss", log_loss_, entropy, "lower");
+    add("Brier score", brier_score(rows_.truth, rows_.probabilities, classes), impurity / (two_classes() ? 2 : 1),
+        "lower");
+    return cells;
+  }
+
+  /// Why cells say "undefined".
+  Names remarks() const {
+    Names remarks;
+    if (present_.size() < 2)
+      remarks.emplace_back("All rows are of one class, so scores that compare classes are undefined.");
+    if (!confusion_.precision(Average::macro).defined() || std::ssize(present_) < confusion_.size()) {
+      remarks.emplace_back(
+          "Precision is undefined for a class that is never predicted, and recall for one that has no rows.");
+    }
+    return remarks;
+  }
+
+  /// Of the greater of two classes; of more, of each row's most probable class.
+  Figure calibration() const {
+    std::vector<int> came_true;
+    std::vector<double> stated;
+    for (Index row = 0; row < rows_.truth.size(); ++row) {
+      const double* first = rows_.probabilities.data() + row * confusion_.size();
+      const double* chosen = two_classes() ? first + 1 : std::max_element(first, first + confusion_.size());
+      came_true.push_back(rows_.truth[row] == confusion_.classes()[to_size(chosen - first)]);
+      stated.push_back(*chosen);
+    }
+    return calibration_plot(
+        calibration_bins(came_true, stated, 1),
+        {"Calibration of " + (two_classes() ? "class " + shortened(names_[1]) : "the most probable class")});
+  }
+
+ private:
+  bool two_classes() const { return confusion_.size() == 2; }
+
+  static Measure mean_area(const std::vector<NamedCurve>& curves) {
+    if (curves.empty()) return Measure::undefined("all rows are of one class");
+    double sum = 0;
+    for (const NamedCurve& named : curves) sum += named.curve.area;
+    return sum / to_double(std::ssize(curves));
+  }
+
+  void trace_curves(const std::vector<Index>& columns) {
+    roc_.resize(columns.size());
+    parallel_for(std::ssize(columns), 0, [&](Index i) {
+      const Index k = columns[to_size(i)];
+      const Ranking ranking(rows_.truth, rows_.probabilities.col(k), confusion_.classes()[to_size(k)], {});
+      roc_[to_size(i)] = {names_[to_size(k)], coarse_curve(ranking, CurveKind::roc)};
+      if (two_classes()) precision_recall_ = {{names_[1], coarse_curve(ranking, CurveKind::precision_recall)}};
+    });
+  }
+
+  const Predictions& rows_;
+  ConfusionMatrix confusion_;
+  Names names_;
+  double log_loss_ = 0;
+  std::vector<Index> present_;
+  std::vector<NamedCurve> roc_;
+  std::vector<NamedCurve> precision_recall_;
+};
+
+}  // namespace detail
+}  // namespace hyperplane
