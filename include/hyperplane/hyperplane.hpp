@@ -10,6 +10,10 @@
 #include <hyperplane/data/iris.hpp>
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/data/split.hpp>
+#include <hyperplane/evaluation/confusion.hpp>
+#include <hyperplane/evaluation/curves.hpp>
+#include <hyperplane/evaluation/inference.hpp>
+#include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/math/argmax.hpp>
 #include <hyperplane/math/sigmoid.hpp>
 #include <hyperplane/math/softmax.hpp>
