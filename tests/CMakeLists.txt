@@ -21,3 +21,11 @@ endfunction()
 
 hyperplane_suite(fitting_tests core math model solvers classifiers)
 hyperplane_suite(workflow_tests data evaluation pipeline plot io)
+
+if(HYPERPLANE_TOOL_TESTS)
+  set(peer_answers ${CMAKE_CURRENT_BINARY_DIR}/peer_answers.txt)
+  target_compile_definitions(workflow_tests PRIVATE HYPERPLANE_PEER_ANSWERS="${peer_answers}")
+  add_test(NAME peer_answers COMMAND ${HYPERPLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/evaluation/agreement.py ${peer_answers})
+  set_tests_properties(peer_answers PROPERTIES FIXTURES_SETUP peer_answers)
+  set_tests_properties(workflow_tests PROPERTIES FIXTURES_REQUIRED peer_answers)
+endif()
