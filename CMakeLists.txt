@@ -41,6 +41,12 @@ if(HYPERPLANE_OPENMP)
   endif()
 endif()
 
+hyperplane_require(nlohmann_json nlohmann_json::nlohmann_json
+                   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz include)
+add_library(hyperplane_model_file INTERFACE)
+add_library(hyperplane::model_file ALIAS hyperplane_model_file)
+target_link_libraries(hyperplane_model_file INTERFACE hyperplane nlohmann_json::nlohmann_json)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -7,3 +7,5 @@ foreach(source IN LISTS sources)
   target_compile_definitions(example_${name} PRIVATE HYPERPLANE_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
   add_test(NAME example_${name} COMMAND example_${name})
 endforeach()
+
+add_subdirectory(cli)

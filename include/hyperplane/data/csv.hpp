@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <hyperplane/data/huge_pages.hpp>
 #include <hyperplane/data/labels.hpp>
 #include <hyperplane/data/like.hpp>
 #include <hyperplane/data/table_reader.hpp>
@@ -38,8 +39,9 @@ inline std::vector<Index> feature_columns(const TableLayout& layout, Index label
   return columns;
 }
 
-[[noreturn]] inline void refuse_cell(const Table& table, Index row, Index column) {
+inline double spelled_number(const Table& table, Index row, Index column) {
   const Cell cell = table.cell(row, column);
+  if (const auto number = table.number(cell)) return *number;
   fail(table.place(row, column),
        cell.is_missing() ? " is missing" : ": " + in_quotes(table.text(cell)) + " is not a number",
        "; load_csv takes numbers as they are written, so mend the cell or .drop the column, or use read_table and "
@@ -55,9 +57,8 @@ Index copy_numbers(const Table& table, Index label, const std::vector<Index>& co
     const Cell* const cells = table.row(row);
     if (cells[label].is_missing()) continue;
     for (const Index column : columns) {
-      const auto number = table.number(cells[column]);
-      if (!number) refuse_cell(table, row, column);
-      *out++ = static_cast<Scalar>(*number);
+      const Cell cell = cells[column];
+      *out++ = static_cast<Scalar>(cell.is_plain_number() ? cell.plain_number() : spelled_number(table, row, column));
     }
     ++copied;
   }
@@ -153,6 +154,7 @@ BasicDataset<Matrix<Scalar>> load_csv(const std::filesystem::path& path, const C
   const auto append = [&](const Table& table) {
     if (rows + table.rows() > data.x.rows()) {
       data.x.conservativeResize(reader.room_for(rows + table.rows()), Eigen::NoChange);
+      detail::prefer_huge_pages(data.x.data(), data.x.size());
       labels.reserve(data.x.rows());
     }
     rows += detail::copy_numbers(table, label, columns, data.x.data() + rows * data.x.cols());

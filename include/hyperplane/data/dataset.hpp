@@ -10,6 +10,7 @@
 namespace hyperplane {
 
 using Names = std::vector<std::string>;
+using RowNumbers = std::vector<Index>;
 
 /// Rows of features, each with a class.
 template <class Storage>

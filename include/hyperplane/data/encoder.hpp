@@ -8,7 +8,6 @@
 #include <hyperplane/data/labels.hpp>
 #include <hyperplane/data/placement.hpp>
 #include <hyperplane/data/sparse_rows.hpp>
-#include <hyperplane/data/split.hpp>
 #include <hyperplane/data/surprises.hpp>
 #include <hyperplane/data/terms.hpp>
 
@@ -70,6 +69,7 @@ class Encoder {
       detail::assemble(std::span<const detail::SparseRows>(pieces), features_, 0, x.emplace<SparseMatrix<double>>());
     } else {
       auto& dense = x.emplace<Matrix<double>>(std::ssize(rows), features_);
+      detail::prefer_huge_pages(dense.data(), dense.size());
       for_each_part([&](Pass& pass, Index /*part*/, detail::Range range) {
         for (Index i = range.begin; i < range.end; ++i) {
           double* const out = dense.data() + i * features_;

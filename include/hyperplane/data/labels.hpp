@@ -118,6 +118,14 @@ inline Names class_names_of(const TableLayout& layout, Index column, const Colum
   return names;
 }
 
+inline RowNumbers labelled_rows(const Table& table, Index label) {
+  RowNumbers rows;
+  for (Index row = 0; row < table.rows(); ++row) {
+    if (!table.cell(row, label).is_missing()) rows.push_back(row);
+  }
+  return rows;
+}
+
 /// Gathers a file's labels chunk by chunk, and numbers them once all classes are known.
 class LabelCollector {
  public:

@@ -45,12 +45,10 @@ struct LibsvmChunk {
     return known.entries() - rows.entries();
   }
 
-  /// The rows as a matrix, once they are confined to this indexing.
-  template <Real Scalar = double>
-  SparseMatrix<Scalar> matrix(Indexing indexing) const {
-    SparseMatrix<Scalar> x;
+  /// Makes `x` these rows, once they are confined to the indexing.
+  template <Real Scalar>
+  void copy_to(SparseMatrix<Scalar>& x, Indexing indexing) const {
     detail::assemble({&rows, 1}, indexing.features, indexing.base, x);
-    return x;
   }
 };
 
@@ -159,7 +157,8 @@ class LibsvmParser {
 }  // namespace detail
 
 /// Whether a file's first lines are mostly `label index:value ...`, and not a table's rows.
-inline bool is_libsvm(const TextFile& file) {
+/// If they could be either, as bare labels could, the answer is `expected`.
+inline bool is_libsvm(const TextFile& file, bool expected = false) {
   Index with_entries = 0;
   Index table_like = 0;
   for (detail::Fields words(file.head(), ' '); with_entries + table_like < 20 && words.next_record();
@@ -173,7 +172,7 @@ inline bool is_libsvm(const TextFile& file) {
     with_entries += entry;
     table_like += !entry && (words.in_record() || word.find_first_of(",;|") != std::string_view::npos);
   }
-  return with_entries > table_like;
+  return with_entries > table_like || (expected && table_like == 0);
 }
 
 /// Reads a LIBSVM file in memory that does not grow with it.

@@ -15,6 +15,9 @@ struct Like {
         label_name(data.label_name),
         index_base(data.index_base) {}
 
+  Like(Index features, Names class_names, int index_base)
+      : features(features), class_names(std::move(class_names)), index_base(index_base) {}
+
   Index features;
   Names feature_names;
   Names class_names;

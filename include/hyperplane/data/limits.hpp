@@ -14,3 +14,14 @@ inline constexpr Index weights = 250'000'000;      ///< Of one model: hyperplane
 inline constexpr Index non_zeros = 2'147'483'647;  ///< Of a sparse matrix that is held whole.
 
 }  // namespace hyperplane::limits
+
+namespace hyperplane::detail {
+
+inline void check_model_size(Index planes, Index features) {
+  if (features > limits::features || planes * (features + 1) > limits::weights) {
+    fail("a model of ", planes, " hyperplanes and ", features, " features is past the limits of ", limits::features,
+         " features and ", limits::weights, " weights");
+  }
+}
+
+}  // namespace hyperplane::detail

@@ -2,20 +2,24 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include <hyperplane/core/dispatch.hpp>
 #include <hyperplane/data/unicode.hpp>
 
 namespace hyperplane::detail {
 
 /// The general case of `scan_number`, after the sign.
-inline const char* scan_long_number(const char* first, const char* end, char decimal, double& value) {
+inline std::pair<const char*, double> scan_long_number(const char* first, const char* end, char decimal) {
+  double value = 0;
   std::string with_point;
   std::string_view text(first, to_size(end - first));
   if (decimal != '.') {
@@ -24,11 +28,37 @@ inline const char* scan_long_number(const char* first, const char* end, char dec
     text = with_point;
   }
   const auto [after, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() ? first + (after - text.data()) : nullptr;
+  return {error == std::errc() ? first + (after - text.data()) : nullptr, value};
+}
+
+/// Appends a run of digits to `number`, which wraps around if it is long, and returns its length.
+HYPERPLANE_INLINE std::size_t scan_digits(const char* first, const char* end, std::uint64_t& number) {
+  const char* at = first;
+  for (; at != end && is_digit(*at); ++at) number = 10 * number + static_cast<unsigned>(*at - '0');
+  return to_size(at - first);
+}
+
+/// The same, but up to seven digits are taken in one word, with no branch to mispredict on their count.
+HYPERPLANE_INLINE std::size_t scan_decimals(const char* first, const char* end, std::uint64_t& number) {
+  static constexpr std::array<std::uint64_t, 8> scales{1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000};
+  constexpr std::uint64_t bytes = 0x0101'0101'0101'0101;
+  if (end - first < 8 || std::endian::native != std::endian::little) return scan_digits(first, end, number);
+  std::uint64_t word = 0;
+  std::memcpy(&word, first, 8);
+  word ^= '0' * bytes;
+  const std::uint64_t above_nine = ((word + (0x7f - 9) * bytes) | word) & 0x80 * bytes;
+  if (above_nine == 0) return scan_digits(first, end, number);
+  const std::size_t count = to_size(std::countr_zero(above_nine)) / 8;
+  // The digits move to the top; then neighbours are joined, into runs of two, four and eight.
+  word = word << 8 << (56 - 8 * count);
+  word = (word * (1 + (10 << 8)) >> 8) & 0x00ff'00ff'00ff'00ff;
+  word = (word * (1 + (100 << 16)) >> 16) & 0x0000'ffff'0000'ffff;
+  number = number * scales[count] + (word * (1 + (std::uint64_t{10'000} << 32)) >> 32);
+  return count;
 }
 
 /// Reads a finite number such as -1.5e3 from the start of the text, and returns where it ends, or null.
-inline const char* scan_number(const char* at, const char* end, char decimal, double& value) {
+HYPERPLANE_INLINE const char* scan_number(const char* at, const char* end, char decimal, double& value) {
   static constexpr std::array<double, 16> powers_of_ten{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   static constexpr std::array<double, 2> signs{1, -1};
@@ -37,19 +67,18 @@ inline const char* scan_number(const char* at, const char* end, char decimal, do
   at += static_cast<int>(negative) | static_cast<int>(*at == '+');
   const char* const first = at;
   std::uint64_t digits = 0;
-  const auto read_digits = [&] {
-    const char* const start = at;
-    for (; at != end && is_digit(*at); ++at) digits = 10 * digits + static_cast<unsigned>(*at - '0');
-    return to_size(at - start);
-  };
-  const std::size_t whole_digits = read_digits();
-  const std::size_t decimals = at != end && *at == decimal ? (++at, read_digits()) : 0;
+  const std::size_t whole_digits = scan_digits(at, end, digits);
+  at += whole_digits;
+  const std::size_t decimals = at != end && *at == decimal ? scan_decimals(++at, end, digits) : 0;
+  at += decimals;
   if (whole_digits + decimals == 0) return nullptr;
   if (whole_digits + decimals < powers_of_ten.size() && (at == end || (*at | 0x20) != 'e')) {
     // Both numbers are exact, so the quotient is rounded as from_chars would round it.
     value = to_double(static_cast<Index>(digits)) / powers_of_ten[decimals];
   } else {
-    at = scan_long_number(first, end, decimal, value);
+    const auto [after, exact] = scan_long_number(first, end, decimal);
+    at = after;
+    value = exact;
   }
   value *= signs[negative];
   return at;

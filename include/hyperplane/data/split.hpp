@@ -39,8 +39,6 @@ struct ValidationSplit {
   Part test;
 };
 
-using RowNumbers = std::vector<Index>;
-
 namespace detail {
 
 /// The rows of each class, shuffled.
@@ -57,20 +55,15 @@ inline void check_fraction(const char* name, double fraction) {
   }
 }
 
-}  // namespace detail
-
-/// The row numbers on each side of a split. Each class gives its share of the test rows, to within one row, but always
-/// keeps a training row.
-inline Split<RowNumbers> split_rows(const Labels& y, const SplitOptions& options = {}) {
-  detail::check_fraction("test_fraction", options.test_fraction);
-  const auto share_of = [&](Index rows) -> Index {
-    return std::llround(options.test_fraction * detail::to_double(rows));
-  };
+/// Either side may be empty.
+inline Split<RowNumbers> draw_split(const Labels& y, const SplitOptions& options) {
+  check_fraction("test_fraction", options.test_fraction);
+  const auto share_of = [&](Index rows) -> Index { return std::llround(options.test_fraction * to_double(rows)); };
   Split<RowNumbers> parts;
   if (options.shuffle) {
     Random random(options.seed);
     Index rows_so_far = 0;
-    for (const auto& [label, rows] : detail::shuffled_classes(y, random)) {
+    for (const auto& [label, rows] : shuffled_classes(y, random)) {
       // Rounding the running total keeps many small classes from all rounding the same way.
       const Index share = share_of(rows_so_far + std::ssize(rows)) - share_of(rows_so_far);
       const auto first_held_out = rows.end() - std::min(share, std::ssize(rows) - 1);
@@ -84,6 +77,15 @@ inline Split<RowNumbers> split_rows(const Labels& y, const SplitOptions& options
     const Index first_held_out = y.size() - share_of(y.size());
     for (Index row = 0; row < y.size(); ++row) (row < first_held_out ? parts.train : parts.test).push_back(row);
   }
+  return parts;
+}
+
+}  // namespace detail
+
+/// The row numbers on each side of a split. Each class gives its share of the test rows, to within one row, but always
+/// keeps a training row.
+inline Split<RowNumbers> split_rows(const Labels& y, const SplitOptions& options = {}) {
+  Split<RowNumbers> parts = detail::draw_split(y, options);
   if (parts.train.empty() || parts.test.empty()) {
     detail::fail("holding out ", options.test_fraction, " of ", y.size(), " rows leaves no ",
                  parts.train.empty() ? "training" : "test", " rows; give more rows or another fraction");

@@ -10,6 +10,7 @@
 #include <hyperplane/core/finite.hpp>
 #include <hyperplane/data/dictionary.hpp>
 #include <hyperplane/data/fields.hpp>
+#include <hyperplane/data/huge_pages.hpp>
 
 namespace hyperplane {
 
@@ -128,7 +129,10 @@ class Table {
   }
 
   Index capacity() const { return static_cast<Index>(cells_.capacity()) / width(); }
-  void reserve(Index rows) { cells_.reserve(detail::to_size(rows * width())); }
+  void reserve(Index rows) {
+    cells_.reserve(detail::to_size(rows * width()));
+    detail::prefer_huge_pages(cells_.data(), rows * width());
+  }
 
   /// Adds the rows of a table with the same columns.
   void append(const Table& other) {

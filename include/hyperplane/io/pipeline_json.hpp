@@ -2,13 +2,10 @@
 #pragma once
 
 #include <hyperplane/io/json_fields.hpp>
+#include <hyperplane/io/rule_names.hpp>
 #include <hyperplane/pipeline/pipeline.hpp>
 
 namespace hyperplane::detail {
-
-inline constexpr std::array<std::string_view, 4> rule_names{"logistic", "softmax", "one_vs_one", "one_vs_rest"};
-
-inline std::string_view rule_name(Rule rule) { return rule_names[static_cast<std::size_t>(rule)]; }
 
 inline Json column_to_json(const NumberColumn& number) {
   Json json{
@@ -87,13 +84,6 @@ inline Inference inference_from_json(const JsonField& json) {
   return inference;
 }
 
-inline void check_model_size(Index planes, Index features) {
-  if (features > limits::features || planes * (features + 1) > limits::weights) {
-    fail("a model of ", planes, " hyperplanes and ", features, " features is past the limits of ", limits::features,
-         " features and ", limits::weights, " weights");
-  }
-}
-
 inline Json model_to_json(const Model<double>& model) {
   const Matrix<double>& weights = model.weights();
   check_model_size(weights.rows(), weights.cols());
@@ -139,16 +129,22 @@ inline Json pipeline_to_json(const Pipeline& pipeline) {
   } else {
     json["index_base"] = pipeline.indexing().base;
   }
-  if (pipeline.inference()) json["inference"] = inference_to_json(*pipeline.inference());
+  if (pipeline.inference()) {
+    json["inference"] = inference_to_json(*pipeline.inference());
+  } else {
+    json["why_no_inference"] = std::get<std::string>(pipeline.standard_errors());
+  }
   return json;
 }
 
 inline Pipeline pipeline_from_json(const JsonField& json) {
   Model<double> model = model_from_json(json["model"]);
-  auto inference = json.has("inference") ? std::optional(inference_from_json(json["inference"])) : std::nullopt;
+  StandardErrors errors;
+  if (json.has("why_no_inference")) errors = json["why_no_inference"].text();
+  if (json.has("inference")) errors = inference_from_json(json["inference"]);
   if (json.has("encoding"))
-    return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"]), std::move(inference)};
-  return {std::move(model), json["classes"].names(), json["index_base"].integer(), std::move(inference)};
+    return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"]), std::move(errors)};
+  return {std::move(model), json["classes"].names(), json["index_base"].integer(), std::move(errors)};
 }
 
 }  // namespace hyperplane::detail

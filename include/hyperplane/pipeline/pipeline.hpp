@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <variant>
 
 #include <hyperplane/data/encoder.hpp>
@@ -37,18 +36,21 @@ struct TablePrediction {
   Names warnings;
 };
 
+/// The table of coefficients, or a sentence on why there is none.
+using StandardErrors = std::variant<std::string, Inference>;
+
 /// What a model file holds. Immutable, so threads can share it.
 class Pipeline {
  public:
   /// `class_names` has one name for each of the model's classes, in their order. Standard errors, if any, are in the
   /// columns' own units.
-  Pipeline(Model<double> model, Names class_names, Encoding encoding, std::optional<Inference> inference = {})
+  Pipeline(Model<double> model, Names class_names, Encoding encoding, StandardErrors errors = {})
       : Pipeline(std::move(model), std::move(class_names), std::make_shared<const Encoder>(std::move(encoding)), 1,
-                 std::move(inference)) {}
+                 std::move(errors)) {}
 
   /// A model of LIBSVM data, whose features have no encoding and no names.
-  Pipeline(Model<double> model, Names class_names, int index_base, std::optional<Inference> inference = {})
-      : Pipeline(std::move(model), std::move(class_names), nullptr, index_base, std::move(inference)) {}
+  Pipeline(Model<double> model, Names class_names, int index_base, StandardErrors errors = {})
+      : Pipeline(std::move(model), std::move(class_names), nullptr, index_base, std::move(errors)) {}
 
   /// A bare model: its classes are named by their labels, and its features by their positions.
   template <Real Scalar>
@@ -63,7 +65,9 @@ class Pipeline {
   /// It takes encoded rows.
   const Model<double>& model() const { return model_; }
   const Names& class_names() const { return class_names_; }
-  const std::optional<Inference>& inference() const { return inference_; }
+  const StandardErrors& standard_errors() const { return errors_; }
+  /// Null if there are no standard errors.
+  const Inference* inference() const { return std::get_if<Inference>(&errors_); }
 
   /// Null if the features have only positions, as `indexing()` then gives them.
   const Encoder* encoder() const { return encoder_.get(); }
@@ -144,12 +148,12 @@ class Pipeline {
 
  private:
   Pipeline(Model<double> model, Names class_names, std::shared_ptr<const Encoder> encoder, int index_base,
-           std::optional<Inference> inference)
+           StandardErrors errors)
       : model_(std::move(model)),
         class_names_(std::move(class_names)),
         encoder_(std::move(encoder)),
         index_base_(index_base),
-        inference_(std::move(inference)) {
+        errors_(std::move(errors)) {
     const Index classes = model_.classes().size();
     if (std::ssize(class_names_) != classes || detail::Dictionary(class_names_).size() != classes) {
       detail::fail("Pipeline: the model's ", classes, " classes need as many distinct names, not ",
@@ -161,7 +165,7 @@ class Pipeline {
     }
     if (index_base != 0 && index_base != 1)
       detail::fail("Pipeline: the index base is ", index_base, "; it must be 0 or 1");
-    if (inference_) check(*inference_);
+    if (inference()) check(*inference());
   }
 
   void check(const Inference& inference) const {
@@ -194,7 +198,7 @@ class Pipeline {
   Names class_names_;
   std::shared_ptr<const Encoder> encoder_;
   int index_base_;
-  std::optional<Inference> inference_;
+  StandardErrors errors_;
 };
 
 }  // namespace hyperplane

@@ -1,0 +1,13 @@
+hyperplane_require(CLI11 CLI11::CLI11 https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz include)
+
+# Two translation units, which compile side by side: the commands that fit or draw, and the others.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB fitting_sources CONFIGURE_DEPENDS train*.cpp evaluate.cpp)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP applying)
+set_source_files_properties(${fitting_sources} PROPERTIES UNITY_GROUP fitting)
+
+add_executable(hyperplane_cli ${sources})
+set_target_properties(hyperplane_cli PROPERTIES OUTPUT_NAME hyperplane RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                                UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_compile_definitions(hyperplane_cli PRIVATE HYPERPLANE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hyperplane_cli PRIVATE hyperplane::model_file CLI11::CLI11)

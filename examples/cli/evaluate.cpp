@@ -1,0 +1,43 @@
+// hyperplane evaluate MODEL DATA
+#include <hyperplane/io/model_file.hpp>
+#include <hyperplane/io/report_page.hpp>
+
+#include "commands.hpp"
+#include "data_options.hpp"
+#include "output.hpp"
+#include "summaries.hpp"
+
+namespace cli {
+namespace {
+
+struct EvaluateRequest {
+  std::string model_path;
+  DataOptions data;
+  std::string report_path;
+  bool json = false;
+};
+
+void evaluate(const EvaluateRequest& request) {
+  check_output(request.report_path, {request.model_path, request.data.path});
+  const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);
+  const hp::Evaluation rows = hp::evaluate(pipeline, request.data.open(), request.data.format, request.data.threads);
+  tell(rows.remarks);
+  if (!request.report_path.empty()) Output::save(request.report_path, hp::html_report(pipeline, rows));
+  if (!request.json) return print(scores_as_text(rows, pipeline.class_names()));
+  Json json{{"rows", rows.truth.size()}};
+  add_scores(json, rows, pipeline.class_names());
+  print(dumped(json) + '\n');
+}
+
+}  // namespace
+
+void add_evaluate(CLI::App& program) {
+  CLI::App& command = *program.add_subcommand("evaluate", "Score a saved model on labelled rows");
+  const auto request = std::make_shared<EvaluateRequest>();
+  add_model_path(command, request->model_path);
+  request->data.add_to(command, "Rows like the training file's, with the label");
+  add_result_options(command, request->report_path, request->json);
+  command.callback([request] { evaluate(*request); });
+}
+
+}  // namespace cli

@@ -1,0 +1,152 @@
+// The options of `hyperplane train`.
+#pragma once
+
+#include <hyperplane/pipeline/training_options.hpp>
+
+#include "commands.hpp"
+#include "data_options.hpp"
+
+namespace cli {
+
+struct TrainRequest {
+  DataOptions data;
+  hp::TrainingOptions options;
+  std::string model_path;
+  std::string report_path;
+  bool json = false;
+
+  void add_to(CLI::App& command) {
+    data.add_to(command, "A table or a LIBSVM file");
+    command.add_option("-o,--output", model_path, "Where to save the model")->type_name("MODEL");
+    add_result_options(command, report_path, json);
+    add_column_options(command);
+    add_model_options(command);
+    add_scoring_options(command);
+  }
+
+  /// The options as parsed, with those that several parts share.
+  hp::TrainingOptions settled() const {
+    hp::TrainingOptions all = options;
+    all.format = data.format;
+    all.fit.threads = data.threads;
+    all.keep_features = !report_path.empty();
+    if (auto* sgd = std::get_if<hp::Sgd>(&all.fit.solver)) sgd->seed = all.split.seed;
+    all.fit.progress = [&line = StatusLine::instance()](const hp::Progress& progress) {
+      line.show(hp::detail::concat("fitting: pass ", progress.passes, ", objective ", progress.objective),
+                hp::detail::to_double(progress.member) / hp::detail::to_double(progress.members));
+      return true;
+    };
+    return all;
+  }
+
+ private:
+  template <class Holds>
+  static double number_for(const std::string& option, const std::string& given, const Holds& holds, const char* what) {
+    const auto number = hp::detail::plain_number(given);
+    if (!number || !holds(*number))
+      throw CLI::ValidationError(option, hp::detail::concat("takes ", what, ", not ", given));
+    return *number;
+  }
+
+  template <class Target, class Holds>
+  static CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Holds holds,
+                                 const char* what, const std::string& help) {
+    const auto set = [=, &target](const std::string& given) {
+      target = static_cast<Target>(number_for(name, given, holds, what));
+    };
+    return command.add_option_function<std::string>(name, set, help);
+  }
+
+  void add_column_options(CLI::App& command) {
+    const std::string group = "Columns, by name or by position from 1";
+    hp::ColumnOptions& columns = options.columns;
+    const auto add_list = [&](const std::string& name, hp::Names& names, const std::string& help) {
+      command.add_option(name, names, help + "; repeatable")
+          ->allow_extra_args(false)
+          ->type_name("COLUMN")
+          ->group(group);
+    };
+    command.add_option("--label", columns.label, "The column with the classes")->type_name("COLUMN")->group(group);
+    add_list("--drop", columns.drop, "Leave a column out");
+    add_list("--keep", columns.keep, "Keep a column that looks constant or like an id");
+    add_list("--categorical", columns.categorical, "Read a column's values as categories");
+    add_list("--text", columns.text, "Use a column's words and word pairs");
+    command
+        .add_flag_callback(
+            "--no-standardize", [this] { options.standardize = false; }, "Leave numbers unscaled")
+        ->group(group);
+  }
+
+  CLI::Option* add_penalty(CLI::App& command, const std::string& name, hp::AutoPenalty penalty,
+                           const std::string& help) {
+    const auto set = [this, name, penalty](const std::string& given) {
+      if (CLI::detail::to_lower(given) == "auto") {
+        if (options.auto_penalty != hp::AutoPenalty::none)
+          throw CLI::ValidationError("only one of --l2 and --l1 can be auto");
+        options.auto_penalty = penalty;
+        return;
+      }
+      const double value = number_for(
+          name, given, [](double x) { return x >= 0; }, "auto or a number of at least 0");
+      (penalty == hp::AutoPenalty::l1 ? options.fit.l1 : options.fit.l2.emplace()) = value;
+    };
+    return command.add_option_function<std::string>(name, set, help)->type_name("X|auto");
+  }
+
+  void add_model_options(CLI::App& command) {
+    using hp::Rule;
+    const std::vector<std::pair<std::string, Rule>> rules{{"logistic", Rule::logistic},
+                                                          {"softmax", Rule::softmax},
+                                                          {"ovo", Rule::one_vs_one},
+                                                          {"ovr", Rule::one_vs_rest}};
+    const std::vector<std::pair<std::string, hp::Solver>> solvers{
+        {"exact", hp::Exact{}}, {"sgd", hp::Sgd{}}, {"gd", hp::GradientDescent{}}};
+    const auto is_probability = [](double p) { return p > 0 && p < 1; };
+    for (CLI::Option* option : {
+             add_choice(command, "--model", options.rule, rules, "Default: logistic for two classes, softmax for more"),
+             add_choice(command, "--solver", options.fit.solver, solvers, "Default: exact, which ends at the optimum"),
+             add_penalty(command, "--l2", hp::AutoPenalty::l2,
+                         "1/C (default: 1, or 0 with --l1); 0 gives standard errors"),
+             add_penalty(command, "--l1", hp::AutoPenalty::l1, "Sets weights to zero; auto cross-validates a penalty"),
+             command.add_flag_callback(
+                 "--balanced", [this] { options.fit.class_weights = hp::Balanced{}; },
+                 "Give all classes the same total weight"),
+             command
+                 .add_option("--positive", options.positive, "Of two classes, the one to detect (default: the later)")
+                 ->type_name("CLASS"),
+             add_number(command, "--threshold", options.threshold, is_probability, "a number between 0 and 1",
+                        "Predict the positive class above this probability (default: 0.5)")
+                 ->type_name("P"),
+             command.add_flag_callback(
+                 "--no-intercept", [this] { options.fit.intercept = false; }, "Fit no intercept"),
+         }) {
+      option->group("Model");
+    }
+  }
+
+  void add_scoring_options(CLI::App& command) {
+    const auto is_fraction = [](double f) { return f >= 0 && f < 1; };
+    const auto is_fold_count = [](double k) { return hp::detail::is_whole(k) && k >= 2 && k <= 1000; };
+    const auto is_seed = [](double n) { return hp::detail::is_whole(n) && n >= 0 && n < 0x1p53; };
+    for (CLI::Option* option : {
+             add_number(command, "--test-fraction", options.split.test_fraction, is_fraction,
+                        "a number from 0 to below 1",
+                        "The share to hold out (default: 0.2); 0 scores the training rows")
+                 ->type_name("F"),
+             add_number(command, "--cv", options.folds, is_fold_count, "a whole number from 2 to 1000",
+                        "Score by K-fold cross-validation instead")
+                 ->type_name("K"),
+             add_number(command, "--seed", options.split.seed, is_seed, "a whole number of at least 0",
+                        "Seeds the split, the folds and SGD (default: 0)")
+                 ->type_name("N"),
+             command
+                 .add_flag_callback(
+                     "--no-shuffle", [this] { options.split.shuffle = false; }, "Hold out the last rows")
+                 ->excludes("--cv"),
+         }) {
+      option->group("Scoring");
+    }
+  }
+};
+
+}  // namespace cli

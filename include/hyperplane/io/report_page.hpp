@@ -1,0 +1,45 @@
+// The HTML report of a pipeline.
+#pragma once
+
+#include <hyperplane/io/rule_names.hpp>
+#include <hyperplane/pipeline/trained_pipeline.hpp>
+#include <hyperplane/plot/report.hpp>
+
+namespace hyperplane {
+
+/// The page for an evaluation that has its features. `context` may bring what only the training knows.
+inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows, ReportContext context = {}) {
+  using namespace detail;
+  const Model<double>& model = pipeline.model();
+  context.title = "Model report: " + std::filesystem::path(rows.file).filename().string();
+  context.facts.insert(context.facts.begin(), {{"File", rows.file}, {"Model", model_title(model)}});
+  if (model.threshold() != 0.5)
+    context.facts.emplace_back("Threshold", concat(model.threshold(), " for ", pipeline.class_names().back()));
+  for (const std::string& warning : rows.remarks.warnings) context.notes.push_back("Warning: " + warning);
+  append(context.notes, rows.remarks.notes);
+  context.scored_rows = rows.scored_rows;
+  context.class_names = pipeline.class_names();
+  context.feature_names = pipeline.feature_names();
+  if (pipeline.inference()) context.inference = *pipeline.inference();
+  const std::vector<int> classes = rows.classes();
+  const Model<double> by_index(model.rule(), model.weights(), model.intercepts(),
+                               Labels::Map(classes.data(), std::ssize(classes)), model.threshold());
+  const Predictions predictions{rows.truth, rows.predicted, rows.probabilities};
+  return std::visit([&](const auto& x) { return html_report(by_index, x, predictions, context); }, rows.features);
+}
+
+/// The page for what `train` returns, if `keep_features` was set.
+inline std::string html_report(const TrainedPipeline& trained) {
+  ReportContext context{
+      .facts = {{"Rows", std::to_string(trained.rows)},
+                {"Penalties", detail::concat("l2 = ", trained.options.effective_l2(), ", l1 = ", trained.options.l1)},
+                {"Fit", std::string(describe(trained.report.stop))}},
+      .loss_history = trained.report.history};
+  if (const auto& choice = trained.penalty_choice) {
+    context.penalties = {choice->chosen == trained.options.l1 ? "l1" : "l2", choice->penalties, choice->losses,
+                         choice->chosen};
+  }
+  return html_report(trained.pipeline, trained.evaluation, std::move(context));
+}
+
+}  // namespace hyperplane

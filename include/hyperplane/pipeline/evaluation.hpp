@@ -1,0 +1,76 @@
+// What a pipeline says of labelled rows, beside the truth.
+#pragma once
+
+#include <hyperplane/data/libsvm.hpp>
+#include <hyperplane/evaluation/confusion.hpp>
+#include <hyperplane/evaluation/metrics.hpp>
+#include <hyperplane/pipeline/input.hpp>
+
+namespace hyperplane {
+
+struct Evaluation {
+  std::string file{};
+  std::string scored_rows{};  ///< Such as "30 held-out rows".
+  Labels truth{};             ///< Indexes the pipeline's `class_names()`, as `predicted` does.
+  Labels predicted{};
+  Matrix<double> probabilities{};
+  FeatureMatrix features{};  ///< The rows, encoded. `train` keeps them only if asked to.
+  Remarks remarks{};
+
+  /// 0, 1, 2 ... for the metrics that take the classes.
+  std::vector<int> classes() const {
+    std::vector<int> classes(detail::to_size(probabilities.cols()));
+    std::iota(classes.begin(), classes.end(), 0);
+    return classes;
+  }
+
+  double accuracy() const { return hyperplane::accuracy(truth, predicted); }
+  double log_loss() const { return hyperplane::log_loss(truth, probabilities, classes()); }
+  ConfusionMatrix confusion() const { return confusion_matrix(truth, predicted, classes()); }
+};
+
+namespace detail {
+
+inline void read_libsvm_rows(const Pipeline& pipeline, TextFile file, int threads, Evaluation& rows) {
+  const Like like(pipeline.indexing().features, pipeline.class_names(), pipeline.indexing().base);
+  SparseDataset data = load_libsvm(std::move(file), {.like = like, .threads = threads});
+  rows.truth = std::move(data.y);
+  rows.features.emplace<SparseMatrix<double>>().swap(data.x);
+  rows.remarks.warnings = std::move(data.notes);
+}
+
+inline void read_table_rows(const Pipeline& pipeline, TextFile file, const TableFormat& format, int threads,
+                            Evaluation& rows) {
+  PlacedTable input(pipeline, std::move(file), format);
+  if (!input.placement.label) {
+    fail(rows.file, " lacks the label column ", in_quotes(input.encoder->encoding().label),
+         ", so its rows can be predicted but not scored");
+  }
+  const Table table = input.reader.read_all(threads);
+  const RowNumbers labelled = labelled_rows(table, *input.placement.label);
+  if (labelled.empty()) fail(rows.file, " has no rows with a label");
+  Surprises surprises;
+  rows.features = input.encoder->encode(table, input.placement, labelled, surprises, threads);
+  rows.remarks = input.remarks(surprises);
+  LabelCollector labels;
+  labels.add(table, *input.placement.label);
+  rows.truth = labels.numbered(pipeline.class_names(), rows.file, rows.remarks.notes);
+}
+
+}  // namespace detail
+
+/// Predicts the labelled rows of a table or a LIBSVM file. A label that the pipeline does not know is an error.
+inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableFormat& format = {}, int threads = 0) {
+  Evaluation rows{.file = file.name()};
+  if (detail::holds_libsvm_for(pipeline, file, format)) {
+    detail::read_libsvm_rows(pipeline, std::move(file), threads, rows);
+  } else {
+    detail::read_table_rows(pipeline, std::move(file), format, threads, rows);
+  }
+  rows.scored_rows = detail::count_of(rows.truth.size(), "row");
+  rows.predicted = pipeline.classify(rows.features, threads);
+  rows.probabilities = pipeline.probabilities(rows.features, threads);
+  return rows;
+}
+
+}  // namespace hyperplane

@@ -1,0 +1,20 @@
+// What `train` returns.
+#pragma once
+
+#include <optional>
+
+#include <hyperplane/evaluation/tuning.hpp>
+#include <hyperplane/pipeline/evaluation.hpp>
+
+namespace hyperplane {
+
+struct TrainedPipeline {
+  Pipeline pipeline;  ///< Fitted on all rows.
+  Report report;      ///< Of that fit.
+  Options options;    ///< Of that fit, with the chosen penalty.
+  Index rows = 0;
+  Evaluation evaluation{};  ///< By models that had not seen the scored rows, unless it says "training rows".
+  std::optional<PenaltyChoice> penalty_choice{};
+};
+
+}  // namespace hyperplane
