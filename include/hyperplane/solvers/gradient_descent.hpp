@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <hyperplane/solvers/objective.hpp>
+#include <hyperplane/solvers/optimality.hpp>
 #include <hyperplane/solvers/settings.hpp>
 #include <hyperplane/solvers/survey.hpp>
 
@@ -18,6 +19,19 @@ inline double checked_objective(double value, const Problem& problem, std::optio
   problem.check_features();
   if (!learning_rate) fail("the objective overflows; scale down x or the starting model");
   fail("the steps diverged at learning_rate ", *learning_rate, "; lower it, or leave it unset");
+}
+
+/// The L2 penalty bends the objective by at least `l2`, so its slopes bound the distance from the optimum. Without
+/// that penalty there is no such proof. Intercepts are bent by the loss alone, and are held to a wide margin.
+inline bool is_proven_optimal(const Problem& problem, const Point& point) {
+  if (problem.l2 == 0) return false;
+  double excess = 0;
+  for (Index i = 0; i < problem.size(); ++i) {
+    const bool weight = i < problem.weight_count();
+    const double slope = violation(point.gradient[i], point.parameters[i], weight ? problem.l1 : 0);
+    excess += slope * slope / (weight ? problem.l2 : std::min(problem.l2, 1e-3 * point.value));
+  }
+  return excess <= Exact{}.tolerance * point.value;
 }
 
 /// Moves each parameter down the gradient at the rate `rate(index)`, and then each weight toward 0 for the L1 penalty.
@@ -47,8 +61,9 @@ inline Report descend_at_rate(const GradientDescent& solver, const Problem& prob
     objective.evaluate(point);
     wanted = monitor.record(checked_objective(point.value, problem, solver.learning_rate));
   }
+  const Stop stop = is_proven_optimal(problem, point) ? Stop::converged : Stop::epochs_done;
   parameters = std::move(point.parameters);
-  return monitor.finish(epoch == solver.epochs ? Stop::epochs_done : Stop::cancelled, point.value);
+  return monitor.finish(epoch == solver.epochs ? stop : Stop::cancelled, point.value);
 }
 
 /// FISTA, with a rate for each column from its spread, a common length found by backtracking, and momentum that
@@ -81,6 +96,7 @@ class AcceleratedDescent {
       objective_.evaluate(ahead);
       const double value = backtrack(ahead, next);
       const bool better = is_finite(value) && value <= least;
+      const bool proven = std::min(value, least) <= ahead.value && is_proven_optimal(problem_, ahead);
       streak = better ? streak + 1 : 0;
       const double momentum = (streak - 1.0) / (streak + 2.0);
       for (Index i = 0; i < best.size(); ++i) {
@@ -91,6 +107,7 @@ class AcceleratedDescent {
         least = value;
       }
       if (!monitor_.record(least) && epoch + 1 < epochs) stop = Stop::cancelled;
+      if (proven) stop = Stop::converged;
     }
     move_origin(problem_, survey_.shifts, -1, best);
     return monitor_.finish(stop, least);

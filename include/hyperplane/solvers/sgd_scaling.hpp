@@ -8,6 +8,7 @@
 
 #include <hyperplane/math/standardizer.hpp>
 #include <hyperplane/solvers/problem.hpp>
+#include <hyperplane/solvers/settings.hpp>
 
 namespace hyperplane::detail {
 
@@ -34,15 +35,18 @@ struct ColumnTally {
   double weight = 0;
   double non_zeros = 0;
 
-  explicit ColumnTally(Index cols) : columns(to_size(cols)) {}
+  /// With no columns, it only counts rows.
+  explicit ColumnTally(Index cols = 0) : columns(to_size(cols)) {}
 
   void add(const Problem& problem) {
+    rows += to_double(problem.rows());
+    weight += problem.class_weights().sum();
+    if (columns.empty()) return;
     TileBuffer buffer;
     Index entries = 0;
     problem.design.for_each_tile({0, problem.rows()}, 1, buffer, [&](Index first, const Tile& tile) {
       for (Index i = 0; i < tile.rows(); ++i) {
         const double row_weight = problem.row_weight(first + i);
-        weight += row_weight;
         tile.for_each_in_row(i, [&](Index col, double value) {
           Column& column = columns[to_size(col)];
           if (column.weight == 0) column.origin = value;
@@ -56,9 +60,10 @@ struct ColumnTally {
         });
       }
     });
-    rows += to_double(problem.rows());
     non_zeros += to_double(entries);
   }
+
+  double mean_weight() const { return weight / rows; }
 
   /// How many rows hold as many non-zeros as a few sweeps over all weights touch.
   double rows_worth_a_sweep() const {
@@ -66,33 +71,37 @@ struct ColumnTally {
   }
 };
 
-/// Rates for `visits` steps on each tallied row, in which the L2 penalty adds up to `total_l2`. As in AdaGrad, a
-/// column's rate is 1 / (its typical square * the root of its count of steps); it is also kept low enough for the
-/// penalty to forget a weight only a few times over.
-inline Scaling choose_scaling(const ColumnTally& tally, double visits, double total_l2, bool intercept) {
-  const double boldness = 8;
-  const double forgettings = 8;
-  const double unit = tally.weight / tally.rows;
-  Scaling scaling{.intercept_rate = boldness / std::sqrt(visits * tally.rows)};
+/// The textbook rule needs no tally, unless it has an L1 penalty to settle.
+inline bool needs_tally(const Sgd& solver, double l1) { return !solver.learning_rate || l1 > 0; }
+
+/// Rates for so many `epochs` over the tallied rows. As in AdaGrad, a column's rate is inverse to its typical square
+/// and to the root of its count of steps. It is also so low that the penalties, paid `penalty_epochs` times, erase a
+/// weight only a few times over.
+inline Scaling choose_scaling(const Problem& problem, const ColumnTally& tally, double epochs, double penalty_epochs) {
+  constexpr double boldness = 48;
+  constexpr double erasures = 8;
+  const double unit = tally.mean_weight();
+  Scaling scaling{.intercept_rate = boldness / std::sqrt(epochs * tally.rows)};
   for (const auto& [origin, weight, distances, squares] : tally.columns) {
     const auto col = static_cast<int>(scaling.scales.size());
-    double stiffness = 0;
-    if (weight > 0) {
-      const double mean = origin + distances / weight;
-      const double scatter = std::max(0.0, squares - distances * distances / weight);
-      const double zero_share = std::max(0.0, 1 - weight / tally.weight);
-      const double variance = scatter / tally.weight + mean * mean * (1 - zero_share) * zero_share;
-      const double centre = mean * (1 - zero_share);
-      // A mean beyond the spread needs a column that is mostly non-zero, so centring keeps sparse rows sparse.
-      const bool centred = intercept && centre * centre > variance;
-      if (centred) scaling.shifts.push_back({col, centre});
-      const double square = centred ? variance : scatter / weight + mean * mean;
-      stiffness = square * std::sqrt(visits * std::max(1.0, (centred ? tally.weight : weight) / unit)) / boldness;
-      if (!is_finite(stiffness) || !is_finite(squares)) {
-        fail("column ", col, " of x holds numbers too large to square; divide the column by a constant");
-      }
+    const double offset = weight > 0 ? distances / weight : 0;
+    const double level = origin + offset;  // the mean of the non-zeros
+    const double spread = weight > 0 ? std::max(0.0, squares / weight - offset * offset) : 0;
+    const double density = std::min(1.0, weight / tally.weight);
+    const double mean = density * level;
+    const double variance = density * (spread + (1 - density) * level * level);
+    if (!is_finite(squares) || !is_finite(variance)) {
+      problem.check_features();
+      fail("column ", col, " of x holds numbers too large to square; divide the column by a constant");
     }
-    scaling.scales.push_back(1 / std::sqrt((stiffness > 1e-280 ? stiffness : 1) + total_l2 / forgettings));
+    // A mean beyond the spread needs a column that is mostly non-zero, so centring keeps sparse rows sparse.
+    const bool centred = problem.intercept && mean * mean > variance;
+    if (centred) scaling.shifts.push_back({col, mean});
+    const double square = centred ? variance : spread + level * level;
+    const double steps = epochs * std::max(1.0, (centred ? tally.weight : weight) / unit);
+    const double penalties = penalty_epochs * (problem.l2 + problem.l1 * std::sqrt(square)) / unit;
+    scaling.scales.push_back(
+        1 / std::sqrt((square > 1e-280 ? square * std::sqrt(steps) / boldness : 1) + penalties / erasures));
   }
   return scaling;
 }

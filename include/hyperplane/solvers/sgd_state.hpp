@@ -4,12 +4,34 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <limits>
+#include <optional>
+#include <utility>
 
 #include <hyperplane/solvers/objective.hpp>
 #include <hyperplane/solvers/sgd_scaling.hpp>
 
 namespace hyperplane::detail {
+
+/// What stays the same from step to step.
+struct StepRule {
+  /// Given, the textbook rule. Unset, the rates are in the scaling, and long rows take shorter steps.
+  std::optional<double> learning_rate;
+  Index batch_size;
+  /// The rows that the objective sums over, and their mean weight.
+  double rows;
+  double mean_weight;
+  double settle_rows;
+
+  StepRule(const Sgd& solver, const ColumnTally& tally, double objective_rows)
+      : learning_rate(solver.learning_rate),
+        batch_size(solver.batch_size),
+        rows(objective_rows),
+        mean_weight(tally.mean_weight()),
+        settle_rows(tally.columns.empty() ? std::numeric_limits<double>::max() : tally.rows_worth_a_sweep()) {}
+
+  double per_row(double penalty) const { return penalty / (rows * mean_weight); }
+};
 
 struct SgdState {
   /// The weights of the scaled columns, over `shrinkage`, and then the intercepts.
@@ -43,9 +65,11 @@ struct SgdState {
     return raw;
   }
 
-  /// One proximal step for all that is owed. `l2` and `l1` are per row, and pulls are averaged over `memory` time.
-  void settle(const Problem& problem, double l2, double l1, double memory) {
-    const double past = std::min(settled_time, memory);
+  /// One proximal step for all that is owed. Pulls are averaged over about half an epoch.
+  void settle(const Problem& problem, const StepRule& rule) {
+    const double l2 = rule.learning_rate ? 0 : rule.per_row(problem.l2);
+    const double l1 = rule.per_row(problem.l1);
+    const double past = std::min(settled_time, rule.rows / 2 * rule.learning_rate.value_or(1));
     const double owed = std::exchange(owed_time, 0);
     const double factor = std::exchange(shrinkage, 1);
     double* weights = position.data();
@@ -64,7 +88,6 @@ struct SgdState {
     owed_rows = 0;
   }
 
- private:
   /// Calls `visit(index, column_scale)` in storage order.
   template <class Visit>
   void for_each_weight(const Problem& problem, const Visit& visit) const {

@@ -4,27 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <optional>
 
 #include <hyperplane/math/distribution.hpp>
-#include <hyperplane/solvers/settings.hpp>
 #include <hyperplane/solvers/sgd_state.hpp>
+#include <hyperplane/solvers/sgd_visits.hpp>
 
 namespace hyperplane::detail {
 
-/// What stays the same from step to step.
-struct StepRule {
-  /// Given, the textbook rule. Unset, the rates are in the scaling, and long rows take shorter steps.
-  std::optional<double> learning_rate;
-  Index batch_size;
-  /// The rows that the objective sums over, and their mean weight.
-  double rows;
-  double mean_weight = 1;
-  double settle_rows = std::numeric_limits<double>::max();
-};
-
-/// A factor on all rates, which falls by `fall` with each row.
+/// A factor on all rates, which falls by `fall` with each visit to a row.
 struct Pace {
   double factor = 1;
   double fall = 0;
@@ -38,8 +25,7 @@ class Stepper {
         rule_(rule),
         standardizer_(standardizer),
         state_(state),
-        l2_(problem.l2 / (rule.rows * rule.mean_weight)),
-        l1_(problem.l1 / (rule.rows * rule.mean_weight)),
+        l2_(rule.per_row(problem.l2)),
         batch_(std::clamp<Index>(problem.rows(), 1, rule.batch_size)),
         stride_(batch_ * std::max<Index>(1, shared_rows / batch_)),
         width_(problem.planes == 1 ? 1 : round_up(problem.planes, widest_pack / 2)) {
@@ -49,8 +35,10 @@ class Stepper {
     }
   }
 
-  /// Steps through `rows` in their order.
-  void run(RowSet rows, Pace pace) {
+  /// Steps through a stretch of the visits.
+  void run(const Visits& visits, Range stretch, Pace pace = {}) {
+    const RowSet rows = visits.rows(stretch);
+    visits_ = &visits;
     pace_ = pace;
     double* intercepts = intercepts_.reserve(width_);
     std::fill_n(intercepts, width_, -1e300);  // the padding gets no probability
@@ -64,10 +52,7 @@ class Stepper {
     std::copy_n(intercepts, problem_.planes, problem_.intercepts(state_.position));
   }
 
-  void settle() {
-    const double epoch_time = rule_.rows * rule_.learning_rate.value_or(1);
-    state_.settle(problem_, rule_.learning_rate ? 0 : l2_, l1_, epoch_time);
-  }
+  void settle() { state_.settle(problem_, rule_); }
 
  private:
   static constexpr Index shared_rows = 8;
@@ -88,11 +73,8 @@ class Stepper {
           if (first + 2 < rows.count) prefetch_features(tile.sparse.row(first + 2), by_feature);
           step_block({tile.layout, {}, {tile.sparse.entries + first, block.count}}, block);
         } else {
-          step_block({tile.layout,
-                      tile.dense.middle_rows(first, block.count),
-                      {},
-                      tile.ahead ? block.count * tile.dense.row_step : 0},
-                     block);
+          const Index ahead = tile.ahead == 0 ? 0 : block.count * tile.dense.row_step;
+          step_block({tile.layout, tile.dense.middle_rows(first, block.count), {}, ahead}, block);
         }
       }
       state_.owed_rows += to_double(end - start);
@@ -114,7 +96,7 @@ class Stepper {
       with_plane_pack<double, Target>(width_, [&]<class P>(const P&, Index width) HYPERPLANE_KERNEL {
         for (Index first = 0; first < rows.count; first += batch_) {
           const Range batch{first, std::min(first + batch_, rows.count)};
-          scores_to_steps<P, PackOf<double, Target>>(block, rows, batch, products, width);
+          scores_to_steps<P>(block, rows, batch, products, width);
         }
       });
     });
@@ -122,13 +104,14 @@ class Stepper {
   }
 
   /// Replaces the products of a batch's rows with the weights by the factors with which those rows join the weights.
-  template <class P, class Wide>
+  template <class P>
   HYPERPLANE_INLINE void scores_to_steps(const Tile& block, RowSet rows, Range batch, const double* products,
                                          Index width) {
     double* steps = steps_.data();
     double* intercepts = intercepts_.data();
     const double intercept_rate = problem_.intercept ? state_.scaling.intercept_rate : 0;
     double stiffness = 0;
+    double weights = 0;
     for (Index i = batch.begin; i < batch.end; ++i) {
       double* scores = steps + i * width;
       for (Index k = 0; k < width; k += P::lanes) {
@@ -139,15 +122,10 @@ class Stepper {
         multiply_add(P::all(state_.shrinkage), sum, P::load(intercepts + k)).store(scores + k);
       }
       const double miss = to_residuals<P>(scores, width, problem_.target(rows[i]));
-      if (!rule_.learning_rate) stiffness += weight(rows[i]) * miss * (squared_length<Wide>(block, i) + intercept_rate);
+      weights += weight(rows[i]);
+      if (!rule_.learning_rate) stiffness += weight(rows[i]) * miss / 4 * (squared_length(block, i) + intercept_rate);
     }
-    // Damped like an implicit step, so that no row, however long, moves its own score by more than about 1.
-    const double size = to_double(batch.size());
-    const double rate =
-        rule_.learning_rate ? *rule_.learning_rate / size : pace_.factor / (1 + pace_.factor * stiffness);
-    if (rule_.learning_rate) state_.shrinkage *= 1 - *rule_.learning_rate * l2_;
-    state_.owed_time += rate * size;
-    pace_.factor -= pace_.fall * size;
+    const double rate = advance(to_double(batch.size()), weights, stiffness);
     for (Index i = batch.begin; i < batch.end; ++i) {
       const double factor = -rate * weight(rows[i]);
       for (Index k = 0; k < width; k += P::lanes) {
@@ -156,6 +134,20 @@ class Stepper {
         (P::all(factor / state_.shrinkage) * residuals).store(steps + i * width + k);
       }
     }
+  }
+
+  /// Books the penalties that a batch owes, and returns the rate of its rows.
+  HYPERPLANE_INLINE double advance(double rows, double weights, double stiffness) {
+    if (rule_.learning_rate) {
+      state_.shrinkage *= 1 - *rule_.learning_rate * l2_;
+      state_.owed_time += *rule_.learning_rate;
+      return *rule_.learning_rate / rows;
+    }
+    // Damped like an implicit step, so that no row, however long, moves its own score by more than 4.
+    const double rate = pace_.factor / (1 + pace_.factor * stiffness);
+    state_.owed_time += rate * weights;
+    pace_.factor -= pace_.fall * rows;
+    return rate;
   }
 
   /// Replaces scores by probabilities less the one-hot target, and returns the probability of a wrong class.
@@ -169,24 +161,18 @@ class Stepper {
     return -(scores[target] -= 1);
   }
 
-  template <class P>
-  HYPERPLANE_INLINE static double squared_length(const Tile& tile, Index i) {
-    const bool sparse = tile.layout == Layout::sparse;
-    const double* values = sparse ? tile.sparse.row(i).values : tile.dense.at(i);
-    return dot_packs<P>(values, values, sparse ? tile.sparse.row(i).size : tile.dense.cols);
-  }
-
-  double weight(Index row) const { return problem_.row_weight(row) / rule_.mean_weight; }
+  double weight(Index row) const { return problem_.row_weight(row) * visits_->share(row) / rule_.mean_weight; }
 
   const Problem& problem_;
   const StepRule& rule_;
   const Standardizer& standardizer_;
   SgdState& state_;
   double l2_;  // per row
-  double l1_;
+
   Index batch_;
   Index stride_;  // whole batches; penalties fall due between strides, at the same rows for dense and sparse data
   Index width_;
+  const Visits* visits_ = nullptr;
   Pace pace_;
   TileBuffer loaded_;
   TileBuffer scaled_;

@@ -1,0 +1,149 @@
+// Fits along falling penalties, each starting from the one before.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include <hyperplane/classifiers/members.hpp>
+#include <hyperplane/evaluation/folds.hpp>
+
+namespace hyperplane {
+
+/// The penalty that varies. The other one stays as the trainer's options give it, and an unset `l2` is 0.
+enum class Penalty { l2, l1 };
+
+struct PathOptions {
+  Penalty penalty = Penalty::l1;
+  /// In any order. If there are none, `count` of them fall from where the weights vanish, by equal factors.
+  std::vector<double> penalties{};
+  int count = 50;
+};
+
+template <Real Scalar>
+struct PenaltyPath {
+  /// Descending. The path ends early if the progress callback stops a fit.
+  std::vector<double> penalties;
+  std::vector<Fit<Scalar>> fits;
+
+  /// The weights of one hyperplane, with a row for each penalty, as `path_plot` takes them.
+  Matrix<double> weights(Index plane = 0) const {
+    const Matrix<Scalar>& first = fits.front().model.weights();
+    if (plane < 0 || plane >= first.rows()) detail::fail("there is no hyperplane ", plane, " among ", first.rows());
+    Matrix<double> all(std::ssize(fits), first.cols());
+    for (Index i = 0; i < all.rows(); ++i) {
+      std::copy_n(&fits[detail::to_size(i)].model.weights()(plane, 0), all.cols(), &all(i, 0));
+    }
+    return all;
+  }
+};
+
+namespace detail {
+
+inline void set_penalty(Options& options, Penalty penalty, double value) {
+  if (penalty == Penalty::l1) options.l1 = value;
+  options.l2 = penalty == Penalty::l2 ? value : options.l2.value_or(0);
+}
+
+inline std::vector<double> descending(std::vector<double> penalties) {
+  for (const double penalty : penalties) {
+    if (!is_weight(penalty)) fail("one of the penalties is ", penalty, "; they must be finite and not negative");
+  }
+  std::sort(penalties.begin(), penalties.end(), std::greater());
+  return penalties;
+}
+
+/// The least L1 penalty at which all weights are 0: the steepest slope of the loss at the best intercepts.
+inline double vanishing_l1(const Problem& problem) {
+  Point point{Parameters::Zero(problem.size())};
+  const Eigen::VectorXd totals = problem.class_weights();
+  for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
+    problem.intercepts(point.parameters)[k] = std::log(totals[problem.planes == 1 ? 1 : k] / totals[0]);
+  }
+  Monitor monitor;
+  Objective(problem, monitor).evaluate(point);
+  double steepest = 0;
+  for (Index i = 0; i < problem.weight_count(); ++i) steepest = std::max(steepest, std::abs(point.gradient[i]));
+  return steepest;
+}
+
+/// Where a penalty matters for some data.
+struct PenaltyRange {
+  /// Above this, all weights are 0 or next to it.
+  double highest = 1;
+  /// Below this, even the column with the least spread has its say.
+  double lenient = 1;
+};
+
+inline PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, const Design& design, const LabelsView& y,
+                                  std::span<const double> weights) {
+  check_labels(design.rows(), y, weights.empty() ? nullptr : &weights);
+  Labelling labelling = label_rows(y, weights, trainer.options.class_weights);
+  const Index classes = std::ssize(labelling.classes);
+  check_class_count(trainer.rule, classes);
+  const Problem whole = whole_problem(trainer.rule, trainer.options, design, labelling);
+  Monitor monitor;
+  const Survey survey(whole, monitor);
+  std::vector<double> scatters;
+  for (Index col = 0; col < design.cols(); ++col) {
+    const double variance = survey.mean_squares[col] - (whole.intercept ? survey.means[col] * survey.means[col] : 0);
+    if (variance > 1e-9 * survey.mean_squares[col]) scatters.push_back(variance * survey.total_weight);
+  }
+  if (scatters.empty()) return {};
+  const auto [least, most] = std::minmax_element(scatters.begin(), scatters.end());
+  if (penalty == Penalty::l2) return {10 * *most, *least / 100};
+  const Members members(trainer.rule, classes, whole);
+  double highest = 0;
+  for (Index member = 0; member < members.count(); ++member) highest = std::max(highest, vanishing_l1(members[member]));
+  return {highest > 0 ? highest * (1 + 1e-9) : 1, std::sqrt(*least) / 10};
+}
+
+/// Only the exact solver ends at the same model from any start.
+inline void continue_from(const Model<double>& model, Options& options) {
+  if (std::holds_alternative<Exact>(options.solver)) options.start = model;
+}
+
+inline PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design, const LabelsView& y,
+                                       const PathOptions& options, const NumbersView& weights) {
+  PenaltyPath<double> path{descending(options.penalties), {}};
+  if (path.penalties.empty()) {
+    if (options.count < 2) fail("count is ", options.count, "; a path needs at least 2 penalties");
+    const double highest = penalty_range(trainer, options.penalty, design, y, weights).highest;
+    // Weights answer to the square root of l2 as they do to l1. With more columns than rows, low penalties only
+    // overfit.
+    const double decades = (options.penalty == Penalty::l1 ? 1 : 2) * (design.cols() > design.rows() ? 2 : 3);
+    for (int i = 0; i < options.count; ++i) {
+      path.penalties.push_back(highest * std::pow(10, -decades * i / (options.count - 1)));
+    }
+  }
+  TileBuffer cache;
+  const Design cached = design.cached(cache);
+  for (const double penalty : path.penalties) {
+    set_penalty(trainer.options, options.penalty, penalty);
+    const Fit<double>& fit = path.fits.emplace_back(fit_weighted(trainer, cached, y, weights));
+    if (fit.report.stop == Stop::cancelled) break;
+    continue_from(fit.model, trainer.options);
+  }
+  path.penalties.resize(path.fits.size());
+  return path;
+}
+
+}  // namespace detail
+
+/// Fits the trainer at each penalty, from the highest to the lowest.
+template <Features X, class Scalar = typename X::Scalar>
+PenaltyPath<Scalar> penalty_path(const AnyTrainer& trainer, const X& x, const LabelsView& y,
+                                 const PathOptions& options = {}, const NumbersView& row_weights = {}) {
+  PenaltyPath<double> path = detail::with_design(
+      x, [&](const detail::Design& design) { return detail::follow_path(trainer, design, y, options, row_weights); });
+  if constexpr (std::is_same_v<Scalar, double>) {
+    return path;
+  } else {
+    PenaltyPath<Scalar> rounded{std::move(path.penalties), {}};
+    for (const Fit<double>& fit : path.fits) rounded.fits.push_back({fit.model.cast<Scalar>(), fit.report});
+    return rounded;
+  }
+}
+
+}  // namespace hyperplane
