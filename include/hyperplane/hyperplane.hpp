@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hyperplane/classifiers/classifiers.hpp>
+#include <hyperplane/classifiers/online.hpp>
 #include <hyperplane/core/error.hpp>
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/core/types.hpp>
@@ -11,9 +12,11 @@
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/data/split.hpp>
 #include <hyperplane/evaluation/confusion.hpp>
+#include <hyperplane/evaluation/cross_validation.hpp>
 #include <hyperplane/evaluation/curves.hpp>
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
+#include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/math/argmax.hpp>
 #include <hyperplane/math/sigmoid.hpp>
 #include <hyperplane/math/softmax.hpp>
