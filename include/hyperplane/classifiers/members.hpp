@@ -70,17 +70,18 @@ class Members {
     const auto& first = rows_of_class_[to_size(earlier)];
     const auto& second = rows_of_class_[to_size(later)];
     std::vector<Index> rows(first.size() + second.size());
-    std::merge(first.begin(), first.end(), second.begin(), second.end(), rows.begin());
-    Problem problem{whole_.design.select(rows),
-                    whole_.source,
-                    1,
-                    {},
-                    {},
-                    whole_.l2,
-                    whole_.l1,
-                    whole_.intercept,
-                    whole_.threads,
-                    whole_.processes};
+    // Which list comes next cannot be predicted, so this merges without a branch on it.
+    std::size_t i = 0;
+    std::size_t j = 0;
+    while (i < first.size() && j < second.size()) {
+      const std::size_t from_first = first[i] < second[j];
+      rows[i + j] = std::min(first[i], second[j]);
+      i += from_first;
+      j += 1 - from_first;
+    }
+    std::copy(first.data() + i, first.data() + first.size(), rows.data() + i + j);
+    std::copy(second.data() + j, second.data() + second.size(), rows.data() + i + j);
+    Problem problem = whole_.settings_for(whole_.design.select(rows), 1);
     problem.targets.resize(rows.size());
     std::transform(rows.begin(), rows.end(), problem.targets.begin(),
                    [&](Index row) { return static_cast<float>(whole_.target(row) == later); });

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hyperplane/classifiers/labelling.hpp>
+#include <hyperplane/classifiers/members.hpp>
 #include <hyperplane/classifiers/options.hpp>
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/solvers/solve.hpp>
@@ -69,17 +70,8 @@ class Training {
   Training(Rule rule, const Options& options, const Design& design, Labelling labelling, const Processes& processes)
       : rule_(rule),
         options_(options),
-        classes_(std::move(labelling.classes)),
-        whole_{.design = labelling.kept ? design.select(std::move(*labelling.kept)) : design,
-               .source = &design,
-               .planes = rule == Rule::softmax ? std::ssize(classes_) : 1,
-               .targets = std::move(labelling.targets),
-               .row_weights = std::move(labelling.weights),
-               .l2 = options.effective_l2(),
-               .l1 = options.l1,
-               .intercept = options.intercept,
-               .threads = options.threads,
-               .processes = processes} {
+        classes_(labelling.classes),
+        whole_(whole_problem(rule, options, design, labelling, processes)) {
     check_class_count(rule, std::ssize(classes_));
     planes_ = starting_planes(rule, options, classes_, design.cols());
   }
@@ -87,19 +79,10 @@ class Training {
   Report run() {
     if (rule_ == Rule::logistic || rule_ == Rule::softmax) return fit_planes(whole_, 0, options_.progress);
     const Index classes = std::ssize(classes_);
-    if (rule_ == Rule::one_vs_rest) {
-      TileBuffer cache;
-      whole_.design = whole_.design.cached(cache);
-      return combine(fit_members([&](Index plane) { return one_against_rest(plane); }), 1);
-    }
-    std::vector<std::vector<Index>> members(classes_.size());
-    for (Index row = 0; row < whole_.rows(); ++row) members[to_size(whole_.target(row))].push_back(row);
-    std::vector<std::pair<std::size_t, std::size_t>> pairs;
-    for_each_pair(classes, [&](Index /*plane*/, Index earlier, Index later) { pairs.emplace_back(earlier, later); });
-    const auto reports = fit_members([&](Index plane) {
-      return one_against_one(members[pairs[to_size(plane)].first], members[pairs[to_size(plane)].second]);
-    });
-    return combine(reports, 2 / to_double(classes));
+    TileBuffer cache;
+    if (rule_ == Rule::one_vs_rest) whole_.design = whole_.design.cached(cache);
+    return combine(fit_members(Members(rule_, classes, whole_)),
+                   rule_ == Rule::one_vs_one ? 2 / to_double(classes) : 1);
   }
 
   template <Real Scalar>
@@ -113,40 +96,9 @@ class Training {
   }
 
  private:
-  /// The whole problem's settings, for other rows or targets.
-  Problem member_on(Design design) const {
-    return {std::move(design), whole_.source,   1, {}, {}, whole_.l2, whole_.l1, whole_.intercept,
-            whole_.threads,    whole_.processes};
-  }
-
-  Problem one_against_rest(Index own) const {
-    Problem problem = member_on(whole_.design);
-    problem.row_weights = whole_.row_weights;
-    problem.targets.resize(whole_.targets.size());
-    std::transform(whole_.targets.begin(), whole_.targets.end(), problem.targets.begin(),
-                   [label = static_cast<float>(own)](float target) { return target == label ? 1.0F : 0.0F; });
-    return problem;
-  }
-
-  /// The pair's rows keep their order, which SGD without shuffling depends on.
-  Problem one_against_one(const std::vector<Index>& earlier, const std::vector<Index>& later) const {
-    std::vector<Index> rows(earlier.size() + later.size());
-    std::merge(earlier.begin(), earlier.end(), later.begin(), later.end(), rows.begin());
-    Problem problem = member_on(whole_.design.select(rows));
-    const Index later_class = later.empty() ? -1 : whole_.target(later.front());
-    problem.targets.resize(rows.size());
-    std::transform(rows.begin(), rows.end(), problem.targets.begin(),
-                   [&](Index row) { return static_cast<float>(whole_.target(row) == later_class); });
-    if (!whole_.row_weights.empty()) {
-      for (const Index row : rows) problem.row_weights.push_back(whole_.row_weight(row));
-    }
-    return problem;
-  }
-
   /// Threads take whole members if there are enough to go round, and else share each member's passes.
-  template <class Member>
-  std::vector<Report> fit_members(const Member& member) {
-    const Index count = planes_.weights.rows();
+  std::vector<Report> fit_members(const Members& members) {
+    const Index count = members.count();
     const double work = to_double(count * whole_.rows()) * whole_.row_cost(whole_.design.row_entries());
     const bool side_by_side =
         count >= thread_count(options_.threads) && part_count(4 * work) > 1 && !whole_.distributed();
@@ -160,7 +112,7 @@ class Training {
         progress.members = count;
         return wanted = wanted && options_.progress(progress);
       };
-      Problem problem = member(plane);
+      Problem problem = members[plane];
       if (side_by_side) problem.threads = 1;
       reports[to_size(plane)] = fit_planes(problem, plane, options_.progress ? report_progress : ProgressCallback());
     });
@@ -168,16 +120,11 @@ class Training {
   }
 
   Report fit_planes(Problem& problem, Index first, ProgressCallback progress) {
-    const auto weights = strided(planes_.weights).middle_rows(first, problem.planes);
-    double* intercepts = planes_.intercepts.data() + first;
-    Parameters parameters(problem.size());
-    copy(weights.read_only(), problem.weights(parameters));
-    std::copy_n(intercepts, problem.planes, problem.intercepts(parameters));
+    Parameters parameters = read_planes(problem, planes_.weights, planes_.intercepts, first);
     Monitor monitor(std::move(progress));
     Report report =
         std::visit([&](const auto& solver) { return solve(solver, problem, parameters, monitor); }, options_.solver);
-    copy(problem.weights(parameters).read_only(), weights);
-    std::copy_n(problem.intercepts(parameters), problem.planes, intercepts);
+    write_planes(problem, parameters, planes_.weights, planes_.intercepts, first);
     return report;
   }
 

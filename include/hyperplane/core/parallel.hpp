@@ -10,6 +10,7 @@
 #include <omp.h>
 #endif
 
+#include <hyperplane/core/function_ref.hpp>
 #include <hyperplane/core/types.hpp>
 
 namespace hyperplane::detail {
@@ -23,17 +24,7 @@ inline int thread_count([[maybe_unused]] int requested) {
 #endif
 }
 
-/// Calls `body(task)` for tasks 0 .. count - 1. A body may take the worker's number, below `thread_count(threads)`,
-/// as a second argument, to pick its scratch space. If tasks throw, the caller gets the earliest task's exception.
-template <class Body>
-void parallel_for(Index count, [[maybe_unused]] int threads, const Body& body) {
-  const auto run = [&](Index task, [[maybe_unused]] int worker) {
-    if constexpr (std::is_invocable_v<Body, Index, int>) {
-      body(task, worker);
-    } else {
-      body(task);
-    }
-  };
+inline void run_tasks(Index count, [[maybe_unused]] int threads, FunctionRef<void(Index, int)> run) {
 #ifdef _OPENMP
   if (const auto workers = static_cast<int>(std::min<Index>(count, thread_count(threads))); workers > 1) {
     std::exception_ptr failure;
@@ -55,6 +46,17 @@ void parallel_for(Index count, [[maybe_unused]] int threads, const Body& body) {
   }
 #endif
   for (Index task = 0; task < count; ++task) run(task, 0);
+}
+
+/// Calls `body(task)` for tasks 0 .. count - 1. A body may take the worker's number, below `thread_count(threads)`,
+/// as a second argument, to pick its scratch space. If tasks throw, the caller gets the earliest task's exception.
+template <class Body>
+void parallel_for(Index count, int threads, const Body& body) {
+  if constexpr (std::is_invocable_v<Body, Index, int>) {
+    run_tasks(count, threads, body);
+  } else {
+    run_tasks(count, threads, [&](Index task, int /*worker*/) { body(task); });
+  }
 }
 
 constexpr int most_parts = 64;
@@ -79,6 +81,12 @@ struct Range {
 /// One of `parts` nearly equal stretches of 0 .. count - 1.
 inline Range part_of(Index count, Index part, Index parts) {
   return {count * part / parts, count * (part + 1) / parts};
+}
+
+/// Calls `body(range)` for ranges that cover 0 .. count - 1, on several threads if the whole job is worth it.
+inline void parallel_ranges(Index count, double nanoseconds, int threads, FunctionRef<void(Range)> body) {
+  const Index parts = std::min(count, part_count(nanoseconds));
+  parallel_for(parts, threads, [&](Index part) { body(part_of(count, part, parts)); });
 }
 
 }  // namespace hyperplane::detail

@@ -44,9 +44,7 @@ auto argmax(const Z& z) {
     return detail::argmax_of_row(scores, 0);
   } else {
     Labels indices(scores.rows);
-    const Index parts = detail::part_count(0.5 * detail::to_double(z.size()));
-    detail::parallel_for(parts, 0, [&](Index part) {
-      const detail::Range rows = detail::part_of(scores.rows, part, parts);
+    detail::parallel_ranges(scores.rows, 0.5 * detail::to_double(z.size()), 0, [&](detail::Range rows) {
       for (Index row = rows.begin; row < rows.end; ++row) indices[row] = detail::argmax_of_row(scores, row);
     });
     return indices;

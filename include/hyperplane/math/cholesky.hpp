@@ -50,13 +50,28 @@ class Cholesky {
     return least_pivot;
   }
 
+  /// Writes L, where the matrix is L L'.
+  void write_lower(Strided<double> lower) const {
+    for (Index i = 0; i < lower.rows; ++i) {
+      const double unscale = scales_[i] > 0 ? 1 / scales_[i] : 0;
+      for (Index j = 0; j < lower.cols; ++j) lower(i, j) = j < i ? upper_(j, i) * unscale : 0;
+      if (upper_(i, i) > 0) lower(i, i) = unscale / upper_(i, i);
+    }
+  }
+
   /// Replaces `values` by the solution.
-  void solve(double* values) const {
-    dispatch([values, upper = upper_, scales = scales_.data()]<class Target>(Target) HYPERPLANE_KERNEL {
+  void solve(double* values) const { substitute(values, true); }
+
+  /// Solves with L' alone.
+  void solve_upper(double* values) const { substitute(values, false); }
+
+ private:
+  void substitute(double* values, bool forward) const {
+    dispatch([values, forward, upper = upper_, scales = scales_.data()]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = PackOf<double, Target>;
       const Index size = upper.rows;
-      for (Index i = 0; i < size; ++i) values[i] *= scales[i];
-      for (Index i = 0; i < size; ++i) {
+      for (Index i = 0; i < size && forward; ++i) values[i] *= scales[i];
+      for (Index i = 0; i < size && forward; ++i) {
         values[i] *= upper(i, i);
         add_scaled_packs<P>(-values[i], upper.at(i, i + 1), values + i + 1, size - i - 1);
       }
@@ -67,7 +82,6 @@ class Cholesky {
     });
   }
 
- private:
   /// Scales the diagonal to 1. Products reach below the diagonal and into the padding, so these are cleared.
   void equilibrate(double damping) {
     const Index size = upper_.rows;

@@ -52,7 +52,7 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
 }
 
 template <Real T, class Column>
-Tile load_tile(CompressedRows<T, Column> x, RowSet rows, Layout /*layout*/, TileBuffer& buffer) {
+Tile load_tile(CompressedRows<T, Column> x, RowSet rows, TileBuffer& buffer) {
   // Points at the caller's numbers if they have the right type, and else converts them.
   const auto as_type = []<class From, class To>(const From* from, Index count, To*& room) -> const To* {
     if constexpr (std::is_same_v<From, To>) {
@@ -81,7 +81,13 @@ class Design {
  public:
   template <class View>
   explicit Design(const View& view)
-      : load_([view](RowSet rows, Layout layout, TileBuffer& buffer) { return load_tile(view, rows, layout, buffer); }),
+      : load_([view](RowSet rows, [[maybe_unused]] Range cols, Layout layout, TileBuffer& buffer) {
+          if constexpr (is_dense_view<View>) {
+            return load_tile(view.middle_cols(cols.begin, cols.size()), rows, layout, buffer);
+          } else {
+            return load_tile(view, rows, buffer);
+          }
+        }),
         rows_(view.rows),
         cols_(view.cols),
         row_entries_(to_double(entry_count(view)) / to_double(std::max<Index>(view.rows, 1))) {
@@ -112,8 +118,8 @@ class Design {
   /// How many rows a tile should have, with so many scores for each.
   Index tile_rows(Index planes) const {
     const Index row_size = planes + (sparse() ? 0 : cols_);
-    const Index in_cache = (layout_ == Layout::columns && cols_ >= 24 ? 262144 : 4096) / row_size;
-    return std::clamp<Index>(in_cache / 32 * 32, 32, 512);
+    return std::clamp<Index>((layout_ == Layout::columns ? 8192 : 4096) / row_size / 32 * 32,
+                             layout_ == Layout::columns ? 64 : 32, 512);
   }
 
   /// The given rows, valid until `buffer` is used again. Sparse data ignores `layout`.
@@ -125,9 +131,14 @@ class Design {
       for (Index i = 0; i < rows.count; ++i) sources[i] = source_row(rows.list[i]);
       rows.list = sources;
     }
-    return load_(rows, layout, buffer);
+    return load_(rows, {0, cols_}, layout, buffer);
   }
   Tile tile(RowSet rows, TileBuffer& buffer) const { return tile(rows, layout_, buffer); }
+
+  /// All rows of some columns of dense data.
+  Strided<const double> slab(Range cols, TileBuffer& buffer) const {
+    return load_({0, rows_, selection_ ? selection_->data() : nullptr}, cols, layout_, buffer).dense;
+  }
 
   /// Calls `visit(first_row, tile)` for the tiles that cover `rows`.
   template <class Visit>
@@ -157,13 +168,25 @@ class Design {
   }
 
  private:
-  std::function<Tile(RowSet, Layout, TileBuffer&)> load_;
+  std::function<Tile(RowSet, Range, Layout, TileBuffer&)> load_;
   std::shared_ptr<const std::vector<Index>> selection_;
   Index rows_;
   Index cols_;
   double row_entries_;
   Layout layout_ = Layout::sparse;
 };
+
+/// Throws for the first NaN or infinity. Passes call it only once their sums have shown that there may be one, so clean
+/// data is never scanned.
+inline void reject_non_finite(const Design& design) {
+  TileBuffer buffer;
+  design.for_each_tile({0, design.rows()}, 1, buffer, [&](Index first, const Tile& tile) {
+    for (Index i = 0; i < tile.rows(); ++i) {
+      tile.for_each_in_row(i,
+                           [&](Index col, double value) { check_feature(value, design.source_row(first + i), col); });
+    }
+  });
+}
 
 /// Returns `use(design)` for the rows of any Eigen matrix.
 template <Features X, class Use>

@@ -43,17 +43,6 @@ struct ColumnMoments {
   std::vector<double> variances;  // Divided by the number of rows; exactly 0 for a constant column.
 };
 
-/// Throws, naming the place, if the data holds a NaN or an infinity.
-inline void reject_non_finite(const Design& design) {
-  TileBuffer buffer;
-  design.for_each_tile({0, design.rows()}, 1, buffer, [&](Index first, const Tile& tile) {
-    for (Index row = 0; row < tile.rows(); ++row) {
-      tile.for_each_in_row(row,
-                           [&](Index col, double value) { check_feature(value, design.source_row(first + row), col); });
-    }
-  });
-}
-
 /// Distances are taken from the first row, so a column far from 0 loses no digits.
 inline ColumnMoments column_moments(const Design& design, int threads) {
   if (design.rows() == 0 || design.cols() == 0) fail("x has no rows or no columns; give at least one of each");

@@ -154,7 +154,7 @@ void add_product(Product<T> product) {
   if (a.col_step == 1 && b.row_step == 1 && a.cols >= Index{64 / sizeof(T)}) return add_dot_products(product);
   if (b.col_step == 1 && c.col_step == 1) {
     // The hardware prefetcher follows only so many far-apart rows at a time.
-    const Index depth = b.row_step * Index{sizeof(T)} > 4096 ? 16 : a.cols;
+    const Index depth = b.row_step * Index{sizeof(T)} > 4096 ? 32 : a.cols;
     for (Index first = 0; first < a.cols; first += depth) {
       product.a = a.middle_cols(first, std::min(depth, a.cols - first));
       product.b = b.middle_rows(first, product.a.cols);

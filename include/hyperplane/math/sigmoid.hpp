@@ -38,9 +38,7 @@ typename Z::PlainObject sigmoid_elements(const Z& z) {
     result = values;
   }
   const auto* source = contiguous ? values.data() : result.data();
-  const Index parts = part_count(0.3 * to_double(z.size()));
-  parallel_for(parts, 0, [&](Index part) {
-    const Range range = part_of(z.size(), part, parts);
+  parallel_ranges(z.size(), 0.3 * to_double(z.size()), 0, [&](Range range) {
     sigmoid_span<Output>(source + range.begin, result.data() + range.begin, range.size());
   });
   return result;

@@ -108,9 +108,7 @@ void normalize_all(const char* function, const Z& z, Strided<T> out) {
   const auto& values = in_memory(z);
   const Strided<const T> scores = strided_rows(values).read_only();
   check_distributions(function, scores);
-  const Index parts = std::min(scores.rows, part_count(0.4 * to_double(z.size())));
-  parallel_for(parts, 0, [&](Index part) {
-    const Range rows = part_of(scores.rows, part, parts);
+  parallel_ranges(scores.rows, 0.4 * to_double(z.size()), 0, [&](Range rows) {
     normalize_rows<Wanted>(scores.middle_rows(rows.begin, rows.size()), out.middle_rows(rows.begin, rows.size()));
   });
 }

@@ -45,7 +45,7 @@ class Standardizer {
   /// none for 1.
   Standardizer(const Design& design, std::span<const Shift> shifts, std::span<const double> scales = {},
                const std::vector<int>* columns = nullptr)
-      : cols_(columns ? std::ssize(*columns) : design.cols()), columns_(columns) {
+      : cols_(columns ? std::ssize(*columns) : design.cols()), columns_(columns), scaled_(!scales.empty()) {
     untouched_ = design.sparse() && shifts.empty() && scales.empty() && !columns;
     if (untouched_) return;
     places_.assign(to_size(design.cols()), -1);
@@ -144,12 +144,13 @@ class Standardizer {
         size += place >= 0;
       }
     }
-    for (Index entry = 0; entry < size; ++entry) values[entry] *= scales_[to_size(columns[entry])];
+    for (Index entry = 0; entry < size && scaled_; ++entry) values[entry] *= scales_[to_size(columns[entry])];
     return {columns, values, size};
   }
 
   Index cols_;
   const std::vector<int>* columns_;
+  bool scaled_;
   bool untouched_;
   std::vector<int> places_;  // of each of the design's columns among those kept, or -1
   std::vector<double> centres_;

@@ -183,9 +183,7 @@ class Model {
     const Index tiles = detail::ceil_div(x.rows, step);
     const double work = detail::to_double(planes()) * detail::to_double(x.rows) * 0.3 +
                         detail::to_double(detail::entry_count(x)) * (0.1 + 0.02 * detail::to_double(planes()));
-    const Index parts = std::min(tiles, detail::part_count(work));
-    detail::parallel_for(parts, threads, [&](Index part) {
-      const detail::Range range = detail::part_of(tiles, part, parts);
+    detail::parallel_ranges(tiles, work, threads, [&](detail::Range range) {
       for (Index tile = range.begin; tile < range.end; ++tile) visit(tile * step, std::min(step, x.rows - tile * step));
     });
   }

@@ -24,8 +24,9 @@ class AdaptivePreconditioner {
   bool whole() const { return kind_ == Kind::whole; }
   bool fresh() const { return age_ == 0; }
 
-  /// Whether it is so near the true Hessian that the decrease it predicts is all there is, give or take `allowance`.
-  bool reliable(double allowance) const { return whole() && !singular_ && drift_.hidden_loss <= allowance; }
+  bool singular() const { return singular_; }
+  Drift drift() const { return fresh() ? Drift() : drift_; }
+  Drift drift_after_step() const { return drift_; }
 
   void apply(Parameters& values) { current_->apply(values); }
 
@@ -39,7 +40,9 @@ class AdaptivePreconditioner {
     const double noise = diagonal() || draws_ >= context_.survey.rows ? 0 : std::sqrt(columns() / draws_);
     const double error = nearly_done && whole() ? 1 : drift_.share + (whole() ? TUNE("noise", 0.3) * noise : 0);
     const double passes = to_double(context_.monitor.passes() - refreshed_at_);
-    return error * passes * step_cost(kind_) > TUNE("due", 0.1) * refresh_cost(kind_, wanted_draws()) || outgrown();
+    return error * passes * step_cost(kind_) >
+               (whole() ? TUNE("due", 0.1) : TUNE("bdue", 0.3)) * refresh_cost(kind_, wanted_draws()) ||
+           outgrown();
   }
 
   void refresh() {
@@ -52,7 +55,6 @@ class AdaptivePreconditioner {
     }
     singular_ = pivot < 30 * damping_for(true);
     context_.curvature.remember();
-    drift_ = {};
     age_ = 0;
     refreshed_at_ = context_.monitor.passes();
   }
@@ -124,7 +126,8 @@ class AdaptivePreconditioner {
   double wanted_draws() const {
     const double budget =
         context_.costs.pass() * TUNE("budget", 0.15) * (2 + to_double(context_.monitor.passes() - changed_at_));
-    return effort_ * std::max(least_draws(), budget / (planes() * context_.costs.draw(columns())));
+    return effort_ * std::max(least_draws(), std::min(TUNE("most", 300) * columns(),
+                                                      budget / (planes() * context_.costs.draw(columns()))));
   }
 
   void change_to(Kind kind) {
@@ -143,7 +146,7 @@ class AdaptivePreconditioner {
   Context context_;
   Kind kind_ = Kind::diagonal;
   std::unique_ptr<Preconditioner> current_;
-  Drift drift_;
+  Drift drift_ = Drift::unknown();
   double draws_ = 0;
   double effort_ = 1;
   bool precise_ = false;

@@ -26,21 +26,28 @@ class Costs {
   /// Whether a row's x x' is added entry by entry, or as a dense product.
   bool scatters(double columns) const { return row_entries_ < 0.12 * columns; }
 
-  /// Adding one drawn row to a block with so many columns.
-  double draw(double columns) const {
-    return 12 + 0.4 * row_entries_ +
-           (scatters(columns) ? row_entries_ * (2 + 0.4 * row_entries_) : columns * (0.3 + 0.005 * columns));
+  /// Finding and adding one drawn row to a block with so many columns.
+  double draw(double columns) const { return 10 + 0.5 * row_entries_ + product(columns); }
+
+  /// Whether taking every row in turn costs little more than drawing `count` for each hyperplane.
+  bool takes_all_rows(double blocks, double count, double columns) const {
+    return blocks * rows_ * product(columns) <= TUNE("all", 1.5) * planes_ * count * draw(columns);
   }
 
-  /// Drawing `count` rows for each hyperplane into `blocks` blocks.
+  /// Filling so many blocks from `count` rows for each hyperplane.
   double blocks(double blocks, double count, double columns) const {
-    return std::min(planes_ * count, blocks * rows_) * draw(columns) + blocks * (300 + 0.2 * rows_ + columns * columns);
+    return std::min(planes_ * count * draw(columns), blocks * rows_ * product(columns)) +
+           blocks * (300 + 0.2 * rows_ + columns * columns);
   }
 
   static double factorization(double size) { return size * (100 + size * (1 + 0.006 * size)); }
   static double solution(double size) { return size * (10 + 0.25 * size); }
 
  private:
+  double product(double columns) const {
+    return 1 + (scatters(columns) ? row_entries_ * (2 + 0.4 * row_entries_) : columns * (0.2 + 0.005 * columns));
+  }
+
   double rows_;
   double planes_;
   double row_entries_;

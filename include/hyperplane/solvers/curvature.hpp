@@ -31,8 +31,10 @@ struct Draws {
 struct Drift {
   /// The share of the Hessian that has changed.
   double share = 0;
-  /// About the loss that is left in rows whose curvature has mostly gone. An old Hessian hides no more than this.
+  /// About the loss that is left in rows that have lost half their curvature. An old Hessian hides no more than this.
   double hidden_loss = 0;
+
+  static Drift unknown() { return {1, 1e300}; }
 };
 
 class Curvature {
@@ -79,29 +81,28 @@ class Curvature {
     draws.count = dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = PackOf<float, Target>;
       Random random(seed);
-      auto until_next = static_cast<float>(random.uniform());
+      // Each lane's lot is uniform, and a pack's lots are spread evenly, so that few draws are left to chance.
+      float offsets[P::lanes];
+      for (int lane = 0; lane < P::lanes; ++lane) offsets[lane] = static_cast<float>(lane * 7 % P::lanes) / P::lanes;
       const P per_level = P::all(1 / level);
+      const P one = P::all(1);
       Index count = 0;
       for (Index first = rows.begin; first < rows.end; first += P::lanes) {
         const P curvatures = in_block<P>(block, first);
-        const P chances = at_most(curvatures * P::load(survey_.leverages.data() + first) * per_level, P::all(1));
-        if (const float sum = chances.sum(); sum < until_next && sum < 1) {
-          until_next -= sum;
-          continue;
-        }
-        float curvature[P::lanes];
-        float chance[P::lanes];
-        curvatures.store(curvature);
-        chances.store(chance);
-        const float gap = static_cast<float>(random.uniform()) + 0.5F;  // even gaps would alias with periodic data
+        const P chances = at_most(curvatures * P::load(survey_.leverages.data() + first) * per_level, one);
+        const P lots =
+            P::load(offsets) + P::all(static_cast<float>(static_cast<int>(random.next() >> 44)) * 0x1p-20F + 0x1p-21F);
+        const P margins = chances - if_less(lots, one, lots, lots - one);
+        if (margins.largest() <= 0) continue;
+        float margin[P::lanes];
+        float weight[P::lanes];
+        margins.store(margin);
+        (curvatures / at_least(chances, P::all(0x1p-21F))).store(weight);
+        HYPERPLANE_UNROLL
         for (int lane = 0; lane < P::lanes; ++lane) {
-          const bool sure = chance[lane] >= 1;
-          until_next -= sure ? 0 : chance[lane];
-          const bool hit = (until_next < 0) & (chance[lane] > 0) & !sure;
-          until_next += hit ? gap : 0;
           drawn[count] = first + lane;
-          weights[count] = curvature[lane] / std::max(chance[lane], 1e-30F);
-          count += hit | sure;
+          weights[count] = weight[lane];
+          count += margin[lane] > 0;
         }
       }
       return count;
@@ -160,11 +161,10 @@ class Curvature {
 
   template <class Body>
   void for_each_plane(const Body& body) const {
-    const Index parts = std::min(problem_.planes, part_count(0.1 * to_double(problem_.planes * problem_.rows())));
-    parallel_for(parts, problem_.threads, [&](Index part) {
-      const Range planes = part_of(problem_.planes, part, parts);
-      for (Index k = planes.begin; k < planes.end; ++k) body(k);
-    });
+    parallel_ranges(problem_.planes, 0.1 * to_double(problem_.planes * problem_.rows()), problem_.threads,
+                    [&](Range planes) {
+                      for (Index k = planes.begin; k < planes.end; ++k) body(k);
+                    });
   }
 
   double capped_importance(Index plane, float cap) const {
@@ -194,7 +194,7 @@ class Curvature {
         const Wide weight = problem_.row_weights.empty()
                                 ? Wide::all(1)
                                 : Wide::load_first(problem_.row_weights.data() + row, problem_.rows() - row, 0);
-        hidden = multiply_add(if_less(now * P::all(3), then, now, P{}).template cast<double>(), weight, hidden);
+        hidden = multiply_add(if_less(now * P::all(2), then, now, P{}).template cast<double>(), weight, hidden);
       }
       sums[0] = changed.sum();
       sums[1] = total.sum();

@@ -220,7 +220,7 @@ class DualAscent {
   double lower_bound(const Objective& objective) const {
     double unused = 0;
     const double entropy =
-        Pass(problem_).run(&unused, 0, [&](Range rows, double*, Workspace&) { return entropy_of(rows); });
+        problem_.pass().run(&unused, 0, [&](Range rows, double*, Workspace&) { return entropy_of(rows); });
     double bound = entropy - objective.penalty(parameters_);
     for (Index k = 0; k < problem_.planes; ++k) {
       bound += imbalance_[k] * (problem_.intercepts(parameters_)[k] - 10 * slack_[k] * imbalance_[k]);

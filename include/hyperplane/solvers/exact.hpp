@@ -3,80 +3,110 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include <hyperplane/solvers/dual.hpp>
 #include <hyperplane/solvers/proximal_newton.hpp>
 #include <hyperplane/solvers/quasi_newton.hpp>
+#include <hyperplane/solvers/row_space.hpp>
+#include <hyperplane/solvers/subsample.hpp>
 
 namespace hyperplane::detail {
 
-/// The best model without features.
-inline Parameters prior_model(const Problem& problem, const Eigen::VectorXd& class_weights) {
-  Parameters parameters = Parameters::Zero(problem.size());
-  for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
-    problem.intercepts(parameters)[k] = std::log(class_weights[problem.planes == 1 ? 1 : k] / class_weights[0]);
+class ExactFit {
+ public:
+  ExactFit(const Exact& settings, Problem problem, Monitor& monitor)
+      : settings_(settings), problem_(std::move(problem)), monitor_(monitor), class_weights_(problem_.class_weights()) {
+    problem_.design = problem_.design.cached(cache_);
   }
-  return parameters;
-}
 
-inline double prior_loss(const Problem& problem, const Eigen::VectorXd& class_weights) {
-  const double total = class_weights.sum();
-  double loss = 0;
-  for (const double weight : class_weights)
-    loss += weight * std::log(problem.intercept ? total / weight : to_double(problem.classes()));
-  return loss;
-}
-
-/// Dual steps pay where a Hessian is out of reach and rows are short beside the penalty.
-inline bool suits_dual(const Problem& problem, double stiffness) {
-  const double unknowns = to_double(problem.cols());
-  const double epoch = to_double(problem.rows()) * problem.row_cost(problem.design.row_entries());
-  return is_finite(stiffness) && stiffness < TUNE("stiff", 300) &&
-         to_double(problem.planes) * Costs::factorization(unknowns) > TUNE("dualcost", 1) * epoch;
-}
-
-inline Report solve_primal(const Exact& settings, const Problem& problem, const Eigen::VectorXd& class_weights,
-                           Parameters& parameters, Monitor& monitor) {
-  const Survey survey(problem, monitor);
-  Objective objective(problem, monitor, survey.shifts);
-  objective.keep_residuals();
-  Point point{std::move(parameters)};
-  const auto begin = [&] {
-    if (problem.l1 == 0) remove_class_mean(problem, point.parameters);
-    move_origin(problem, survey.shifts, 1, point.parameters);
-    objective.evaluate(point);
-  };
-  begin();
-  if (!is_finite(point.value) || point.value > 1.001 * prior_loss(problem, class_weights)) {  // a start worse than none
-    point.parameters = prior_model(problem, class_weights);
-    begin();
-  }
-  Curvature curvature(problem, survey, objective);
-  const Costs costs(problem, survey);
-  const Context context{problem, survey, objective, curvature, costs, monitor};
-  Stop stop = Stop::cancelled;
-  if (monitor.record(point.value)) {
-    stop =
-        problem.l1 > 0 ? ProximalNewton(context, settings, point).run() : QuasiNewton(context, settings, point).run();
-  }
-  parameters = std::move(point.parameters);
-  move_origin(problem, survey.shifts, -1, parameters);
-  return monitor.finish(stop, point.value);
-}
-
-inline Report solve_by_best_method(const Exact& settings, const Problem& problem, Parameters& parameters,
-                                   Monitor& monitor) {
-  const Eigen::VectorXd class_weights = problem.class_weights();
-  if (parameters.isZero(0)) parameters = prior_model(problem, class_weights);
-  if (problem.design.sparse() && problem.l1 == 0 && problem.l2 > 0 && !problem.distributed()) {
-    if (const double stiffness = DualAscent::stiffness(problem); suits_dual(problem, stiffness)) {
-      parameters = prior_model(problem, class_weights);
-      DualAscent dual(problem, stiffness, class_weights, parameters, monitor);
-      if (const std::optional<Stop> stop = dual.run(settings)) return monitor.finish(*stop, dual.value());
+  Report run(Parameters& parameters) {
+    if (problem_.design.sparse() && problem_.l1 == 0 && problem_.l2 > 0 && !problem_.distributed()) {
+      if (const double stiffness = DualAscent::stiffness(problem_); suits_dual(stiffness)) {
+        parameters = prior_model();
+        DualAscent dual(problem_, stiffness, class_weights_, parameters, monitor_);
+        if (const std::optional<Stop> stop = dual.run(settings_)) return monitor_.finish(*stop, dual.value());
+      }
     }
+    return run_primal(parameters);
   }
-  return solve_primal(settings, problem, class_weights, parameters, monitor);
-}
+
+ private:
+  /// The best model without features.
+  Parameters prior_model() const {
+    Parameters parameters = Parameters::Zero(problem_.size());
+    for (Index k = 0; k < problem_.planes && problem_.intercept; ++k) {
+      problem_.intercepts(parameters)[k] = std::log(class_weights_[problem_.planes == 1 ? 1 : k] / class_weights_[0]);
+    }
+    return parameters;
+  }
+
+  /// Dual steps pay where a Hessian is out of reach and rows are short beside the penalty.
+  bool suits_dual(double stiffness) const {
+    const double epoch = to_double(problem_.rows()) * problem_.row_cost(problem_.design.row_entries());
+    const double hessian = to_double(problem_.planes) * Costs::factorization(to_double(problem_.cols()));
+    return is_finite(stiffness) && stiffness < TUNE("stiff", 4) && hessian > TUNE("dualcost", 1) * epoch;
+  }
+
+  /// Fits a smaller problem, whose passes and progress are not the caller's.
+  static Parameters fit_aside(Problem problem, double tolerance) {
+    Monitor unwatched;
+    Parameters parameters = Parameters::Zero(problem.size());
+    ExactFit({.tolerance = tolerance, .max_passes = 300}, std::move(problem), unwatched).run(parameters);
+    return parameters;
+  }
+
+  /// The start, for the shifted columns: the caller's, or one from a smaller problem where that pays.
+  Parameters start(Parameters given, const Survey& survey, const Costs& costs) const {
+    if (RowSpace::pays(problem_, costs)) {
+      const RowSpace space(problem_, survey);
+      return space.expand(fit_aside(space.twin(), std::max(1e-14, TUNE("twin", 1e-5) * settings_.tolerance)));
+    }
+    if (std::all_of(given.data(), given.data() + given.size(), [](double value) { return value == 0; })) {
+      // Without a penalty a sample may be separable where the whole is not.
+      std::optional<Problem> sample =
+          problem_.l2 + problem_.l1 > 0 ? subsample(problem_, class_weights_) : std::nullopt;
+      if (sample) {
+        given = fit_aside(std::move(*sample), TUNE("subtol", 1e-3));
+      } else if (problem_.planes == 1 ? TUNE("prior", 1) > 0 : TUNE("mprior", 0) > 0) {
+        given = prior_model();
+      }
+    }
+    if (problem_.l1 == 0) remove_class_mean(problem_, given);
+    move_origin(problem_, survey.shifts, 1, given);
+    return given;
+  }
+
+  Report run_primal(Parameters& parameters) {
+    const Survey survey(problem_, monitor_);
+    const Costs costs(problem_, survey);
+    Objective objective(problem_, monitor_, survey.shifts);
+    objective.keep_residuals();
+    Point point{start(std::move(parameters), survey, costs)};
+    objective.evaluate(point);
+    if (!is_finite(point.value) || point.value > 1.001 * survey.total_weight * std::log(problem_.classes())) {
+      point.parameters.setZero();  // the start was worse than none
+      objective.evaluate(point);
+    }
+    Curvature curvature(problem_, survey, objective);
+    const Context context{problem_, survey, objective, curvature, costs, monitor_};
+    Stop stop = Stop::cancelled;
+    if (monitor_.record(point.value)) {
+      stop = problem_.l1 > 0 ? ProximalNewton(context, settings_, point).run()
+                             : QuasiNewton(context, settings_, point).run();
+    }
+    parameters = std::move(point.parameters);
+    move_origin(problem_, survey.shifts, -1, parameters);
+    return monitor_.finish(stop, point.value);
+  }
+
+  Exact settings_;
+  TileBuffer cache_;
+  Problem problem_;
+  Monitor& monitor_;
+  Eigen::VectorXd class_weights_;
+};
 
 /// Softmax for two classes is logistic regression with half the L2 penalty, shared out between two hyperplanes.
 inline Report solve_two_class_softmax(const Exact& settings, const Problem& softmax, Parameters& parameters,
@@ -88,26 +118,20 @@ inline Report solve_two_class_softmax(const Exact& settings, const Problem& soft
   Parameters later(logistic.size());
   get_plane(softmax, parameters, 0, earlier.data());
   get_plane(softmax, parameters, 1, later.data());
-  later -= earlier;
-  Report report = solve_by_best_method(settings, logistic, later, monitor);
-  later /= 2;
-  earlier = -later;
-  set_plane(softmax, earlier.data(), 0, parameters);
-  set_plane(softmax, later.data(), 1, parameters);
+  add_scaled(-1, earlier, later);
+  Report report = ExactFit(settings, std::move(logistic), monitor).run(later);
+  for (const Index k : {1, 0}) {
+    scale(k == 1 ? 0.5 : -1, later.data(), later.size());
+    set_plane(softmax, later.data(), k, parameters);
+  }
   return report;
 }
 
 /// `parameters` holds the start and receives the result, as for every solver.
 inline Report solve(const Exact& settings, Problem& problem, Parameters& parameters, Monitor& monitor) {
-  TileBuffer cache;
-  const Design given = std::exchange(problem.design, problem.design.cached(cache));
-  Report report = problem.planes == 2 ? solve_two_class_softmax(settings, problem, parameters, monitor)
-                                      : solve_by_best_method(settings, problem, parameters, monitor);
-  problem.design = given;
-  if (problem.planes > 1) {
-    auto intercepts = parameters.tail(problem.planes);
-    intercepts.array() -= intercepts.mean();
-  }
+  if (problem.planes == 2) return solve_two_class_softmax(settings, problem, parameters, monitor);
+  Report report = ExactFit(settings, problem, monitor).run(parameters);
+  if (problem.planes > 1) remove_mean(problem.intercepts(parameters), problem.planes, 1);
   return report;
 }
 

@@ -39,42 +39,18 @@ class HessianSampler {
   /// Rows and columns in a block.
   Index size() const { return size_; }
 
-  /// Begins an estimate at the latest point, from about `draws` rows for each hyperplane. Products are taken in
-  /// `float` unless it is to be `precise`.
-  void begin(double draws, bool precise) {
-    draws_ = draws;
-    precise_ = precise;
-    thresholds_ = takes_all_rows() ? std::vector<double>(to_size(problem_.planes)) : curvature_.thresholds(draws);
-    ++estimates_;
-  }
-
-  /// Writes the upper triangle of each block into its matrix, whose rows are padded and follow one another.
-  void write_blocks(std::span<const Block> blocks, std::span<const Strided<double>> matrices) {
-    const Index count = std::ssize(blocks);
-    const double size = to_double(size_);
-    const Index parts =
-        std::max<Index>(1, part_count(costs_.blocks(to_double(count), draws_, size), size * size) / count);
-    const Index step = matrices[0].row_step;
-    double* partials = partials_.reserve(count * (parts - 1) * size_ * step);
-    const auto partial = [&](Index block, Index part) {
-      return part == 0 ? matrices[to_size(block)].data : partials + (block * (parts - 1) + part - 1) * size_ * step;
-    };
-    const bool worth_threads = part_count(costs_.blocks(to_double(count), draws_, size)) > 1;
-    parallel_for(count * parts, worth_threads ? problem_.threads : 1, [&](Index task, int worker) {
-      const Range packs = part_of(ceil_div(problem_.rows(), widest_pack), task % parts, parts);
-      write_part(blocks[to_size(task / parts)],
-                 {packs.begin * widest_pack, std::min(packs.end * widest_pack, problem_.rows())},
-                 {partial(task / parts, task % parts), size_, size_, step, 1}, scratch_[to_size(worker)]);
-    });
-    for (Index block = 0; block < count; ++block) {
-      for (Index part = 1; part < parts; ++part) add_scaled(1, partial(block, part), partial(block, 0), size_ * step);
-      problem_.sum(partial(block, 0), size_ * step);
-    }
+  /// Writes the upper triangle of each hyperplane's own block, from about `draws` rows for each, at the latest point.
+  /// Products are taken in `float` unless they are to be `precise`.
+  void write_blocks(double draws, bool precise, std::span<const Strided<double>> matrices) {
+    std::vector<Block> blocks;
+    for (Index k = 0; k < problem_.planes; ++k) blocks.push_back({k, k});
+    begin(draws, precise, blocks.size());
+    write(blocks, matrices);
   }
 
   /// Writes the upper triangle of the Hessian for unknowns that ascend by hyperplane and then by their place among
   /// this sampler's columns. Softmax sums a block for each pair of classes, which has no cancellation.
-  void write_matrix(std::span<const Unknown> unknowns, Strided<double> hessian) {
+  void write_matrix(double draws, bool precise, std::span<const Unknown> unknowns, Strided<double> hessian) {
     std::vector<Index> starts(to_size(problem_.planes + 1));
     for (const Unknown& unknown : unknowns) ++starts[to_size(unknown.plane + 1)];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -82,6 +58,7 @@ class HessianSampler {
     for (Index k = 0; k < problem_.planes; ++k) {
       for (Index l = problem_.planes == 1 ? 0 : k + 1; l < problem_.planes; ++l) blocks.push_back({k, l});
     }
+    begin(draws, precise, blocks.size());
     for (Index i = 0; i < hessian.rows; ++i) std::fill_n(hessian.at(i, i), hessian.cols - i, 0.0);
     const auto add = [&](Strided<double> block, Index k, Index l, double sign) {
       for (Index i = starts[to_size(k)]; i < starts[to_size(k + 1)]; ++i) {
@@ -98,7 +75,7 @@ class HessianSampler {
     for (Index i = 0; i < batch; ++i) matrices.push_back(stack.middle_rows(i * size_, size_));
     for (std::span<const Block> left = blocks; !left.empty();) {
       const auto now = left.first(std::min(left.size(), to_size(batch)));
-      write_blocks(now, matrices);
+      write(now, matrices);
       for (std::size_t i = 0; i < now.size(); ++i) {
         add(matrices[i], now[i].first, now[i].first, 1);
         if (now[i].first == now[i].second) continue;
@@ -125,13 +102,39 @@ class HessianSampler {
     return scales;
   }
 
-  bool takes_all_rows() const { return 2 * draws_ >= survey_.rows * std::max(1.0, to_double(problem_.planes - 1) / 2); }
+  void begin(double draws, bool precise, std::size_t blocks) {
+    draws_ = draws;
+    precise_ = precise;
+    all_rows_ = costs_.takes_all_rows(static_cast<double>(blocks), draws, to_double(size_));
+    thresholds_ = all_rows_ ? std::vector<double>(to_size(problem_.planes)) : curvature_.thresholds(draws);
+    ++estimates_;
+  }
+
+  /// The rows of each matrix are padded, and follow one another.
+  void write(std::span<const Block> blocks, std::span<const Strided<double>> matrices) {
+    const Index count = std::ssize(blocks);
+    const double work = costs_.blocks(to_double(count), draws_, to_double(size_));
+    const Index parts = std::max<Index>(1, part_count(work, to_double(size_ * size_)) / count);
+    const Index step = matrices[0].row_step;
+    double* partials = partials_.reserve(count * (parts - 1) * size_ * step);
+    const auto partial = [&](Index block, Index part) {
+      return part == 0 ? matrices[to_size(block)].data : partials + (block * (parts - 1) + part - 1) * size_ * step;
+    };
+    parallel_for(count * parts, part_count(work) > 1 ? problem_.threads : 1, [&](Index task, int worker) {
+      write_part(blocks[to_size(task / parts)], packs_of(problem_.rows(), task % parts, parts),
+                 {partial(task / parts, task % parts), size_, size_, step, 1}, scratch_[to_size(worker)]);
+    });
+    for (Index block = 0; block < count; ++block) {
+      for (Index part = 1; part < parts; ++part) add_scaled(1, partial(block, part), partial(block, 0), size_ * step);
+      problem_.sum(partial(block, 0), size_ * step);
+    }
+  }
 
   void write_part(Block block, Range rows, Strided<double> out, Scratch& scratch) const {
     const double threshold = std::min(thresholds_[to_size(block.first)], thresholds_[to_size(block.second)]);
     const auto seed =
         static_cast<std::uint64_t>((estimates_ * problem_.planes + block.first) * problem_.planes + block.second);
-    if (takes_all_rows()) {
+    if (all_rows_) {
       curvature_.draw_all(block, rows, scratch.draws);
     } else {
       curvature_.draw(block, threshold, rows, Random(seed).next() + to_size(rows.begin), scratch.draws);
@@ -227,6 +230,7 @@ class HessianSampler {
   std::vector<double> thresholds_;
   double draws_ = 0;
   bool precise_ = false;
+  bool all_rows_ = false;
   Index estimates_ = 0;
 };
 

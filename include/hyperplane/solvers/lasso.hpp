@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
@@ -12,7 +13,10 @@
 
 namespace hyperplane::detail {
 
-/// gradient' d + d' H d / 2 + sum of penalty * |start + d|, with H given by one of the quadratic models.
+/// gradient' d + d' H d / 2 + sum of penalty * |start + d|.
+///
+/// The model stands for H. It reads H d from a `state` that is linear in d: `move` adds one unknown's change to it,
+/// `product` reads one entry, and `multiply` does both afresh for a list of unknowns. `solve` undoes `multiply`.
 template <class Model>
 class Lasso {
  public:
@@ -35,7 +39,12 @@ class Lasso {
       double gain = 0;
       for (int sweep = 0; sweep < TUNE("sweeps", 2); ++sweep) gain += sweep_coordinates();
       if (round > 0 && gain <= TUNE("skip", 0.1) * precision * total) return total + gain;
-      gain += newton_step(round);
+      // A shortened step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
+      for (int tries = 0; tries < 1 + round * round; ++tries) {
+        const auto [step_gain, shortened] = newton_step(round);
+        gain += step_gain;
+        if (!shortened) break;
+      }
       total += gain;
       TRACE("  round %d gain %.3g total %.3g\n", round, gain, total);
       if (gain <= std::max(precision * total, negligible)) break;
@@ -70,7 +79,8 @@ class Lasso {
 
   /// With their signs held, the unknowns that are not 0 have a smooth model. Those that its step would take past 0
   /// stop there, and if that spoils the step, it is shortened, at worst to where the first of them arrives.
-  double newton_step(int round) {
+  /// Returns the gain, and whether any has stopped.
+  std::pair<double, bool> newton_step(int round) {
     std::vector<Index> free;
     for (Index i = 0; i < values_.size(); ++i) {
       if ((values_[i] != 0 || penalties_[i] == 0) && model_.diagonal(i) > 1e-300) free.push_back(i);
@@ -91,22 +101,20 @@ class Lasso {
     for (Index a = 0; a < size; ++a) first_arrival = std::min(first_arrival, arrival(a));
 
     Eigen::VectorXd moves(size);
+    Eigen::VectorXd image(size);
     Eigen::VectorXd change(state_.size());
     for (const double length : {1.0, 0.3, 0.1, 0.01, first_arrival}) {
       if (length < first_arrival) continue;
-      change.setZero();
-      for (Index a = 0; a < size; ++a) {
+      for (Index a = 0; a < size; ++a)
         moves[a] = arrival(a) <= length ? -values_[free[to_size(a)]] : length * direction[a];
-        model_.move(free[to_size(a)], moves[a], change);
-      }
-      double gain = dot(descent, moves);
-      for (Index a = 0; a < size; ++a) gain -= moves[a] * model_.product(free[to_size(a)], moves[a], change) / 2;
+      model_.multiply(free, moves, change, image);
+      const double gain = dot(descent, moves) - dot(moves, image) / 2;
       if (!is_finite(gain) || gain <= 0) continue;
       for (Index a = 0; a < size; ++a) values_[free[to_size(a)]] += moves[a];
       add_scaled(1, change, state_);
-      return gain;
+      return {gain, first_arrival < 1};
     }
-    return 0;
+    return {0, false};
   }
 
   Model& model_;

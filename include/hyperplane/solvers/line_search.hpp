@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include <hyperplane/solvers/objective.hpp>
 
@@ -15,31 +16,52 @@ struct Step {
   double best_length = 0;
 };
 
-/// Leaves the last trial, `from + length * direction`, in `to`. `slope(point)` is the derivative along the direction,
-/// and `start_slope` is negative.
+/// A point on the line, with its value relative to the start.
+struct Trial {
+  double length;
+  double rise;
+  double slope;
+};
+
+/// The next length to try between one that is too short and one that is too long. Log-loss is a parabola near its
+/// minimum, but far from it two straight lines, which meet where their tangents do.
+inline double interpolate(const Trial& low, const Trial& high) {
+  const double width = high.length - low.length;
+  if (!is_finite(high.rise) || !is_finite(high.slope)) return low.length + 1e-4 * width;
+  const double secant = (high.rise - low.rise) / width;
+  const double vertex = -low.slope / (2 * (secant - low.slope));
+  const double kink = (high.slope - secant) / (high.slope - low.slope);
+  const bool parabola = vertex > TUNE("vertex", 0.15) || (low.length == 0 && std::abs(kink - 0.5) < TUNE("band", 0.05));
+  const double guess = parabola ? std::min(vertex, kink) : TUNE("wall", 0.8) * kink;
+  return low.length + width * (is_finite(guess) ? std::clamp(guess, 1e-3, 0.7) : 0.5);
+}
+
+/// Leaves the accepted trial, `from + length * direction`, in `to`. `slope(point)` is the derivative along the
+/// direction, and `start_slope` is negative. A step that was shortened must flatten the slope: one that stops short of
+/// where more rows begin to bend the objective would teach the next step nothing.
 template <class Slope>
 Step search_line(Objective& objective, const Point& from, const Parameters& direction, double start_slope,
                  double length, const Slope& slope, Point& to) {
-  for (int trial = 0; trial < 30; ++trial) {
+  Trial low{0, 0, start_slope};
+  std::optional<Trial> high;
+  for (int trials = 1; trials <= 40; ++trials) {
     to.parameters = from.parameters;
     add_scaled(length, direction, to.parameters);
     objective.evaluate(to);
-    const double end_slope = slope(to);
-    if (!is_finite(to.value) || !is_finite(end_slope)) {
-      length *= 1e-6;
-      continue;
-    }
-    const double rise = to.value - from.value;
+    const Trial trial{length, to.value - from.value, slope(to)};
     // Near the optimum the decrease drowns in rounding errors, but the slope does not.
-    const bool flattened = std::abs(rise) <= 1e-10 * from.value && end_slope <= -0.5 * start_slope;
-    if (rise <= 1e-3 * length * start_slope || flattened) {
-      return {length, length / std::max(1 - end_slope / start_slope, 0.1)};
+    const bool level = std::abs(trial.rise) <= 1e-10 * from.value && trial.slope <= -0.5 * start_slope;
+    if (is_finite(trial.rise) && is_finite(trial.slope) && (trial.rise <= 1e-3 * length * start_slope || level)) {
+      if (!high || trial.slope >= TUNE("wolfe", 0.7) * start_slope || trials > 12) {
+        return {length, length / std::max(1 - trial.slope / start_slope, 0.1)};
+      }
+      low = trial;
+    } else if (-start_slope * length < 1e-17 * from.value) {
+      break;
+    } else {
+      high = trial;
     }
-    if (-start_slope * length < 1e-17 * from.value) break;
-    // Log-loss is a parabola near its minimum and two straight lines far from it: take the nearer of both guesses.
-    const double vertex = -start_slope * length / (2 * (rise - start_slope * length));
-    const double kink = (end_slope - rise / length) / (end_slope - start_slope);
-    length *= std::clamp(kink > 0 && kink < vertex ? kink : vertex, 0.01, 0.6);
+    length = interpolate(low, *high);
   }
   return {};
 }

@@ -7,7 +7,7 @@
 
 #include <hyperplane/math/standardizer.hpp>
 #include <hyperplane/solvers/loss.hpp>
-#include <hyperplane/solvers/pass.hpp>
+#include <hyperplane/solvers/problem.hpp>
 #include <hyperplane/solvers/report.hpp>
 
 namespace hyperplane::detail {
@@ -39,7 +39,7 @@ class Objective {
   /// With shifts, parameters refer to the shifted features, which keeps intercepts apart from weights. The data is
   /// not touched: the shift goes into the intercepts on the way in and into the gradient on the way out.
   Objective(const Problem& problem, Monitor& monitor, std::span<const Shift> shifts = {})
-      : problem_(problem), monitor_(monitor), shifts_(shifts), pass_(problem), intercepts_(problem.planes) {}
+      : problem_(problem), monitor_(monitor), shifts_(shifts), pass_(problem.pass()), intercepts_(problem.planes) {}
 
   /// From now on, `evaluate` keeps each row's residuals.
   void keep_residuals() {

@@ -20,6 +20,7 @@ class Optimality {
  public:
   explicit Optimality(const Context& context) : problem_(context.problem), survey_(context.survey) {
     for (Index col = 0; col < problem_.cols(); ++col) {
+      long_row_ += survey_.mean_squares[col] * std::sqrt(survey_.rows);
       if (survey_.has_outliers(col)) outlier_columns_.push_back(col);
     }
   }
@@ -37,6 +38,16 @@ class Optimality {
         squares += std::pow(violation(gradient(k, col), weights(k, col), problem_.l1), 2);
       return squares <= allowance * (problem_.l2 + survey_.usual_squares[col] * point.value);
     });
+  }
+
+  /// Whether a Hessian still holds, given the drift since it was estimated and the drift after the latest step, which
+  /// differ if it has just been estimated.
+  ///
+  /// Rows whose loss is fading away can pin the weights by their curvature until they are all but gone, unless the L2
+  /// penalty bends the objective more than they can. So with a weak penalty, no row may have faded in the last step.
+  bool curvature_holds(const Drift& drift, const Drift& last_drift, double allowance) const {
+    if (allowance * long_row_ <= TUNE("strict", 30) * problem_.l2) return drift.hidden_loss <= allowance / 4;
+    return std::max(drift.hidden_loss, last_drift.hidden_loss) <= 1e-8 * allowance;
   }
 
   /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum.
@@ -61,6 +72,7 @@ class Optimality {
   const Problem& problem_;
   const Survey& survey_;
   std::vector<Index> outlier_columns_;
+  double long_row_ = 0;  // a generous estimate of a row's squared length
   std::vector<double> values_;
 };
 

@@ -23,18 +23,19 @@ struct Context {
 /// The damping that outweighs the rounding errors in a Hessian, relative to its diagonal.
 constexpr double damping_for(bool precise) { return precise ? 1e-14 : 1e-6; }
 
+inline void remove_mean(double* values, Index count, Index step) {
+  double sum = 0;
+  for (Index i = 0; i < count; ++i) sum += values[i * step];
+  const double mean = sum / to_double(count);
+  for (Index i = 0; i < count; ++i) values[i * step] -= mean;
+}
+
 /// Softmax cannot see a shift that all classes share, and the penalty is least without one.
 inline void remove_class_mean(const Problem& problem, Parameters& parameters) {
   if (problem.planes == 1) return;
-  const auto centre = [&](double* values, Index step) {
-    double sum = 0;
-    for (Index k = 0; k < problem.planes; ++k) sum += values[k * step];
-    const double mean = sum / to_double(problem.planes);
-    for (Index k = 0; k < problem.planes; ++k) values[k * step] -= mean;
-  };
   const auto weights = problem.weights(parameters);
-  for (Index col = 0; col < weights.cols; ++col) centre(weights.at(0, col), weights.row_step);
-  centre(problem.intercepts(parameters), 1);
+  for (Index col = 0; col < weights.cols; ++col) remove_mean(weights.at(0, col), problem.planes, weights.row_step);
+  remove_mean(problem.intercepts(parameters), problem.planes, 1);
 }
 
 class Preconditioner {
@@ -55,7 +56,7 @@ class DiagonalPreconditioner final : public Preconditioner {
 
   double refresh(double /*draws*/, bool /*precise*/) override {
     const Problem& problem = context_.problem;
-    Pass(problem).run(inverse_.data(), inverse_.size(), [&](Range rows, double* sums, Workspace& workspace) {
+    problem.pass().run(inverse_.data(), inverse_.size(), [&](Range rows, double* sums, Workspace& workspace) {
       problem.design.for_each_tile(rows, problem.planes, workspace.loaded, [&](Index first, const Tile& tile) {
         const Strided<double> curvatures = dense_in(workspace.scores, problem.planes, tile.rows(), Layout::rows);
         for (Index k = 0; k < problem.planes; ++k) {
@@ -69,9 +70,14 @@ class DiagonalPreconditioner final : public Preconditioner {
       return 0.0;
     });
     context_.monitor.count_pass();
-    const double share = TUNE("share", 1);
+    // With more columns than rows, most directions have only the penalty's curvature, whatever the diagonal says.
+    const double share = TUNE("share", 0) > 0
+                             ? TUNE("share", 0)
+                             : std::clamp(std::pow(context_.survey.rows / to_double(2 * problem.cols()), 2),
+                                          TUNE("minshare", 0.01), 1.0);
     for (Index i = 0; i < inverse_.size(); ++i) {
-      const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.l2 : 0);
+      const double diagonal = i < problem.weight_count() ? share * inverse_[i] + problem.l2
+                                                         : inverse_[i] * std::pow(share, TUNE("ipow", 1));
       inverse_[i] = diagonal > 1e-300 ? 1 / diagonal : 0;
     }
     return 1;
@@ -129,15 +135,11 @@ class BlockPreconditioner final : public Preconditioner {
         sampler_(context.problem, context.survey, context.curvature, context.costs),
         factors_(to_size(problem_.planes)),
         planes_(problem_.planes, sampler_.size()) {
-    for (Index k = 0; k < problem_.planes; ++k) {
-      blocks_.push_back({k, k});
-      matrices_.push_back(factors_[to_size(k)].matrix(sampler_.size()));
-    }
+    for (Cholesky& factor : factors_) matrices_.push_back(factor.matrix(sampler_.size()));
   }
 
   double refresh(double draws, bool precise) override {
-    sampler_.begin(draws, precise);
-    sampler_.write_blocks(blocks_, matrices_);
+    sampler_.write_blocks(draws, precise, matrices_);
     std::vector<double> pivots(factors_.size());
     for_each_block(Costs::factorization(to_double(sampler_.size())), [&](Index k) {
       for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.l2;
@@ -165,7 +167,6 @@ class BlockPreconditioner final : public Preconditioner {
   const Problem& problem_;
   HessianSampler sampler_;
   std::vector<Cholesky> factors_;
-  std::vector<Block> blocks_;
   std::vector<Strided<double>> matrices_;
   Matrix<double> planes_;
 };
@@ -186,8 +187,7 @@ class SoftmaxPreconditioner final : public Preconditioner {
 
   double refresh(double draws, bool precise) override {
     const Strided<double> hessian = factor_.matrix(std::ssize(unknowns_));
-    sampler_.begin(draws, precise);
-    sampler_.write_matrix(unknowns_, hessian);
+    sampler_.write_matrix(draws, precise, unknowns_, hessian);
     for (Index i = 0; i < hessian.rows; ++i) {
       if (unknowns_[to_size(i)].column == problem_.cols()) continue;
       hessian(i, i) += problem_.l2;

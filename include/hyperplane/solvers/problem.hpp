@@ -8,20 +8,12 @@
 
 #include <hyperplane/core/finite.hpp>
 #include <hyperplane/math/design.hpp>
+#include <hyperplane/math/pass.hpp>
 
 namespace hyperplane::detail {
 
 /// All weights, laid out by `Design::planes`, and then the intercepts. Gradients and directions have the same layout.
 using Parameters = Eigen::VectorXd;
-
-/// The one reduction seam, for rows that are spread over processes. Solvers use it from the calling thread only, and
-/// decide nothing by local numbers, so all processes stay in step.
-struct Processes {
-  /// Replaces numbers by their sums over all processes. Empty if there is just this one.
-  std::function<void(std::span<double>)> sum{};
-  Index rank = 0;
-  Index count = 1;
-};
 
 struct Problem {
   Design design;
@@ -85,16 +77,14 @@ struct Problem {
     return entries * (design.sparse() ? 1.2 + 0.2 * k : 0.2 + 0.04 * k) + 1.0 + k * (design.sparse() ? 2.0 : 0.7);
   }
 
-  /// Throws for the first NaN or infinity in the data. Passes call it only once their sums have shown that there may
-  /// be one, so clean data is never scanned.
-  void check_features() const {
-    TileBuffer buffer;
-    source->for_each_tile({0, source->rows()}, 1, buffer, [](Index first, const Tile& tile) {
-      for (Index i = 0; i < tile.rows(); ++i) {
-        tile.for_each_in_row(i, [&](Index col, double value) { check_feature(value, first + i, col); });
-      }
-    });
+  Pass pass() const { return {rows(), row_cost(design.row_entries()), threads, processes}; }
+
+  /// The same penalties and settings, for other rows.
+  Problem settings_for(Design other, Index other_planes) const {
+    return {std::move(other), source, other_planes, {}, {}, l2, l1, intercept, threads, processes};
   }
+
+  void check_features() const { reject_non_finite(*source); }
 };
 
 }  // namespace hyperplane::detail

@@ -8,10 +8,11 @@
 #include <variant>
 #include <vector>
 
+#include <hyperplane/solvers/column_model.hpp>
 #include <hyperplane/solvers/lasso.hpp>
 #include <hyperplane/solvers/line_search.hpp>
+#include <hyperplane/solvers/matrix_model.hpp>
 #include <hyperplane/solvers/optimality.hpp>
-#include <hyperplane/solvers/quadratic_models.hpp>
 #include <hyperplane/solvers/settings.hpp>
 
 namespace hyperplane::detail {
@@ -20,22 +21,30 @@ class ProximalNewton {
  public:
   /// `point` is the one that the objective has evaluated last, and follows the fit.
   ProximalNewton(const Context& context, const Exact& settings, Point& point)
-      : context_(context), problem_(context.problem), settings_(settings), point_(point), optimality_(context) {}
+      : context_(context),
+        problem_(context.problem),
+        settings_(settings),
+        point_(point),
+        optimality_(context),
+        set_(context.problem, context.survey) {}
 
   Stop run() {
     for (int setbacks = 0; context_.monitor.passes() < settings_.max_passes;) {
       optimality_.note(point_.value);
       const double allowance = std::max(settings_.tolerance, 1e-15) * point_.value;
-      const bool complete = update_working_set(allowance);
-      const bool reliable = update_model(allowance);
+      if (set_.update(point_)) model_ = std::monostate();
+      const Drift drift = update_model();
       const double decrease = minimize_model(allowance);
-      const bool optimal = complete && 5 * decrease <= allowance &&
+      const bool optimal = set_.complete() && 5 * decrease <= allowance &&
                            optimality_.outliers_are_settled(point_, allowance) && !needs_precision();
       const bool stepped = take_step();  // even from the optimum, since it sets weights to exactly 0
       TRACE("pass %ld f %.12g dec %.3g set %ld model %ld complete %d age %d\n", context_.monitor.passes(), point_.value,
-            decrease, set_.size(), model_.index(), complete, age_);
+            decrease, set_.size(), model_.index(), set_.complete(), age_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
-      if (optimal && reliable) return Stop::converged;
+      drift_ = stepped ? context_.curvature.drift() : drift;
+      if (optimal &&
+          (optimality_.curvature_holds(drift, drift_, allowance) || (age_ == 0 && decrease <= 1e-16 * point_.value)))
+        return Stop::converged;
       if (!wanted) return Stop::cancelled;
       stale_ = optimal || !stepped || needs_precision();
       precise_ |= needs_precision();
@@ -49,72 +58,7 @@ class ProximalNewton {
   }
 
  private:
-  /// What a weight could gain alone, roughly.
-  double promise(Index place) const {
-    const Index col = problem_.design.sparse() ? place / problem_.planes : place % problem_.cols();
-    const double curvature = problem_.l2 + context_.survey.mean_squares[col] * point_.value + 1e-300;
-    return std::pow(std::abs(point_.gradient[place]) - TUNE("near", 0.8) * problem_.l1, 2) / curvature;
-  }
-
-  /// Returns whether the set holds every weight that is not 0 or wants to leave 0. A new set has room for those that
-  /// nearly want to, so that it lasts, and for the most promising only if they are many.
-  bool update_working_set(double /*allowance*/) {
-    member_.resize(to_size(problem_.size()));
-    std::vector<Index> places;
-    std::vector<std::pair<double, Index>> candidates;
-    bool covered = !std::holds_alternative<std::monostate>(model_);
-    const double near = TUNE("near", 0.8) * problem_.l1;
-    for (Index place = 0; place < problem_.weight_count(); ++place) {
-      const double pull = std::abs(point_.gradient[place]);
-      if (point_.parameters[place] != 0) {
-        places.push_back(place);
-      } else if (pull > near) {
-        const bool violates = pull > problem_.l1;
-        covered &= !violates || member_[to_size(place)];
-        candidates.emplace_back(violates ? -promise(place) : 1 / (1 + promise(place)), place);
-      }
-    }
-    if (covered && std::ssize(places) + std::ssize(candidates) > set_.size() / 2) return true;
-
-    bool complete = true;
-    if (const std::size_t room =
-            static_cast<std::size_t>(TUNE("room", 1000)) + static_cast<std::size_t>(TUNE("grow", 2)) * places.size();
-        candidates.size() > room) {
-      std::nth_element(candidates.begin(), candidates.begin() + static_cast<Index>(room), candidates.end());
-      complete = candidates[room].first > 0;
-      candidates.resize(room);
-    }
-    for (const auto& candidate : candidates) places.push_back(candidate.second);
-    choose(places);
-    return complete;
-  }
-
-  void choose(const std::vector<Index>& weight_places) {
-    model_ = std::monostate();
-    for (const Index place : set_.places) member_[to_size(place)] = false;
-    const Strided<const double> layout = problem_.weights(std::as_const(point_.parameters));
-    const bool by_feature = problem_.design.sparse();
-    std::vector<std::pair<int, int>> unknowns;  // hyperplane and column
-    set_ = {};
-    for (const Index place : weight_places) {
-      const Index plane = by_feature ? place % problem_.planes : place / problem_.cols();
-      unknowns.emplace_back(plane, by_feature ? place / problem_.planes : place % problem_.cols());
-      set_.columns.push_back(unknowns.back().second);
-    }
-    for (int k = 0; k < problem_.planes && problem_.intercept; ++k) unknowns.emplace_back(k, problem_.cols());
-    std::sort(unknowns.begin(), unknowns.end());
-    std::sort(set_.columns.begin(), set_.columns.end());
-    set_.columns.erase(std::unique(set_.columns.begin(), set_.columns.end()), set_.columns.end());
-    for (const auto& [plane, col] : unknowns) {
-      set_.unknowns.push_back({plane, static_cast<int>(std::lower_bound(set_.columns.begin(), set_.columns.end(), col) -
-                                                       set_.columns.begin())});
-      set_.places.push_back(col < problem_.cols() ? layout.at(plane, col) - layout.data
-                                                  : problem_.weight_count() + plane);
-      member_[to_size(set_.places.back())] = true;
-    }
-  }
-
-  double columns() const { return to_double(std::ssize(set_.columns) + 1); }
+  double columns() const { return to_double(std::ssize(set_.columns()) + 1); }
 
   double wanted_draws() const {
     const double affordable = context_.costs.pass() / (to_double(problem_.planes) * context_.costs.draw(columns()));
@@ -139,23 +83,20 @@ class ProximalNewton {
            (fits && matrix_cost() + 3 * Costs::factorization(size) < TUNE("colcost", 30) * sweep + 1e6);
   }
 
-  /// Returns whether the model is near enough to the true Hessian to vouch for the optimum.
-  bool update_model(double allowance) {
-    Drift drift;
+  /// Returns how far the curvature has drifted from the model's.
+  Drift update_model() {
     if (std::holds_alternative<std::monostate>(model_)) {
       prefers_matrix() ? void(model_.emplace<MatrixModel>(context_, set_))
                        : void(model_.emplace<ColumnModel>(context_, set_));
       stale_ = true;
-    } else if (!stale_) {
-      drift = context_.curvature.drift();
-      stale_ = std::holds_alternative<ColumnModel>(model_) ||
-               drift.share * (age_ + 1) * context_.costs.pass() > TUNE("l1due", 0.05) * matrix_cost();
     }
+    stale_ = stale_ || std::holds_alternative<ColumnModel>(model_) ||
+             drift_.share * (age_ + 1) * context_.costs.pass() > TUNE("l1due", 0.05) * matrix_cost();
     age_ = stale_ ? 0 : age_ + 1;
-    if (!stale_) return drift.hidden_loss <= allowance / 4;
+    if (!stale_) return drift_;
     with_model([&](auto& model) { model.refresh(wanted_draws(), precise_); });
     context_.curvature.remember();
-    return true;
+    return {};
   }
 
   template <class Use>
@@ -169,16 +110,10 @@ class ProximalNewton {
     return matrix && matrix->needs_precision();
   }
 
-  Eigen::VectorXd on_set(const Parameters& all) const {
-    Eigen::VectorXd values(set_.size());
-    for (Index i = 0; i < set_.size(); ++i) values[i] = all[set_.places[to_size(i)]];
-    return values;
-  }
-
   /// Sets the direction, and returns the decrease that the model predicts.
   double minimize_model(double allowance) {
-    const Eigen::VectorXd start = on_set(point_.parameters);
-    const Eigen::VectorXd gradient = on_set(point_.gradient);
+    const Eigen::VectorXd start = set_.pick(point_.parameters);
+    const Eigen::VectorXd gradient = set_.pick(point_.gradient);
     Eigen::VectorXd penalties(set_.size());
     for (Index i = 0; i < set_.size(); ++i) penalties[i] = set_.is_weight(i) ? problem_.l1 : 0;
     double decrease = 0;
@@ -186,7 +121,7 @@ class ProximalNewton {
     with_model([&](auto& model) {
       Lasso lasso(model, start, gradient, penalties);
       decrease = lasso.minimize(model_.index() == 1 ? TUNE("mprec", 0.003) : TUNE("cprec", 0.05), 1e-4 * allowance);
-      for (Index i = 0; i < set_.size(); ++i) direction_[set_.places[to_size(i)]] = lasso.values()[i] - start[i];
+      for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
     });
     return decrease;
   }
@@ -195,13 +130,13 @@ class ProximalNewton {
     // The L1 term is convex, so its mean slope over the step bounds it from above all the way.
     double penalty_slope = 0;
     for (Index i = 0; i < set_.size(); ++i) {
-      const Index place = set_.places[to_size(i)];
+      const Index place = set_.place(i);
       if (set_.is_weight(i))
         penalty_slope += std::abs(point_.parameters[place] + direction_[place]) - std::abs(point_.parameters[place]);
     }
     const auto slope = [&](const Point& point) {
       double sum = problem_.l1 * penalty_slope;
-      for (const Index place : set_.places) sum += point.gradient[place] * direction_[place];
+      for (Index i = 0; i < set_.size(); ++i) sum += point.gradient[set_.place(i)] * direction_[set_.place(i)];
       return sum;
     };
     const double start_slope = slope(point_);
@@ -213,8 +148,8 @@ class ProximalNewton {
     }
     if (age_ == 0 && step.length < 1) effort_ *= 2;
     if (auto* matrix = std::get_if<MatrixModel>(&model_)) {
-      matrix->learn(on_set(trial_.parameters) - on_set(point_.parameters),
-                    on_set(trial_.gradient) - on_set(point_.gradient));
+      matrix->learn(set_.pick(trial_.parameters) - set_.pick(point_.parameters),
+                    set_.pick(trial_.gradient) - set_.pick(point_.gradient));
     }
     std::swap(point_, trial_);
     return true;
@@ -227,9 +162,9 @@ class ProximalNewton {
   Point trial_;
   Optimality optimality_;
   WorkingSet set_;
-  std::vector<bool> member_;
   std::variant<std::monostate, MatrixModel, ColumnModel> model_;
   Parameters direction_;
+  Drift drift_;
   double effort_ = 1;
   int age_ = 0;
   bool precise_ = false;

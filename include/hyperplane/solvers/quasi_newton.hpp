@@ -64,8 +64,11 @@ class QuasiNewton {
   bool optimal() const {
     const double allowed = allowance();
     if (!nearly_done(allowed) || !optimality_.outliers_are_settled(point_, allowed)) return false;
-    return preconditioner_.reliable(allowed / 4) || optimality_.bounded_by_penalty(point_, allowed) ||
-           optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.25) : 1));
+    if (optimality_.bounded_by_penalty(point_, allowed) || decrease_ <= 1e-17 * point_.value) return true;
+    if (!preconditioner_.whole())
+      return optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.25) : 1));
+    return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), allowed) &&
+           (!preconditioner_.singular() || optimality_.levelled_off(allowed));
   }
 
   Stop verdict() const {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <hyperplane/math/standardizer.hpp>
-#include <hyperplane/solvers/pass.hpp>
+#include <hyperplane/solvers/problem.hpp>
 #include <hyperplane/solvers/report.hpp>
 
 namespace hyperplane::detail {
@@ -104,7 +104,7 @@ class Survey {
     const Standardizer centred(problem.design, shifts);
     leverages.resize(to_size(round_up(problem.rows(), widest_pack)));
     Eigen::VectorXd moments(2 * cols);
-    Pass(problem).run(moments.data(), moments.size(), [&](Range range, double* sums, Workspace& workspace) {
+    problem.pass().run(moments.data(), moments.size(), [&](Range range, double* sums, Workspace& workspace) {
       read_rows(problem, centred, range, sums, workspace);
       return 0.0;
     });

@@ -1,0 +1,189 @@
+// The objective, its gradient and a bound on its optimum, in plain `long double` loops that share nothing with the
+// solvers.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <hyperplane/model/model.hpp>
+
+namespace support {
+
+/// A logistic or softmax objective. Classes are 0, 1, 2 ...; logistic regression holds class 0 at a score of 0.
+class Reference {
+ public:
+  using Wide = long double;
+  using Numbers = std::vector<Wide>;
+
+  Reference(const hyperplane::Matrix<double>& x, const hyperplane::Labels& y, const Eigen::VectorXd& weights, double l2,
+            double l1, bool intercept, const hyperplane::Model<double>& model)
+      : planes_(static_cast<std::size_t>(model.weights().rows())),
+        width_(static_cast<std::size_t>(x.cols()) + 1),
+        labels_(y.begin(), y.end()),
+        weights_(weights.begin(), weights.end()),
+        l2_(l2),
+        l1_(l1) {
+    // Measuring columns from a cell of theirs keeps shifted data well conditioned.
+    Numbers origin(width_ - 1);
+    for (Eigen::Index j = 0; j < x.cols() && intercept; ++j) {
+      std::vector<double> column(x.col(j).begin(), x.col(j).end());
+      std::nth_element(column.begin(), column.begin() + x.rows() / 2, column.end());
+      origin[static_cast<std::size_t>(j)] = column[column.size() / 2];
+    }
+    for (Eigen::Index i = 0; i < x.rows(); ++i) {
+      for (std::size_t j = 0; j + 1 < width_; ++j) rows_.push_back(x(i, static_cast<Eigen::Index>(j)) - origin[j]);
+      rows_.push_back(intercept);
+    }
+    for (Eigen::Index k = 0; k < model.weights().rows(); ++k) {
+      Wide offset = model.intercepts()[k];
+      for (std::size_t j = 0; j + 1 < width_; ++j) {
+        fitted_.push_back(model.weights()(k, static_cast<Eigen::Index>(j)));
+        offset += fitted_.back() * origin[j];
+      }
+      fitted_.push_back(offset);
+    }
+  }
+
+  double value() const { return static_cast<double>(evaluate(fitted_).value); }
+
+  /// The largest violation of an optimality condition: the steepest slope along any one parameter.
+  double violation() const {
+    const Numbers gradient = evaluate(fitted_).gradient;
+    Wide worst = 0;
+    for (std::size_t a = 0; a < fitted_.size(); ++a) worst = std::max(worst, std::abs(slope(a, fitted_, gradient)));
+    return static_cast<double>(worst);
+  }
+
+  /// How much lower the objective goes, relative to it, when Newton's method carries on from the model until it stands
+  /// still. With an L1 term it keeps to one orthant in each step, and alternates with steps along single parameters.
+  double excess() const {
+    Numbers point = fitted_;
+    const Wide start = evaluate(point).value;
+    Wide value = start;
+    for (int step = 0, idle = 0; step < 200 && idle < 2; ++step) {
+      const Wide before = value;
+      value = descend(point, step % 2 == 1 && l1_ > 0);
+      idle = before - value <= 1e-15L * value ? idle + 1 : 0;
+    }
+    return static_cast<double>((start - value) / value);
+  }
+
+ private:
+  struct Evaluation {
+    Wide value = 0;
+    Numbers gradient;
+    Numbers hessian;
+  };
+
+  bool is_weight(std::size_t a) const { return a % width_ + 1 < width_; }
+
+  Wide slope(std::size_t a, const Numbers& point, const Numbers& gradient) const {
+    if (!is_weight(a)) return gradient[a];
+    if (point[a] != 0) return gradient[a] + std::copysign(l1_, point[a]);
+    return std::copysign(std::max(std::abs(gradient[a]) - l1_, Wide{0}), gradient[a]);
+  }
+
+  Evaluation evaluate(const Numbers& point, bool with_hessian = false) const {
+    const std::size_t size = point.size();
+    const std::size_t held = planes_ == 1;
+    Evaluation result{0, Numbers(size), Numbers(with_hessian ? size * size : 0)};
+    Numbers p(planes_ + held);
+    Numbers rest(p.size());  // 1 - p, without cancellation
+    for (std::size_t i = 0; i < labels_.size(); ++i) {
+      const Wide* row = &rows_[i * width_];
+      std::fill(p.begin(), p.end(), 0);
+      for (std::size_t a = 0; a < size; ++a) p[a / width_ + held] += point[a] * row[a % width_];
+      const auto top = static_cast<std::size_t>(std::max_element(p.begin(), p.end()) - p.begin());
+      const Wide peak = p[top];
+      const Wide own = p[labels_[i]] - peak;
+      Wide others = 0;
+      for (std::size_t k = 0; k < p.size(); ++k) others += (p[k] = std::exp(p[k] - peak)) * (k != top);
+      result.value += weights_[i] * (std::log1p(others) - own);
+      for (std::size_t k = 0; k < p.size(); ++k) {
+        p[k] /= 1 + others;
+        rest[k] = k == top ? others / (1 + others) : 1 - p[k];
+      }
+      for (std::size_t a = 0; a < size; ++a) {
+        const std::size_t k = a / width_ + held;
+        const Wide cell = weights_[i] * row[a % width_];
+        result.gradient[a] += cell * (k == labels_[i] ? -rest[k] : p[k]);
+        for (std::size_t l = held; l < p.size() && with_hessian; ++l) {
+          const Wide factor = cell * p[k] * (k == l ? rest[k] : -p[l]);
+          for (std::size_t j = 0; j < width_; ++j)
+            result.hessian[a * size + (l - held) * width_ + j] += factor * row[j];
+        }
+      }
+    }
+    for (std::size_t a = 0; a < size; ++a) {
+      if (!is_weight(a)) continue;
+      result.value += l2_ / 2 * point[a] * point[a] + l1_ * std::abs(point[a]);
+      result.gradient[a] += l2_ * point[a];
+      if (with_hessian) result.hessian[a * size + a] += l2_;
+    }
+    return result;
+  }
+
+  /// Gaussian elimination that leaves dependent unknowns at 0.
+  static Numbers solve(Numbers matrix, Numbers values, const std::vector<bool>& free) {
+    const std::size_t size = values.size();
+    const Numbers original = matrix;
+    std::vector<bool> kept = free;
+    for (std::size_t a = 0; a < size; ++a) {
+      kept[a] = kept[a] && matrix[a * size + a] > 1e-17L * original[a * size + a];
+      for (std::size_t b = a + 1; b < size && kept[a]; ++b) {
+        const Wide factor = matrix[a * size + b] / matrix[a * size + a];
+        for (std::size_t c = b; c < size; ++c) matrix[b * size + c] -= factor * matrix[a * size + c];
+        values[b] -= factor * values[a];
+      }
+    }
+    for (std::size_t a = size; a-- > 0;) {
+      for (std::size_t b = a + 1; b < size; ++b) values[a] -= matrix[a * size + b] * values[b];
+      values[a] = kept[a] ? values[a] / matrix[a * size + a] : 0;
+    }
+    return values;
+  }
+
+  Wide descend(Numbers& point, bool single_parameters) const {
+    const std::size_t size = point.size();
+    const Evaluation here = evaluate(point, true);
+    Numbers downhill(size);
+    std::vector<bool> free(size);
+    for (std::size_t a = 0; a < size; ++a) {
+      downhill[a] = -slope(a, point, here.gradient);
+      free[a] = l1_ == 0 || !is_weight(a) || point[a] != 0;
+    }
+    Numbers direction = solve(here.hessian, downhill, free);
+    for (std::size_t a = 0; a < size && single_parameters; ++a)
+      direction[a] = downhill[a] / (here.hessian[a * size + a] + 1e-300L);
+    const Numbers from = point;
+    Wide best = here.value;
+    const auto improves = [&](Wide length) {
+      Numbers trial = from;
+      for (std::size_t a = 0; a < size; ++a) {
+        trial[a] += length * direction[a];
+        if (l1_ > 0 && is_weight(a) && trial[a] * from[a] < 0) trial[a] = 0;
+      }
+      const Wide value = evaluate(trial).value;
+      if (value < best) point = trial;
+      return std::exchange(best, std::min(best, value)) > value;
+    };
+    Wide length = 1;
+    while (length > 1e-6L && !improves(length)) length /= 4;
+    while (length >= 1 && length < 1e12L &&
+           improves(length *= 4)) {  // an outlier's curvature makes steps far too short
+    }
+    return best;
+  }
+
+  std::size_t planes_;
+  std::size_t width_;
+  std::vector<std::size_t> labels_;
+  Numbers weights_;
+  Wide l2_;
+  Wide l1_;
+  Numbers rows_;
+  Numbers fitted_;
+};
+
+}  // namespace support
