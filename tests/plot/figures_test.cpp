@@ -216,13 +216,13 @@ TEST_CASE("a figure is saved whole, and bad input is named") {
   CHECK_ERROR("cannot write", figure.save(path / "below_a_file.svg"));
   std::filesystem::remove(path);
 
-  const auto [model, x, y] = clouds(9, 3, 3);
+  const Case few = clouds(9, 3, 3);
   CHECK_ERROR("nothing to plot", hp::loss_plot({}));
   CHECK_ERROR("value 1", hp::loss_plot({1, std::numeric_limits<double>::infinity()}));
-  CHECK_ERROR("not 3", hp::scatter_plot({x}, y));
-  CHECK_ERROR("2 predictions", hp::pca_plot(x, y, {0, 1}));
-  CHECK_ERROR("the model has 3", hp::region_plot(model, Rows(x.leftCols(2)), y));
-  CHECK_ERROR("2 penalties", hp::path_plot({1, 2}, x));
+  CHECK_ERROR("not 3", hp::scatter_plot({few.x}, few.y));
+  CHECK_ERROR("2 predictions", hp::pca_plot(few.x, few.y, {0, 1}));
+  CHECK_ERROR("the model has 3", hp::region_plot(few.model, Rows(few.x.leftCols(2)), few.y));
+  CHECK_ERROR("2 penalties", hp::path_plot({1, 2}, few.x));
 }
 
 }  // namespace figures_test
