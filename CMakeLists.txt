@@ -1,9 +1,12 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.21...3.25)
 project(hyperplane VERSION 0.1.0 DESCRIPTION "Header-only linear classifiers on Eigen" LANGUAGES CXX)
 
 option(HYPERPLANE_BUILD_EXAMPLES "Build the examples and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(HYPERPLANE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HYPERPLANE_TOOL_TESTS "Add the tests that need other compilers, MPI, LIBLINEAR and Python's peers" OFF)
+option(HYPERPLANE_INSTALL "Add the install and CPack rules" ${PROJECT_IS_TOP_LEVEL})
 option(HYPERPLANE_OPENMP "Use OpenMP threads if the compiler has them" ON)
+option(HYPERPLANE_MPI "Find MPI, and let the command line run under mpirun" ${HYPERPLANE_TOOL_TESTS})
 
 include(FetchContent)
 
@@ -22,30 +25,54 @@ macro(hyperplane_require package target url include_folder)
   endif()
 endmacro()
 
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)
+hyperplane_require(Eigen3 Eigen3::Eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz .)
+if(HYPERPLANE_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+endif()
+if(HYPERPLANE_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
 
-hyperplane_require(Eigen3 Eigen3::Eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz .)
+# What the opt-in headers need is taken if it is there. The installed package runs the same lines.
+set(find_optional_dependencies [[
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json QUIET NO_MODULE)
+endif()
+find_path(HYPERPLANE_PROTOZERO_DIR protozero/pbf_writer.hpp)
+if(HYPERPLANE_PROTOZERO_DIR AND NOT TARGET protozero::protozero)
+  add_library(protozero::protozero INTERFACE IMPORTED)
+  target_include_directories(protozero::protozero INTERFACE ${HYPERPLANE_PROTOZERO_DIR})
+endif()
+]])
+cmake_language(EVAL CODE "${find_optional_dependencies}")
+if(HYPERPLANE_BUILD_EXAMPLES OR HYPERPLANE_BUILD_TESTS)
+  hyperplane_require(nlohmann_json nlohmann_json::nlohmann_json
+                     https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz include)
+  hyperplane_require(protozero protozero::protozero
+                     https://github.com/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz include)
+endif()
 
 add_library(hyperplane INTERFACE)
 add_library(hyperplane::hyperplane ALIAS hyperplane)
 target_compile_features(hyperplane INTERFACE cxx_std_20)
 target_include_directories(hyperplane INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(hyperplane INTERFACE Eigen3::Eigen)
-
-if(HYPERPLANE_OPENMP)
-  find_package(OpenMP QUIET COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
-    target_link_libraries(hyperplane INTERFACE OpenMP::OpenMP_CXX)
-  endif()
+if(HYPERPLANE_OPENMP AND OpenMP_CXX_FOUND)
+  target_link_libraries(hyperplane INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
 endif()
 
-hyperplane_require(nlohmann_json nlohmann_json::nlohmann_json
-                   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz include)
-add_library(hyperplane_model_file INTERFACE)
-add_library(hyperplane::model_file ALIAS hyperplane_model_file)
-target_link_libraries(hyperplane_model_file INTERFACE hyperplane nlohmann_json::nlohmann_json)
+# A dependency that is absent troubles only those who link its target.
+function(hyperplane_opt_in name)
+  add_library(hyperplane_${name} INTERFACE)
+  add_library(hyperplane::${name} ALIAS hyperplane_${name})
+  set_target_properties(hyperplane_${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(hyperplane_${name} INTERFACE hyperplane ${ARGN})
+endfunction()
+
+hyperplane_opt_in(model_file nlohmann_json::nlohmann_json)
+hyperplane_opt_in(onnx nlohmann_json::nlohmann_json protozero::protozero)
+hyperplane_opt_in(mpi MPI::MPI_CXX)
+target_compile_definitions(hyperplane_mpi INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)
@@ -66,4 +93,63 @@ if(HYPERPLANE_BUILD_EXAMPLES)
 endif()
 if(HYPERPLANE_BUILD_TESTS)
   add_subdirectory(tests)
+endif()
+
+if(NOT HYPERPLANE_INSTALL)
+  return()
+endif()
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/hyperplane)
+set(pkg_config_folder ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+
+file(CONFIGURE OUTPUT hyperplane-config.cmake @ONLY CONTENT [[
+include(CMakeFindDependencyMacro)
+if(NOT TARGET Eigen3::Eigen)
+  find_dependency(Eigen3 NO_MODULE)
+endif()
+if("mpi" IN_LIST hyperplane_FIND_COMPONENTS)
+  find_dependency(MPI COMPONENTS CXX)
+endif()
+@find_optional_dependencies@
+include(${CMAKE_CURRENT_LIST_DIR}/hyperplane-targets.cmake)
+if(HYPERPLANE_OPENMP OR NOT DEFINED HYPERPLANE_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(hyperplane::hyperplane INTERFACE OpenMP::OpenMP_CXX)
+  endif()
+endif()
+]])
+write_basic_package_version_file(hyperplane-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+
+file(RELATIVE_PATH way_to_headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(CONFIGURE OUTPUT hyperplane.pc @ONLY CONTENT [[
+Name: hyperplane
+Description: @PROJECT_DESCRIPTION@
+Version: @PROJECT_VERSION@
+Requires: eigen3
+Cflags: -I${pcfiledir}/@way_to_headers@ @OpenMP_CXX_FLAGS@
+Libs: @OpenMP_CXX_FLAGS@
+]])
+
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY data/ DESTINATION ${CMAKE_INSTALL_DATADIR}/hyperplane)
+install(FILES LICENSE TYPE DOC)
+install(TARGETS hyperplane hyperplane_model_file hyperplane_onnx hyperplane_mpi EXPORT hyperplane-targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT hyperplane-targets NAMESPACE hyperplane:: DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/hyperplane-config.cmake ${PROJECT_BINARY_DIR}/hyperplane-config-version.cmake
+        DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/hyperplane.pc DESTINATION ${pkg_config_folder})
+if(TARGET hyperplane_cli)
+  install(TARGETS hyperplane_cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "^${PROJECT_SOURCE_DIR}/build" "^${PROJECT_BINARY_DIR}/")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
 endif()

@@ -10,4 +10,4 @@ add_executable(hyperplane_cli ${sources})
 set_target_properties(hyperplane_cli PROPERTIES OUTPUT_NAME hyperplane RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                 UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_definitions(hyperplane_cli PRIVATE HYPERPLANE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hyperplane_cli PRIVATE hyperplane::model_file CLI11::CLI11)
+target_link_libraries(hyperplane_cli PRIVATE hyperplane::model_file hyperplane::onnx CLI11::CLI11)

@@ -9,6 +9,7 @@ void add_train(CLI::App& program);
 void add_predict(CLI::App& program);
 void add_evaluate(CLI::App& program);
 void add_inspect(CLI::App& program);
+void add_export(CLI::App& program);
 
 inline void add_model_path(CLI::App& command, std::string& path) {
   command.add_option("MODEL", path, "A model file from train")->required()->type_name("");

@@ -20,6 +20,7 @@ int run(int argc, char** argv) {
   cli::add_predict(program);
   cli::add_evaluate(program);
   cli::add_inspect(program);
+  cli::add_export(program);
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <hyperplane/data/column_names.hpp>
 #include <hyperplane/data/encoding.hpp>

@@ -53,10 +53,11 @@ class Cell {
 
 namespace detail {
 
+inline constexpr std::array<std::string_view, 13> missing_marks{"",    "?",   "NA",  "na",   "N/A",  "n/a", "#N/A",
+                                                                "NaN", "nan", "NAN", "null", "NULL", "Null"};
+
 inline bool means_missing(std::string_view text) {
-  constexpr std::array<std::string_view, 13> marks{"",    "?",   "NA",  "na",   "N/A",  "n/a", "#N/A",
-                                                   "NaN", "nan", "NAN", "null", "NULL", "Null"};
-  return text.size() <= 4 && std::find(marks.begin(), marks.end(), text) != marks.end();
+  return text.size() <= 4 && std::find(missing_marks.begin(), missing_marks.end(), text) != missing_marks.end();
 }
 
 }  // namespace detail

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include <hyperplane/data/write_file.hpp>
+#include <hyperplane/io/liblinear.hpp>
 #include <hyperplane/io/pipeline_json.hpp>
 
 namespace hyperplane {
@@ -29,8 +30,10 @@ inline void save(const Pipeline& pipeline, const std::filesystem::path& path) {
   write_file(path, to_json_text(pipeline));
 }
 
-/// Reads the text of a model file. Messages call it `name`.
+/// Reads the text of a model file, or of one of LIBLINEAR's. Messages call it `name`.
 inline Pipeline load_pipeline(std::istream& text, const std::string& name) {
+  if (text.peek() == 's') return load_liblinear(text, name);  // "solver_type"
+  if (text.bad()) detail::fail("cannot read ", name, ": ", std::generic_category().message(errno));
   detail::Json document;
   try {
     document = detail::Json::parse(text);

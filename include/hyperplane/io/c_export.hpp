@@ -1,0 +1,153 @@
+// A model as one C99 header, for firmware.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include <hyperplane/io/c_source.hpp>
+#include <hyperplane/io/export_layout.hpp>
+
+namespace hyperplane {
+namespace detail {
+
+constexpr bool is_c_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_c_name_part(char c) { return is_c_letter(c) || is_digit(c) || c == '_'; }
+
+/// The user's names go into string literals only, never into comments or identifiers.
+class CHeader {
+ public:
+  CHeader(const Pipeline& pipeline, std::string_view prefix)
+      : pipeline_(pipeline), layout_(pipeline, "C"), prefix_(prefix) {}
+
+  std::string write() && {
+    code(c_source::opening);
+    write_sizes_and_names();
+    write_weights();
+    code(c_source::add_weights);
+    if (!layout_.numbers.empty()) write_numbers();
+    if (!layout_.categories.empty()) write_categories();
+    write_rule();
+    code(c_source::predict_opening);
+    code(layout_.numbers.empty() ? "  (void)numbers;\n" : "  @_add_numbers(scores, numbers);\n");
+    code(layout_.categories.empty() ? "  (void)categories;\n" : "  @_add_categories(scores, categories);\n");
+    code(c_source::closing);
+    return std::move(text_);
+  }
+
+ private:
+  void code(std::string_view source) {
+    for (const char c : source) text_ += c == '@' ? prefix_ : std::string_view(&c, 1);
+  }
+
+  void literal(Index number) { text_ += std::to_string(number); }
+  void literal(double number) {
+    const std::size_t start = text_.size();
+    if (is_nan(number)) return code("NAN");
+    append_number(text_, number);
+    if (text_.find_first_of(".e", start) == std::string::npos) text_ += ".0";
+  }
+
+  /// Octal escapes end after three digits, and an escaped ? cannot start a trigraph.
+  void literal(const std::string& words) {
+    text_ += '"';
+    for (const char c : words) {
+      const auto byte = static_cast<unsigned char>(c);
+      if (byte >= ' ' && byte <= '~' && c != '"' && c != '\\' && c != '?') {
+        text_ += c;
+      } else {
+        text_ += '\\';
+        for (const int shift : {6, 3, 0}) text_ += static_cast<char>('0' + ((byte >> shift) & 7));
+      }
+    }
+    text_ += '"';
+  }
+
+  void literal(const std::vector<double>& numbers) {
+    text_ += '{';
+    for (const double& number : numbers) text_ += &number == numbers.data() ? "" : ", ", literal(number);
+    text_ += '}';
+  }
+
+  template <class First, class... Rest>
+  void record(const First& first, const Rest&... rest) {
+    text_ += '{';
+    literal(first);
+    ((text_ += ", ", literal(rest)), ...);
+    text_ += '}';
+  }
+
+  template <class Items, class Write>
+  void array(std::string_view declaration, const Items& items, const Write& write_item) {
+    code(concat("\nstatic const ", declaration, " = {\n"));
+    for (const auto& item : items) text_ += "  ", write_item(item), text_ += ",\n";
+    text_ += "};\n";
+  }
+
+  void write_sizes_and_names() {
+    code(concat("#define @_CLASSES ", layout_.classes(), "\n#define @_NUMBERS ", layout_.numbers.size(),
+                "\n#define @_CATEGORIES ", layout_.categories.size(), "\n#define @_PLANES ", layout_.planes(), '\n'));
+    array("char *const @_class_names[]", pipeline_.class_names(), [&](const auto& name) { literal(name); });
+    const auto name_of_input = [&](const auto& input) { literal(input.name); };
+    if (!layout_.numbers.empty()) array("char *const @_number_names[]", layout_.numbers, name_of_input);
+    if (!layout_.categories.empty()) array("char *const @_category_names[]", layout_.categories, name_of_input);
+  }
+
+  void write_weights() {
+    code("\nstatic const double @_intercepts[] = ");
+    literal(layout_.intercepts());
+    code(";\n");
+    array("double @_weights[][@_PLANES]", all_rows(pipeline_.model().features()),
+          [&](Index feature) { literal(layout_.weights(feature)); });
+  }
+
+  void write_numbers() {
+    if (!pipeline_.encoder()) return code(c_source::add_plain_numbers);
+    array("struct @_number { double offset, scale, fill; long feature, missing_feature; } @_numbers[]", layout_.numbers,
+          [&](const NumberInput& input) {
+            record(input.how.offset, input.how.scale, input.fill(), input.feature, input.missing_feature());
+          });
+    code(c_source::add_encoded_numbers);
+  }
+
+  void write_categories() {
+    std::vector<std::pair<std::string, Index>> levels;
+    std::vector<Index> firsts{0};
+    for (const CategoryInput& input : layout_.categories) {
+      levels.insert(levels.end(), input.levels.begin(), input.levels.end());
+      firsts.push_back(std::ssize(levels));
+    }
+    if (levels.empty()) levels.emplace_back();  // C has no empty arrays
+    array("struct { const char *name; long feature; } @_levels[]", levels,
+          [&](const auto& level) { record(level.first, level.second); });
+    array("long @_first_level[]", firsts, [&](Index first) { literal(first); });
+    code(c_source::add_categories);
+  }
+
+  void write_rule() {
+    if (layout_.rule() == Rule::one_vs_one) return code(c_source::decide_by_votes);
+    code("\n#define @_CUTOFF (");
+    literal(layout_.cutoff());
+    code(")\n");
+    code(layout_.rule() == Rule::softmax ? c_source::softmax_odds : c_source::one_vs_rest_odds);
+    code(c_source::decide_by_score);
+  }
+
+  const Pipeline& pipeline_;
+  ExportLayout layout_;
+  std::string_view prefix_;
+  std::string text_;
+};
+
+}  // namespace detail
+
+/// The text of a C99 header with the function `PREFIX_predict`, which takes raw numbers and categories.
+inline std::string to_c_header(const Pipeline& pipeline, std::string_view prefix = "model") {
+  if (prefix.empty() || !detail::is_c_letter(prefix[0]) ||
+      !std::all_of(prefix.begin(), prefix.end(), detail::is_c_name_part)) {
+    detail::fail("the prefix ", detail::in_quotes(prefix), " is not a C name; use a letter, then letters, digits or _");
+  }
+  return detail::CHeader(pipeline, prefix).write();
+}
+
+}  // namespace hyperplane

@@ -1,0 +1,162 @@
+// The fixed parts of an exported C header. Each @ becomes the model's prefix.
+#pragma once
+
+#include <string_view>
+
+namespace hyperplane::detail::c_source {
+
+inline constexpr std::string_view opening =
+    R"(/* A classifier exported by hyperplane. It is C99, allocates nothing and needs only math.h.
+ *
+ *   int @_predict(const double *numbers, const char *const *categories, double *probabilities);
+ *
+ * numbers        @_NUMBERS values in their own units, in the order of @_number_names; NAN if missing.
+ * categories     @_CATEGORIES strings, in the order of @_category_names; 0 or "" if missing.
+ *                A level must be spelled as in training; any other counts as unseen.
+ * probabilities  Receives @_CLASSES values, in the order of @_class_names; may be 0.
+ *
+ * It returns an index into @_class_names, or -1 for a number that is infinite, or missing where the
+ * model cannot fill it in. An array with no entries may be 0.
+ */
+#ifndef HYPERPLANE_MODEL_@
+#define HYPERPLANE_MODEL_@
+
+#include <math.h>
+
+)";
+
+inline constexpr std::string_view add_weights = R"(
+static inline void @_add(double *scores, double value, const double *weights) {
+  for (long k = 0; k < @_PLANES; ++k) scores[k] += value * weights[k];
+}
+)";
+
+inline constexpr std::string_view add_plain_numbers = R"(
+static inline void @_add_numbers(double *scores, const double *numbers) {
+  for (long i = 0; i < @_NUMBERS; ++i) @_add(scores, numbers[i], @_weights[i]);
+}
+)";
+
+inline constexpr std::string_view add_encoded_numbers = R"(
+static inline void @_add_numbers(double *scores, const double *numbers) {
+  for (long i = 0; i < @_NUMBERS; ++i) {
+    const struct @_number *how = &@_numbers[i];
+    const int missing = isnan(numbers[i]);
+    @_add(scores, ((missing ? how->fill : numbers[i]) - how->offset) / how->scale, @_weights[how->feature]);
+    if (missing && how->missing_feature >= 0) @_add(scores, 1, @_weights[how->missing_feature]);
+  }
+}
+)";
+
+inline constexpr std::string_view add_categories = R"(
+static inline int @_compare(const char *a, const char *b) {
+  for (; *a && *a == *b; ++a) ++b;
+  return (unsigned char)*a - (unsigned char)*b;
+}
+
+/* Each category's levels are sorted, for bisection. */
+static inline void @_add_categories(double *scores, const char *const *categories) {
+  for (long i = 0; i < @_CATEGORIES; ++i) {
+    long low = @_first_level[i], high = @_first_level[i + 1];
+    while (low < high) {
+      const long middle = low + (high - low) / 2;
+      const int order = @_compare(categories[i] ? categories[i] : "", @_levels[middle].name);
+      if (order == 0) @_add(scores, 1, @_weights[@_levels[middle].feature]);
+      if (order >= 0) low = middle + 1;
+      if (order <= 0) high = middle;
+    }
+  }
+}
+)";
+
+inline constexpr std::string_view softmax_odds = R"(
+static inline double @_log_odds(double score) { return score; }
+)";
+
+inline constexpr std::string_view one_vs_rest_odds = R"(
+/* The logarithm of the sigmoid. */
+static inline double @_log_odds(double score) { return fmin(score, 0) - log1p(exp(-fabs(score))); }
+)";
+
+inline constexpr std::string_view decide_by_score = R"(
+static inline int @_decide(const double *scores, double *probabilities) {
+  int best = 0;
+  double total = 0;
+  for (int k = 1; k < @_CLASSES; ++k) best = scores[k] > scores[best] ? k : best;
+  if (probabilities) {
+    for (int k = 0; k < @_CLASSES; ++k) total += probabilities[k] = exp(@_log_odds(scores[k]) - @_log_odds(scores[best]));
+    for (int k = 0; k < @_CLASSES; ++k) probabilities[k] /= total;
+  }
+  return @_CLASSES == 2 ? @_log_odds(scores[1]) - @_log_odds(scores[0]) > @_CUTOFF : best;
+}
+)";
+
+inline constexpr std::string_view decide_by_votes = R"(
+/* The score of class i against class j. */
+static inline double @_margin(const double *scores, long i, long j) {
+  const long earlier = i < j ? i : j, later = i < j ? j : i;
+  if (i == j) return 0;
+  return (i < j ? -1 : 1) * scores[earlier * (2 * @_CLASSES - earlier - 3) / 2 + later - 1];
+}
+
+/* Pairwise coupling, by the second method of Wu, Lin and Weng (2004). */
+static inline void @_couple(const double *scores, double *probabilities) {
+  double system[@_CLASSES][@_CLASSES + 1], total = 0;
+  for (int i = 0; i < @_CLASSES; ++i) {
+    double squares = 0;
+    for (int j = 0; j < @_CLASSES; ++j) {
+      const double loses = 0.5 - 0.5 * tanh(@_margin(scores, i, j) / 2);
+      system[i][j] = 1 - loses * (1 - loses);
+      squares += loses * loses;
+    }
+    system[i][i] += squares;
+    system[i][@_CLASSES] = 1;
+  }
+  for (int pivot = 0; pivot < @_CLASSES; ++pivot) {
+    for (int i = 0; i < @_CLASSES; ++i) {
+      const double factor = i == pivot ? 0 : system[i][pivot] / system[pivot][pivot];
+      for (int j = pivot; j <= @_CLASSES; ++j) system[i][j] -= factor * system[pivot][j];
+    }
+  }
+  for (int i = 0; i < @_CLASSES; ++i) total += probabilities[i] = fmax(system[i][@_CLASSES] / system[i][i], 0);
+  for (int i = 0; i < @_CLASSES; ++i) probabilities[i] /= total;
+}
+
+/* The most votes win, and then the greatest summed margin. */
+static inline int @_decide(const double *scores, double *probabilities) {
+  int best = 0, most_votes = -1;
+  double best_sum = 0;
+  for (int i = 0; i < @_CLASSES; ++i) {
+    int votes = 0;
+    double sum = 0;
+    for (int j = 0; j < @_CLASSES; ++j) {
+      votes += @_margin(scores, i, j) > 0;
+      sum += @_margin(scores, i, j);
+    }
+    if (votes > most_votes || (votes == most_votes && sum > best_sum)) {
+      best = i;
+      most_votes = votes;
+      best_sum = sum;
+    }
+  }
+  if (probabilities) @_couple(scores, probabilities);
+  return best;
+}
+)";
+
+inline constexpr std::string_view predict_opening = R"(
+static inline int @_predict(const double *numbers, const char *const *categories, double *probabilities) {
+  double scores[@_PLANES] = {0};
+  @_add(scores, 1, @_intercepts);
+)";
+
+inline constexpr std::string_view closing = R"(  for (long k = 0; k < @_PLANES; ++k) {
+    if (!isfinite(scores[k])) return -1;
+  }
+  return @_decide(scores, probabilities);
+}
+
+#endif
+)";
+
+}  // namespace hyperplane::detail::c_source

@@ -1,0 +1,197 @@
+// LIBLINEAR's logistic model files, both ways. They hold a line of weights for each feature, and the bias's line last.
+#pragma once
+
+#include <algorithm>
+#include <iomanip>
+#include <istream>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include <hyperplane/data/remarks.hpp>
+#include <hyperplane/pipeline/pipeline.hpp>
+
+namespace hyperplane {
+
+struct LiblinearExport {
+  std::string text;
+  /// How data must be written for `liblinear-predict`, where that differs from the training file.
+  Names warnings;
+};
+
+namespace detail {
+
+inline bool is_int(std::optional<double> number) { return number && is_whole(*number) && std::abs(*number) < 0x1p31; }
+
+/// The classes' own numbers, if they all are distinct whole ones, and else their positions.
+inline Names liblinear_labels(const Names& classes, Names& warnings) {
+  Names labels;
+  for (const std::string& name : classes) {
+    if (const auto number = plain_number(name); is_int(number)) labels.push_back(number_text(*number));
+  }
+  if (Dictionary(labels).size() == std::ssize(classes)) return labels;
+  labels.clear();
+  while (labels.size() < classes.size()) labels.push_back(std::to_string(labels.size()));
+  warnings.push_back("LIBLINEAR's labels are whole numbers, so the classes are numbered from 0: " + listed(classes));
+  return labels;
+}
+
+/// The model's features that LIBLINEAR's indices stand for.
+inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) {
+  if (!pipeline.encoder()) {
+    if (pipeline.indexing().base == 0)
+      warnings.emplace_back("LIBLINEAR counts features from 1, so add 1 to each index of the data");
+    return all_rows(pipeline.model().features());
+  }
+  RowNumbers features;
+  Names names;
+  Index feature = 0;
+  for (const EncodedColumn& column : pipeline.encoder()->encoding().columns) {
+    if (!std::holds_alternative<NumberColumn>(column.how)) {
+      fail("a LIBLINEAR model takes only numbers, but the column ", in_quotes(column.name),
+           " holds text; --drop it, or export to c or onnx");
+    }
+    features.push_back(feature);
+    names.push_back(column.name);
+    feature += column.features();
+  }
+  warnings.push_back("LIBLINEAR's features, from 1, are these columns in their own units, with none missing: " +
+                     listed(names));
+  return features;
+}
+
+inline void check_liblinear_rule(const Model<double>& model) {
+  if (model.rule() == Rule::softmax || model.rule() == Rule::one_vs_one) {
+    fail("LIBLINEAR has only logistic and one-vs-rest models; train with --model ovr");
+  }
+  if (model.threshold() != 0.5) fail("a LIBLINEAR model cannot hold a threshold; train without --threshold");
+  if (model.rule() == Rule::logistic || model.classes().size() > 2) return;
+  const auto& weights = model.weights();
+  const double size = weights.cwiseAbs().sum() + model.intercepts().cwiseAbs().sum();
+  if (weights.colwise().sum().cwiseAbs().sum() + std::abs(model.intercepts().sum()) > 1e-3 * size) {
+    fail("LIBLINEAR has one hyperplane for two classes, but these two are not opposites; train with --model logistic");
+  }
+}
+
+class LiblinearReader {
+ public:
+  LiblinearReader(std::istream& text, const std::string& name) : text_(text), name_(name) {}
+
+  Pipeline read() && {
+    read_header();
+    const Index planes = hyperplane_count(rule(), std::ssize(labels_));
+    check_model_size(planes, features_);
+    std::vector<double> values;  // grows with the file, whatever the header claims
+    while (std::ssize(values) < planes * (features_ + (bias_ >= 0))) values.push_back(number("a weight"));
+    if (text_.eof()) refuse("its last line is cut short");
+    if (text_ >> std::setw(2) >> word_) refuse("it has more weights than its header says");
+    return to_model(row_major<const double>(values.data(), features_ + 1, planes));
+  }
+
+ private:
+  Rule rule() const { return labels_.size() == 2 ? Rule::logistic : Rule::one_vs_rest; }
+
+  [[noreturn]] void refuse(const std::string& fault) const { fail(name_, " is a damaged LIBLINEAR model: ", fault); }
+
+  const std::string& word(const char* wanted) {
+    constexpr int longest = 400;
+    if (!(text_ >> std::setw(longest) >> word_)) refuse(concat("it ends where ", wanted, " should be"));
+    return word_;
+  }
+
+  double number(const char* wanted) {
+    const auto value = plain_number(word(wanted));
+    if (!value) refuse(concat("it has ", in_quotes(word_), " where ", wanted, " should be"));
+    return *value;
+  }
+
+  int integer(const char* wanted) {
+    const double value = number(wanted);
+    if (!is_int(value)) refuse(concat(wanted, " is ", in_quotes(word_), ", which is not an int"));
+    return static_cast<int>(value);
+  }
+
+  void read_header() {
+    int classes = 0;
+    if (word("solver_type") != "solver_type") fail(name_, " is not a model file: it starts with ", in_quotes(word_));
+    if (word("the solver") != "L2R_LR" && word_ != "L1R_LR" && word_ != "L2R_LR_DUAL") {
+      fail(name_, " is a LIBLINEAR model of type ", in_quotes(word_),
+           ", which is not logistic; train it with -s 0, 6 or 7");
+    }
+    for (std::string key; (key = word("the line w")) != "w";) {
+      if (key == "nr_class") {
+        classes = integer("nr_class");
+        if (classes > limits::classes) refuse(concat("nr_class is above the limit of ", limits::classes));
+      } else if (key == "label") {
+        while (std::ssize(labels_) < classes) labels_.push_back(integer("a label"));
+      } else if (key == "nr_feature") {
+        features_ = integer("nr_feature");
+      } else if (key == "bias") {
+        bias_ = number("the bias");
+      } else {
+        refuse("it has the unknown key " + in_quotes(key));
+      }
+    }
+    if (labels_.size() < 2 || features_ < 1) refuse("it needs two labels and a feature");
+  }
+
+  /// LIBLINEAR lists labels as it met them, and a positive two-class score means the first.
+  Model<double> to_model(Strided<const double> lines) const {
+    RowNumbers order = all_rows(std::ssize(labels_));
+    std::sort(order.begin(), order.end(), [&](Index a, Index b) { return labels_[to_size(a)] < labels_[to_size(b)]; });
+    Labels classes(std::ssize(order));
+    std::transform(order.begin(), order.end(), classes.begin(), [&](Index k) { return labels_[to_size(k)]; });
+    if (std::adjacent_find(classes.begin(), classes.end()) != classes.end()) refuse("it has a label twice");
+    const bool single = lines.cols == 1;
+    const double sign = single && labels_[0] < labels_[1] ? -1 : 1;
+    Matrix<double> weights(lines.cols, features_);
+    Vector<double> intercepts(lines.cols);
+    for (Index plane = 0; plane < lines.cols; ++plane) {
+      const Index source = single ? 0 : order[to_size(plane)];
+      for (Index feature = 0; feature < features_; ++feature) weights(plane, feature) = sign * lines(feature, source);
+      intercepts[plane] = bias_ >= 0 ? sign * bias_ * lines(features_, source) : 0;
+    }
+    return {rule(), std::move(weights), std::move(intercepts), std::move(classes)};
+  }
+
+  std::istream& text_;
+  const std::string& name_;
+  std::string word_;
+  std::vector<int> labels_;
+  Index features_ = 0;
+  double bias_ = -1;
+};
+
+}  // namespace detail
+
+/// A logistic or one-vs-rest model of numbers as a file for `liblinear-predict`.
+inline LiblinearExport to_liblinear(const Pipeline& pipeline) {
+  using namespace detail;
+  const Model<double> model = pipeline.model_in_own_units();
+  check_liblinear_rule(model);
+  LiblinearExport file;
+  const RowNumbers features = liblinear_features(pipeline, file.warnings);
+  Names labels = liblinear_labels(pipeline.class_names(), file.warnings);
+  const bool single = labels.size() == 2;
+  if (single) std::swap(labels[0], labels[1]);  // a positive score means the first label
+  std::string& text = file.text = concat("solver_type L2R_LR\nnr_class ", labels.size(), "\nlabel");
+  for (const std::string& label : labels) text += ' ' + label;
+  text += concat("\nnr_feature ", features.size(), "\nbias 1\nw\n");
+  const auto add_line = [&](const auto& values) {
+    for (Index plane = 0; plane < (single ? 1 : values.size()); ++plane) {
+      append_number(text, values.size() == 2 ? (values[1] - values[0]) / 2 : values[plane]);
+      text += ' ';
+    }
+    text += '\n';
+  };
+  for (const Index feature : features) add_line(model.weights().col(feature));
+  add_line(model.intercepts());
+  return file;
+}
+
+/// Reads a model that LIBLINEAR trained with `-s 0`, `6` or `7`. Messages call it `name`.
+inline Pipeline load_liblinear(std::istream& text, const std::string& name) {
+  return detail::LiblinearReader(text, name).read();
+}
+
+}  // namespace hyperplane

@@ -1,0 +1,209 @@
+// A model as an ONNX graph. This header needs protozero and nlohmann/json, which the target hyperplane::onnx brings.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include <hyperplane/io/export_layout.hpp>
+#include <hyperplane/io/onnx_graph.hpp>
+
+namespace hyperplane {
+namespace detail {
+
+/// `float` is the custom, but it would blur a column that lies far from 0, such as a time stamp.
+inline bool needs_double(const Pipeline& pipeline, const ExportLayout& layout) {
+  const auto is_extreme = [](double value) { return std::abs(value) > 1e30; };
+  const auto is_far = [](double value) { return std::abs(value) > 1e3; };
+  const Model<double> raw = pipeline.model_in_own_units();
+  return std::any_of(raw.intercepts().begin(), raw.intercepts().end(), is_far) ||
+         std::any_of(raw.weights().data(), raw.weights().data() + raw.weights().size(), is_extreme) ||
+         std::any_of(layout.numbers.begin(), layout.numbers.end(), [&](const NumberInput& input) {
+           const NumberColumn& how = input.how;
+           return is_far(how.offset / how.scale) || is_extreme(how.scale) || is_extreme(1 / how.scale);
+         });
+}
+
+class OnnxModel {
+ public:
+  explicit OnnxModel(const Pipeline& pipeline)
+      : pipeline_(pipeline),
+        layout_(pipeline, "ONNX"),
+        classes_(layout_.classes()),
+        graph_(needs_double(pipeline, layout_) ? OnnxGraph::float64 : OnnxGraph::float32) {}
+
+  std::string write() && {
+    Value scores = graph_.reals(layout_.intercepts(), {layout_.planes()});
+    if (!layout_.numbers.empty()) scores = add_numbers(scores);
+    if (!layout_.categories.empty()) scores = add_categories(scores);
+    const auto [merits, probabilities] = layout_.rule() == Rule::one_vs_one ? by_votes(scores) : by_score(scores);
+    graph_.output("label", label(merits, scores), OnnxGraph::text, {});
+    graph_.output("probabilities", probabilities, graph_.real(), {classes_});
+    return std::move(graph_).model({{"classes", as_json(pipeline_.class_names())},
+                                    {"numbers", as_json(names_of(layout_.numbers))},
+                                    {"categories", as_json(names_of(layout_.categories))}});
+  }
+
+ private:
+  using Value = OnnxGraph::Value;
+  using Integers = OnnxGraph::Integers;
+
+  struct Decision {
+    Value merits;  // the first of the greatest wins
+    Value probabilities;
+  };
+
+  static std::string as_json(const Names& names) {
+    return nlohmann::json(names).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  }
+
+  template <class Input>
+  static Names names_of(const std::vector<Input>& inputs) {
+    Names names;
+    for (const Input& input : inputs) names.push_back(input.name);
+    return names;
+  }
+
+  template <class Get>
+  auto of_numbers(const Get& get) const {
+    std::vector<decltype(get(layout_.numbers[0]))> values(layout_.numbers.size());
+    std::transform(layout_.numbers.begin(), layout_.numbers.end(), values.begin(), get);
+    return values;
+  }
+
+  Value real(double value) { return graph_.reals({value}); }
+  Value sum(const Value& values, int axis, bool keeps_axis = false) {
+    return graph_("ReduceSum", {values, graph_.integers({axis}, {1})}, {{"keepdims", keeps_axis}});
+  }
+
+  /// A row of weights for each feature.
+  Value weights(const std::vector<Index>& features) {
+    std::vector<double> all;
+    for (const Index feature : features) {
+      const std::vector<double> own = layout_.weights(feature);
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    return graph_.reals(all, {std::ssize(features), layout_.planes()});
+  }
+
+  Value add_numbers(Value scores) {
+    const Integers shape{std::ssize(layout_.numbers)};
+    Value values = graph_.input("numbers", graph_.real(), shape);
+    const auto add = [&](const Value& features, const auto& feature_of) {
+      const Value table = weights(of_numbers(feature_of));
+      scores = graph_("Add", {graph_("MatMul", {features, table}), scores});
+    };
+    if (pipeline_.encoder()) {
+      const auto each = [&](const auto& get) { return graph_.reals(of_numbers(get), shape); };
+      const Value missing = graph_("IsNaN", {values});
+      add(graph_("Cast", {missing}, {{"to", graph_.real()}}), [](auto& input) { return input.missing_feature(); });
+      values = graph_("Where", {missing, each([](auto& input) { return input.fill(); }), values});
+      values = graph_("Sub", {values, each([](auto& input) { return input.how.offset; })});
+      values = graph_("Div", {values, each([](auto& input) { return input.how.scale; })});
+    }
+    add(values, [](auto& input) { return input.feature; });
+    return scores;
+  }
+
+  Value add_categories(Value scores) {
+    const Value all = graph_.input("categories", OnnxGraph::text, {std::ssize(layout_.categories)});
+    std::int64_t column = 0;
+    for (const CategoryInput& input : layout_.categories) {
+      Names spellings;
+      Integers places;
+      std::vector<Index> features{no_feature};
+      for (const auto& [spelling, feature] : input.levels) {
+        spellings.push_back(spelling);
+        places.push_back(std::ssize(features));
+        features.push_back(feature);
+      }
+      if (spellings.empty()) spellings = {""}, places = {0};  // ONNX has no empty lists
+      const Value cells = graph_("Gather", {all, graph_.integers({column++})}, {{"axis", 1}});
+      const Value place = graph_("LabelEncoder", {cells},
+                                 {{"keys_strings", spellings}, {"values_int64s", places}, {"default_int64", 0}});
+      scores = graph_("Add", {graph_("Gather", {weights(features), place}), scores});
+    }
+    return scores;
+  }
+
+  Decision by_score(const Value& scores) {
+    Value log_odds = scores;
+    if (layout_.rule() == Rule::one_vs_rest) {  // the logarithm of the sigmoid
+      const Value odds = graph_("Exp", {graph_("Neg", {graph_("Abs", {scores})})});
+      const Value excess = graph_("Log", {graph_("Add", {odds, real(1)})});
+      log_odds = graph_("Sub", {graph_("Min", {scores, real(0)}), excess});
+    }
+    const Value merits =
+        layout_.cutoff() == 0 ? scores : graph_("Sub", {log_odds, graph_.reals({0, layout_.cutoff()}, {2})});
+    return {merits, graph_("Softmax", {log_odds})};
+  }
+
+  Decision by_votes(const Value& scores) {
+    Integers planes(to_size(classes_ * classes_));
+    std::vector<double> signs(planes.size());
+    for_each_pair(classes_, [&](Index plane, Index earlier, Index later) {
+      planes[to_size(earlier * classes_ + later)] = planes[to_size(later * classes_ + earlier)] = plane;
+      signs[to_size(earlier * classes_ + later)] = -1;
+      signs[to_size(later * classes_ + earlier)] = 1;
+    });
+    const Value pairs = graph_("Gather", {scores, graph_.integers(planes, {classes_, classes_})}, {{"axis", 1}});
+    const Value margins = graph_("Mul", {pairs, graph_.reals(signs, {classes_, classes_})});
+    const Value votes = sum(graph_("Cast", {graph_("Greater", {margins, real(0)})}, {{"to", graph_.real()}}), 2);
+    const Value trails = graph_("Less", {votes, graph_("ReduceMax", {votes}, {{"axes", Integers{1}}})});
+    const Value sums = sum(margins, 2);
+    return {graph_("Where", {trails, real(-1e38), sums}), coupled(margins)};
+  }
+
+  /// The linear system of model/coupling.hpp, for all rows at once, by Gauss-Jordan elimination.
+  Value coupled(const Value& margins) {
+    std::vector<double> ones(to_size(classes_ * classes_));
+    for (Index k = 0; k < classes_; ++k) ones[to_size(k * classes_ + k)] = 1;
+    const Value identity = graph_.reals(ones, {classes_, classes_});
+    const Value wins = graph_("Sigmoid", {margins});
+    const Value loses = graph_("Sub", {real(1), wins});
+    const Value squares = sum(graph_("Mul", {loses, loses}), 2, true);
+    Value system = graph_("Sub", {real(1), graph_("Mul", {wins, loses})});
+    system = graph_("Add", {system, graph_("Mul", {identity, squares})});
+    Value solution = graph_.reals(std::vector<double>(to_size(classes_), 1), {1, classes_, 1});
+    for (Index k = 0; k < classes_; ++k) {
+      const Value place = graph_.integers({k}, {1});
+      const auto slice = [&](const Value& of, int axis) { return graph_("Gather", {of, place}, {{"axis", axis}}); };
+      const Value column = slice(system, 2);
+      const Value pivot = slice(column, 1);
+      const Value factors = graph_("Div", {graph_("Sub", {column, slice(identity, 1)}), pivot});
+      solution = graph_("Sub", {solution, graph_("Mul", {factors, slice(solution, 1)})});
+      if (k + 1 < classes_) system = graph_("Sub", {system, graph_("Mul", {factors, slice(system, 1)})});
+    }
+    const Value shares = graph_("Max", {sum(solution, 2), real(0)});
+    return graph_("Div", {shares, sum(shares, 1, true)});
+  }
+
+  /// A graph cannot throw, so a row whose scores are not finite gets the empty label.
+  Value label(const Value& merits, const Value& scores) {
+    Names names = pipeline_.class_names();
+    names.emplace_back();
+    const Value broken = graph_("IsNaN", {sum(graph_("Sub", {scores, scores}), 1)});
+    const Value best = graph_("ArgMax", {merits}, {{"axis", 1}, {"keepdims", 0}});
+    const Value chosen = graph_("Where", {broken, graph_.integers({classes_}), best});
+    return graph_("Gather", {graph_.texts(names), chosen});
+  }
+
+  const Pipeline& pipeline_;
+  ExportLayout layout_;
+  Index classes_;
+  OnnxGraph graph_;
+};
+
+}  // namespace detail
+
+/// The bytes of an ONNX model from the raw `numbers` and `categories` of each row to its `label` and `probabilities`.
+inline std::string to_onnx(const Pipeline& pipeline) {
+  std::string bytes = detail::OnnxModel(pipeline).write();
+  if (bytes.size() >> 31 != 0)
+    detail::fail("an ONNX file cannot exceed 2 GiB, but this model needs ", bytes.size() >> 20, " MiB");
+  return bytes;
+}
+
+}  // namespace hyperplane
