@@ -14,11 +14,13 @@ namespace hyperplane::detail {
 /// Multiplies by the covariance divided by its trace, so that the eigenvalues are shares of the variance.
 class Covariance {
  public:
-  Covariance(const Design& design, int threads)
+  Covariance(const Design& design, Index components, int threads)
       : design_(design),
         threads_(threads),
         moments_(column_moments(design, threads)),
-        trace_(std::accumulate(moments_.variances.begin(), moments_.variances.end(), 0.0)) {}
+        trace_(std::accumulate(moments_.variances.begin(), moments_.variances.end(), 0.0)),
+        projector_(design),
+        pass_(design.rows(), 2 * projector_.row_nanoseconds(components), threads) {}
 
   Index size() const { return design_.cols(); }
   const std::vector<double>& means() const { return moments_.means; }
@@ -40,7 +42,7 @@ class Covariance {
   void multiply(Strided<const double> vectors, Strided<double> images) {
     // Few passes usually do. Once they have cost as much as the matrix itself would, it is formed after all.
     constexpr double usual_passes = 6;
-    const double pass = 2 * Projector::row_nanoseconds(design_, vectors.rows);
+    const double pass = 2 * projector_.row_nanoseconds(vectors.rows);
     const bool formable = !design_.sparse() && size() * 4 <= design_.rows();
     const bool repaid = std::max(spent_, usual_passes * pass) > ShiftedGram::row_nanoseconds(design_);
     if (formable && repaid && gram_.size() == 0) form_matrix();
@@ -61,24 +63,26 @@ class Covariance {
   }
 
   /// Constant columns are masked on the way in and out, since a large one would add only rounding errors.
-  void multiply_by_pass(Strided<const double> vectors, Strided<double> images) const {
+  void multiply_by_pass(Strided<const double> vectors, Strided<double> images) {
     const Index count = vectors.rows;
     for (Index k = 0; k < count; ++k) {
       for (Index col = 0; col < size(); ++col) images(k, col) = varies(col) ? vectors(k, col) : 0;
     }
-    const Projector project(design_, images.read_only(), means().data());
-    const TileSum job{count * (size() + 1), design_.tile_rows(count), 2 * Projector::row_nanoseconds(design_, count)};
-    const auto totals = sum_over_tiles(design_, job, threads_, [&](RowSet rows, TileSpace& space, double* sums) {
-      const Tile tile = design_.tile(rows, space.loaded);
-      const Strided<const double> scores = project(tile, space.derived.values).read_only();
-      tile.add_gradient(scores, design_.planes(sums + count, count), space.derived);
-      for (Index k = 0; k < count; ++k) sums[k] += std::reduce(scores.at(k), scores.at(k) + scores.cols);
+    projector_.aim(images.read_only(), means().data());
+    const Index products = count * size();
+    double* totals = totals_.reserve(products + count);
+    pass_.run(totals, products + count, [&](Range rows, double* sums, Workspace& space) {
+      projector_.for_each_tile(rows, space, [&](Index /*first*/, const Tile& tile, Strided<const double> scores) {
+        tile.add_gradient(scores, design_.planes(sums, count), space.derived);
+        for (Index k = 0; k < count; ++k) sums[products + k] += std::reduce(scores.at(k), scores.at(k) + scores.cols);
+      });
+      return 0.0;
     });
-    const Strided<const double> uncentred = design_.planes(totals.data() + count, count);
+    const Strided<double> uncentred = design_.planes(totals, count);
     const double factor = scale();
     for (Index k = 0; k < count; ++k) {
       for (Index col = 0; col < size(); ++col) {
-        images(k, col) = varies(col) ? factor * (uncentred(k, col) - totals[to_size(k)] * means()[to_size(col)]) : 0;
+        images(k, col) = varies(col) ? factor * (uncentred(k, col) - totals[products + k] * means()[to_size(col)]) : 0;
       }
     }
   }
@@ -87,6 +91,9 @@ class Covariance {
   int threads_;
   ColumnMoments moments_;
   double trace_;
+  Projector projector_;
+  Pass pass_;
+  Buffer<double> totals_;
   double spent_ = 0;
   Matrix<double> gram_;
 };

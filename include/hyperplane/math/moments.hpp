@@ -7,8 +7,8 @@
 
 #include <hyperplane/core/view.hpp>
 #include <hyperplane/math/design.hpp>
+#include <hyperplane/math/pass.hpp>
 #include <hyperplane/math/standardizer.hpp>
-#include <hyperplane/math/tile_sum.hpp>
 
 namespace hyperplane::detail {
 
@@ -51,10 +51,16 @@ inline ColumnMoments column_moments(const Design& design, int threads) {
   std::vector<double>& origin = moments.means;
   TileBuffer first_row;
   design.tile({0, 1}, first_row).for_each_in_row(0, [&](Index col, double value) { origin[to_size(col)] = value; });
-  const TileSum job{3 * design.cols(), design.tile_rows(1), design.row_entries()};
-  const auto totals = sum_over_tiles(design, job, threads, [&](RowSet rows, TileSpace& space, double* sums) {
-    add_distances(design.tile(rows, Layout::rows, space.loaded), origin.data(), sums, sums + cols, sums + 2 * cols);
-  });
+  std::vector<double> totals(3 * cols);
+  const Index step = design.tile_rows(1);
+  Pass(design.rows(), design.row_entries(), threads)
+      .run(totals.data(), std::ssize(totals), [&](Range range, double* sums, Workspace& space) {
+        for (Index first = range.begin; first < range.end; first += step) {
+          const Tile tile = design.tile({first, std::min(step, range.end - first)}, Layout::rows, space.loaded);
+          add_distances(tile, origin.data(), sums, sums + cols, sums + 2 * cols);
+        }
+        return 0.0;
+      });
   const double rows = to_double(design.rows());
   for (std::size_t col = 0; col < cols; ++col) {
     const double to_zeros = design.sparse() ? (totals[2 * cols + col] - rows) * origin[col] : 0;
@@ -83,17 +89,20 @@ class ShiftedGram {
   /// The weights are not negative.
   Matrix<double> operator()(const NumbersView& weights, int threads) const {
     const Index side = design_.cols() + 1;
-    const TileSum job{side * side, tile_rows, row_nanoseconds(design_)};
-    const auto upper = sum_over_tiles(design_, job, threads, [&](RowSet rows, TileSpace& space, double* sums) {
-      double roots[tile_rows];
-      for (Index i = 0; i < rows.count; ++i) roots[i] = std::sqrt(weight_of(weights, rows[i]));
-      const Tile tile = design_.tile(rows, space.loaded);
-      const Strided<double> gram = row_major(sums, side, side);
-      design_.sparse() ? add_sparse(tile, roots, space.derived, gram) : add_dense(tile, roots, space.derived, gram);
-    });
     Matrix<double> gram(side, side);
+    Pass pass(design_.rows(), row_nanoseconds(design_), threads);
+    pass.run(gram.data(), gram.size(), [&](Range range, double* sums, Workspace& space) {
+      const Strided<double> upper = row_major(sums, side, side);
+      for (Index first = range.begin; first < range.end; first += tile_rows) {
+        const Tile tile = design_.tile({first, std::min(tile_rows, range.end - first)}, space.loaded);
+        double roots[tile_rows];
+        for (Index i = 0; i < tile.rows(); ++i) roots[i] = std::sqrt(weight_of(weights, first + i));
+        design_.sparse() ? add_sparse(tile, roots, space.derived, upper) : add_dense(tile, roots, space.derived, upper);
+      }
+      return 0.0;
+    });
     for (Index i = 0; i < side; ++i) {
-      for (Index j = i; j < side; ++j) gram(i, j) = gram(j, i) = upper[to_size(i * side + j)];
+      for (Index j = 0; j < i; ++j) gram(i, j) = gram(j, i);
     }
     return gram;
   }

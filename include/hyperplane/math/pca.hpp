@@ -62,7 +62,7 @@ Pca pca(const X& x, Index count = 2, int threads = 0) {
                  " columns; ask for at least 1 and at most the lesser of those");
   }
   return detail::with_design(x, [&](const auto& design) {
-    detail::Covariance covariance(design, threads);
+    detail::Covariance covariance(design, count, threads);
     if (covariance.trace() < std::numeric_limits<double>::min()) {
       detail::fail("pca: the rows are all the same, so they have no components");
     }
