@@ -21,6 +21,13 @@ endfunction()
 
 hyperplane_suite(fitting_tests core math model solvers classifiers)
 hyperplane_suite(workflow_tests data evaluation pipeline plot io)
+target_link_libraries(workflow_tests PRIVATE hyperplane::model_file)
+
+if(TARGET hyperplane_cli)
+  foreach(topic IN ITEMS commands endings limits)
+    add_test(NAME cli_${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> ${topic})
+  endforeach()
+endif()
 
 if(HYPERPLANE_TOOL_TESTS)
   set(peer_answers ${CMAKE_CURRENT_BINARY_DIR}/peer_answers.txt)

@@ -64,7 +64,10 @@ class EncodingLearner {
       const detail::Range range = detail::part_of(table.width(), part, parts);
       detail::CellMemo<int> memo;
       for (const Index row : rows) {
-        if (table.cell(row, label_).is_missing()) continue;
+        if (table.cell(row, label_).is_missing()) {
+          if (range.begin <= label_ && label_ < range.end) ++column(label_).summary.missing;
+          continue;
+        }
         for (Index position = range.begin; position < range.end; ++position) {
           Column& seen = column(position);
           if (seen.role == Role::text) {

@@ -175,4 +175,15 @@ inline std::size_t whole_records(std::string_view lines, char separator) {
   return lines.size();
 }
 
+/// Whether a quoted field holds a line break.
+inline bool records_span_lines(std::string_view lines, char separator) {
+  if (lines.find('"') == std::string_view::npos) return false;
+  for (Fields fields(lines, separator); fields.next_record();) {
+    const Index first_line = fields.line();
+    fields.skip_record();
+    if (fields.line() > first_line + 1) return true;
+  }
+  return false;
+}
+
 }  // namespace hyperplane::detail

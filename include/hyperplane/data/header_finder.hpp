@@ -52,6 +52,18 @@ class HeaderFinder {
     return std::nullopt;
   }
 
+  /// Whether a record has no numbers, but words above several columns of numbers, as a row of units has.
+  bool holds_units(std::size_t i) const {
+    if (i + 1 >= sample_.records.size() || !sample_.fits(record(i)) || record(i).hashed || !all_words(record(i).fields))
+      return false;
+    Index units = 0;
+    for (Index column = 0; column < sample_.extent && units < 2; ++column) {
+      const std::string& field = record(i)[column];
+      units += !means_missing(field) && !is_digit(field[0]) && is_numeric(column, i + 1);
+    }
+    return units == 2 && header_lead(i) > 0;
+  }
+
   /// Whether most of a column's values, from the given record on, are numbers.
   bool is_numeric(Index column, std::size_t first) const { return profile(column, first, "").numeric(); }
 

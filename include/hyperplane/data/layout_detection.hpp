@@ -123,7 +123,8 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   if (first_is_header)
     header = Names(first.fields.begin(),
                    first.fields.begin() + std::min(first.size(), std::max(sample.extent, first.extent)));
-  const std::size_t first_row = finder.start() + first_is_header;
+  const bool units = first_is_header && finder.holds_units(finder.start() + 1);
+  const std::size_t first_row = finder.start() + first_is_header + units;
 
   const Index spare = header ? 0 : std::min(sample.width - sample.extent, sample.extent);
   DetectedLayout detected{.layout = {.file = file.name(),
@@ -133,7 +134,7 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
                                      .separator = sample.separator,
                                      .numbers = format.decimal ? NumberStyle{*format.decimal}
                                                                : number_style(sample, first_row, hints.decimal)},
-                          .first_row_offset = first_is_header ? first.end : first.begin,
+                          .first_row_offset = first_is_header ? sample.records[first_row - 1].end : first.begin,
                           .numeric_first_column = finder.is_numeric(0, first_row)};
   detected.notes.push_back(describe(detected.layout));
   if (titles > 0) {
@@ -141,6 +142,7 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
     detected.notes.push_back(concat("skipped ", count_of(static_cast<Index>(titles), "line"), " above the table, from ",
                                     in_quotes(trimmed(file.head().substr(title.begin, title.end - title.begin)))));
   }
+  if (units) detected.notes.emplace_back("skipped the row of units below the header");
   return detected;
 }
 

@@ -159,18 +159,22 @@ class LibsvmParser {
 /// Whether a file's first lines are mostly `label index:value ...`, and not a table's rows.
 /// If they could be either, as bare labels could, the answer is `expected`.
 inline bool is_libsvm(const TextFile& file, bool expected = false) {
+  const auto is_entry = [](std::string_view word) {
+    const std::size_t colon = word.find(':');
+    return colon != std::string_view::npos && detail::plain_number(word.substr(colon + 1)) &&
+           (word.starts_with("qid:") || detail::plain_number(word.substr(0, colon)));
+  };
   Index with_entries = 0;
   Index table_like = 0;
   for (detail::Fields words(file.head(), ' '); with_entries + table_like < 20 && words.next_record();
        words.skip_record()) {
     if (words.at_hash()) continue;
-    std::string_view word = words.next();
-    if (words.in_record()) word = words.next();
-    const std::size_t colon = word.find(':');
-    const bool entry = colon != std::string_view::npos && detail::plain_number(word.substr(colon + 1)) &&
-                       (word.starts_with("qid:") || detail::plain_number(word.substr(0, colon)));
-    with_entries += entry;
-    table_like += !entry && (words.in_record() || word.find_first_of(",;|") != std::string_view::npos);
+    const std::string_view label = words.next();
+    Index entries = is_entry(label);
+    Index others = label.find_first_of(",;|") != std::string_view::npos;
+    for (std::string_view word; words.in_record() && !(word = words.next()).starts_with('#');)
+      ++(is_entry(word) ? entries : others);
+    if (entries + others > 0) ++(entries > others ? with_entries : table_like);
   }
   return with_entries > table_like || (expected && table_like == 0);
 }
@@ -179,7 +183,7 @@ inline bool is_libsvm(const TextFile& file, bool expected = false) {
 class LibsvmReader {
  public:
   explicit LibsvmReader(TextFile file, Share share = {}) : file_(std::move(file)) {
-    file_.restrict_to(share);
+    file_.restrict_to(share, cut);
     layout_ = std::make_shared<const TableLayout>(TableLayout{.file = file_.name(), .columns = {"label"}});
   }
 

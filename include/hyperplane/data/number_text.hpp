@@ -142,6 +142,13 @@ inline std::optional<double> formatted_number(std::string_view text, char decima
   return value && negative ? -*value : value;
 }
 
+/// The value under either decimal mark.
+inline std::optional<double> any_number(std::string_view text) {
+  if (const auto value = plain_number(text)) return value;
+  if (const auto value = formatted_number(text, '.')) return value;
+  return formatted_number(text, ',');
+}
+
 /// How a file writes its numbers.
 struct NumberStyle {
   char decimal = '.';

@@ -22,13 +22,6 @@ struct SampleRecord {
   const std::string& operator[](Index column) const { return fields[to_size(column)]; }
 };
 
-/// The value under either decimal mark, since the file's own is not yet known.
-inline std::optional<double> any_number(std::string_view text) {
-  if (const auto value = plain_number(text)) return value;
-  if (const auto value = formatted_number(text, '.')) return value;
-  return formatted_number(text, ',');
-}
-
 /// Markdown's code fence, which comes along when a table is copied from a page.
 inline bool is_fence(std::string_view first_field) { return first_field.starts_with("```"); }
 

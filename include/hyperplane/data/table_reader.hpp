@@ -15,7 +15,8 @@ class TableReader {
       : file_(std::move(file)) {
     auto detected = detail::detect_layout(file_, format, hints);
     file_.skip(detected.first_row_offset);
-    file_.restrict_to(share);
+    const char separator = detected.layout.separator;
+    file_.restrict_to(share, Cut{separator}, share.parts > 1 && detail::records_span_lines(file_.head(), separator));
     detected.layout.file = file_.name();
     layout_ = std::make_shared<const TableLayout>(std::move(detected.layout));
     numeric_first_column_ = detected.numeric_first_column;

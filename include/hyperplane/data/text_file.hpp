@@ -90,19 +90,29 @@ class TextFile {
     pending_.erase(0, bytes);
   }
 
-  /// Goes on with one share of the unread lines. Messages then count lines from the share's start.
-  void restrict_to(Share share) {
+  /// Goes on with one share of the unread records. Messages then count lines from the share's start. If records span
+  /// lines, only reading from the first one can tell where another starts.
+  template <class Cut>
+  void restrict_to(Share share, const Cut& cut, bool records_span_lines = false) {
     if (share.part < 0 || share.part >= share.parts)
       detail::fail("there is no share ", share.part, " of ", share.parts);
     if (share.parts == 1) return;
     if (end_ == unknown) detail::fail(name_, " cannot be read in shares; save it as a file first");
     const Index unread = position_ - std::ssize(pending_);
     const detail::Range bytes = detail::part_of(end_ - unread, share.part, share.parts);
-    const auto line_start = [&](Index offset) { return offset == 0 ? unread : line_start_from(unread + offset); };
-    begin_ = line_start(bytes.begin);
-    end_ = line_start(bytes.end);
+    const Index first_line = line_;
+    const auto record_start = [&](Index offset) {
+      if (offset > 0 && !records_span_lines) return line_start_from(unread + offset);
+      Index start = unread;
+      seek(start);
+      for (detail::Chunk chunk; start < unread + offset && read(chunk, cut);) start += std::ssize(chunk.text);
+      return start;
+    };
+    begin_ = record_start(bytes.begin);
+    end_ = record_start(bytes.end);
     seek(begin_);
-    if (begin_ > unread) name_ = detail::concat(name_, " from byte ", begin_), line_ = 1;
+    line_ = begin_ == unread ? first_line : 1;
+    if (begin_ > unread) name_ = detail::concat(name_, " from byte ", begin_);
   }
 
   /// Fills the next chunk, unless the file is at its end. `cut(lines)` says how many bytes make whole records.
@@ -112,10 +122,10 @@ class TextFile {
     text = pending_;
     std::size_t whole = 0;
     for (std::size_t size = std::max(chunk_bytes, text.size()); whole == 0; size *= 2) {
-      if (std::ssize(text) >= limits::line_bytes) refuse_long_line(text);
       fill(text, std::min(size, detail::to_size(limits::line_bytes)));
       if (text.empty()) return false;
       whole = at_end_ ? text.size() : cut(detail::whole_lines(text));
+      if (whole == 0 && std::ssize(text) >= limits::line_bytes) refuse_long_line(text);
     }
     pending_.assign(text, whole);
     text.resize(whole);
@@ -173,6 +183,7 @@ class TextFile {
   static void check_text(std::string_view text, Index first_line, const std::string& name) {
     if (const std::size_t valid = detail::valid_prefix(text); valid < text.size()) {
       detail::fail(name, " line ", first_line + detail::count_line_ends(text.substr(0, valid)),
+                   text[valid] == '\0' ? " has a NUL byte, so it" : "",
                    " is not UTF-8 text; unpack the file if it is compressed, or save it again as \"CSV UTF-8\"");
     }
   }
@@ -196,7 +207,7 @@ class TextFile {
     std::size_t size = chunk_bytes;
     do {
       fill(pending_, size);
-      check_text(head(), 1, name_);
+      check_text(pending_.find('\0') == std::string::npos ? head() : pending_, 1, name_);
       size *= 2;
     } while (!at_end_ && detail::count_line_ends(pending_) < telling_lines && size <= limits::line_bytes);
     if (head().empty() && !at_end_) refuse_long_line(pending_);

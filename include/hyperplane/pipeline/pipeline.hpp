@@ -131,6 +131,8 @@ class Pipeline {
     return {classify(x, threads), probabilities(x, threads), surprises.warnings(encoder->encoding())};
   }
 
+  Prediction predict(std::initializer_list<Field> record) const { return predict(Record(record)); }
+
   Prediction predict(const Record& record) const {
     TableLayout layout{.file = "the record"};
     Names values;

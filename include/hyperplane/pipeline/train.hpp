@@ -173,15 +173,15 @@ class TrainingRun {
   void warn_of_repeats(const std::vector<Split<RowNumbers>>& splits) {
     if (splits.empty()) return;
     std::vector<std::uint64_t> fingerprints(to_size(data_.y.size()));
-    for (Index row = 0; row < data_.y.size(); ++row) fingerprints[to_size(row)] = data_.fingerprint(row);
+    for (Index row = 0; row < data_.y.size(); ++row)
+      fingerprints[to_size(row)] = mix(data_.fingerprint(row), to_size(data_.y[row]));
     Index repeats = 0;
     for (const auto& split : splits) repeats += count_repeats(fingerprints, split);
     if (repeats == 0) return;
     // A few rows are alike in any data; they cannot move the score.
-    (100 * repeats > scores_.truth.size() ? scores_.remarks.warnings : scores_.remarks.notes)
-        .push_back(concat(repeats, " of the ", scores_.truth.size(),
-                          " held-out rows also stand among the training rows; ",
-                          "if they are duplicates, the score is too good"));
+    (50 * repeats > scores_.truth.size() ? scores_.remarks.warnings : scores_.remarks.notes)
+        .push_back(concat(repeats, " of the ", scores_.truth.size(), " held-out rows ", repeats == 1 ? "is" : "are",
+                          " also among the training rows; duplicates make the score too good"));
   }
 
   void warn(std::string warning) {

@@ -28,9 +28,8 @@ class TableRows : public LabelledRows {
         learner_(table.layout(), label_, options.columns),
         style_(options.encoding_style()),
         threads_(options.fit.threads) {
-    if (table.rows() == 0) fail(file, " has no rows");
     remarks.notes.push_back("the label is " + in_quotes(table.layout().name(label_)));
-    learner_.add(table, rows_, threads_);
+    learner_.add(table, threads_);
     class_names = options.ordered(learner_.class_names());
     LabelCollector labels;
     labels.add(table, label_);
@@ -56,7 +55,7 @@ class TableRows : public LabelledRows {
   }
 
   std::uint64_t fingerprint(Index row) const {
-    std::uint64_t hash = 0;
+    std::uint64_t hash = 1;
     for (const Index column : placement_.columns) hash = mix(hash, table_.cell(rows_[to_size(row)], column).bits());
     return hash;
   }
@@ -107,6 +106,7 @@ class SparseDatasetRows : public LabelledRows {
   SparseDatasetRows(const SparseDataset& data, std::string file, const TrainingOptions& options)
       : LabelledRows{std::move(file), options.ordered(data.class_names), data.y, {data.notes, {}}}, data_(data) {
     if (data.x.cols() == 0) fail(this->file, " has no features");
+    check_index_use(this->file, data.x.cols(), data.x.nonZeros());
     if (class_names != data.class_names) y = 1 - y.array();
     remarks.notes.push_back(concat(this->file, " is LIBSVM data, whose indices count from ", data.index_base));
   }

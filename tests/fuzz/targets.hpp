@@ -1,0 +1,93 @@
+// What the fuzzer runs. Any input may be refused with hp::Error; all else that goes wrong is a finding.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+
+#include <hyperplane/data/encoding_learner.hpp>
+#include <hyperplane/io/model_file.hpp>
+#include <hyperplane/pipeline/coefficients.hpp>
+#include <hyperplane/pipeline/evaluation.hpp>
+#include <hyperplane/pipeline/predict_file.hpp>
+
+namespace fuzz {
+
+namespace hp = hyperplane;
+
+inline void require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+inline hp::Model<double> model_of_ones(hp::Index features) {
+  return {hp::Rule::logistic, hp::Matrix<double>::Ones(1, features), hp::Vector<double>::Zero(1),
+          Eigen::Vector2i(0, 1)};
+}
+
+inline hp::Index predicted_rows(const hp::Pipeline& pipeline, const std::string& text) {
+  std::istringstream stream(text);
+  hp::Index lines = -1;
+  hp::predict_file(pipeline, {stream, "input"},
+                   [&](std::string_view csv) { lines += hp::detail::count_line_ends(csv); });
+  return lines;
+}
+
+/// What was saved must load, and save again to the same text.
+inline void check_round_trip(const hp::Pipeline& pipeline) {
+  try {
+    std::istringstream saved(hp::to_json_text(pipeline));
+    require(hp::to_json_text(hp::load_pipeline(saved, "saved")) == saved.str(), "the model changed on the way");
+  } catch (const hp::Error& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+inline void csv(const std::string& text) {
+  std::istringstream stream(text);
+  const hp::Table table = hp::read_table({stream, "input"});
+  const hp::ColumnOptions options{.text = text.size() % 4 == 0 ? hp::Names{"1"} : hp::Names()};
+  hp::EncodingLearner learner(
+      table.layout(), hp::find_label(table.layout(), options, [&](const auto& visit) { visit(table); }), options);
+  learner.add(table);
+  hp::Remarks remarks;
+  const hp::Encoding encoding = learner.finish({}, remarks);
+  const hp::Pipeline pipeline(model_of_ones(encoding.features()), {"0", "1"}, encoding);
+  check_round_trip(pipeline);
+  require(pipeline.predict(table).classes.size() == table.rows(), "rows were lost");
+  predicted_rows(pipeline, text);
+  learner.class_names();
+}
+
+inline void libsvm(const std::string& text) {
+  predicted_rows(model_of_ones(5), text);
+  std::istringstream stream(text);
+  const hp::SparseDataset data = hp::load_libsvm({stream, "input"});
+  require(data.x.rows() == data.y.size(), "rows and labels differ");
+  for (hp::Index row = 0; row < data.x.rows(); ++row) {
+    hp::Index previous = -1;
+    for (hp::SparseMatrix<double>::InnerIterator entry(data.x, row); entry; previous = entry.col(), ++entry) {
+      require(entry.col() > previous && entry.col() < data.x.cols() && hp::detail::is_finite(entry.value()),
+              "a bad entry");
+    }
+  }
+}
+
+inline void model(const std::string& text) {
+  std::istringstream stream(text);
+  const hp::Pipeline pipeline = hp::load_pipeline(stream, "input");
+  check_round_trip(pipeline);
+  hp::for_each_coefficient(
+      pipeline, [](const hp::NamedCoefficient& row) { require(hp::detail::is_finite(row.weight), "a bad weight"); });
+  predicted_rows(pipeline, pipeline.encoder() ? "1,30,Rome,very good,stay\n" : "1 1:1\n");
+}
+
+/// Whether the target accepted the input.
+inline bool run(std::string_view target, const std::string& input) {
+  try {
+    (target == "csv" ? csv : target == "libsvm" ? libsvm : model)(input);
+    return true;
+  } catch (const hp::Error&) {
+    return false;
+  }
+}
+
+}  // namespace fuzz
