@@ -118,6 +118,7 @@ TEST_CASE("stray words among numbers are errors, but levels that include numbers
               with_column("a", [](int i) { return i == 7 ? "5.1x" : concat(i % 3); }));
   CHECK_ERROR("\"unknown\" is not a number, nor are 14 more",
               with_column("a", [](int i) { return i % 4 ? concat(i * 0.5) : "unknown"; }));
+  CHECK_ERROR("\"-\" is not a number", with_column("a", [](int i) { return i % 4 ? "-" : concat(i * 0.5); }));
   CHECK_ERROR("\"0.5 kg\" is not a number", with_column("a", [](int i) { return concat(i % 9 + 0.5, " kg"); }));
   CHECK(with_column("a", [](int i) { return i % 4 == 3 ? "3+" : concat(i % 4); }).encoding.features() == 5);
   CHECK(with_column("a", [](int i) { return concat(i % 3 + 4, "th"); }).encoding.features() == 4);

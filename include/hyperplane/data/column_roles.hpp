@@ -30,10 +30,10 @@ inline bool is_free_text(const ColumnSummary& column) {
 /// Whether the words are slips among numbers, and not levels beside them, as in 1, 2, 3+.
 inline bool has_stray_words(const ColumnSummary& column) {
   const Index numbers = column.numbers.count;
-  if (column.words == 0 || numbers < column.words) return false;
+  if (column.words == 0 || numbers == 0) return false;
   Index different_words = 0;
   for (int level = 0; level < column.levels.size(); ++level) different_words += !any_number(column.levels.words[level]);
-  const bool measured = !column.numbers.whole || column.levels.size() - different_words > 12;
+  const bool measured = column.levels.size() - different_words > (column.numbers.whole ? 12 : 4);
   return (column.words <= 2 && numbers > column.words) ||
          (measured && (different_words <= 3 || 20 * column.words <= numbers));
 }

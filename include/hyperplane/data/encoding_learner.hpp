@@ -229,11 +229,12 @@ class EncodingLearner {
 
 /// The label's position. Only if neither the options nor the layout settle it, `for_each_chunk(visit)` is asked to pass
 /// the table's rows to `visit`.
-template <class ForEachChunk>
-Index find_label(const TableLayout& layout, const ColumnOptions& options, const ForEachChunk& for_each_chunk) {
+template <class ForEachChunk, class Pool = std::identity>
+Index find_label(const TableLayout& layout, const ColumnOptions& options, const ForEachChunk& for_each_chunk,
+                 const Pool& pool = {}) {
   Names ruled_out = options.drop;
   detail::append(ruled_out, options.text);
-  return detail::find_label(layout, options.label, ruled_out, for_each_chunk);
+  return detail::find_label(layout, options.label, ruled_out, for_each_chunk, pool);
 }
 
 }  // namespace hyperplane

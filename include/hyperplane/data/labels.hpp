@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include <hyperplane/data/column_summary.hpp>
@@ -86,9 +87,10 @@ inline Index only_possible_label(const TableLayout& layout, const std::vector<Co
 }
 
 /// The label's position. `for_each_chunk(visit)` passes the table's rows to `visit`, if they have to be seen.
-template <class ForEachChunk>
+/// `pool` adds to their summaries those of the file's other shares.
+template <class ForEachChunk, class Pool = std::identity>
 Index find_label(const TableLayout& layout, std::string_view given, const Names& ruled_out,
-                 const ForEachChunk& for_each_chunk) {
+                 const ForEachChunk& for_each_chunk, const Pool& pool = {}) {
   if (const auto label = evident_label(layout, given)) return *label;
   std::vector<ColumnSummary> summaries(to_size(layout.width()));
   for_each_chunk([&](const Table& table) {
@@ -97,6 +99,7 @@ Index find_label(const TableLayout& layout, std::string_view given, const Names&
       for (Index column = 0; column < table.width(); ++column) summaries[to_size(column)].add(table, row, column, memo);
     }
   });
+  summaries = std::vector(pool(std::move(summaries)));
   if (summaries[0].filled() + summaries[0].missing == 0) fail(layout.file, " has no rows");
   const ColumnFinder find(layout);
   for (const std::string& name : ruled_out) summaries[to_size(find(name))] = {};

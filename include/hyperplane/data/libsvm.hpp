@@ -26,10 +26,7 @@ BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOption
   detail::LabelCollector labels;
   Index unseen = 0;
   const auto append = [&](LibsvmChunk& chunk) {
-    for (Index row = 0; row < chunk.labels.rows(); ++row) {
-      if (chunk.labels.cell(row, 0).is_missing())
-        detail::fail(reader.layout().file, " line ", chunk.labels.line(row), " has no label");
-    }
+    chunk.require_labels();
     labels.add(chunk.labels, 0);
     if (like) {
       unseen += chunk.confine_to(indexing);

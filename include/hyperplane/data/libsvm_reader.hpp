@@ -22,6 +22,13 @@ struct LibsvmChunk {
   int least_index = std::numeric_limits<int>::max();
   int greatest_index = 0;
 
+  void require_labels() const {
+    for (Index row = 0; row < labels.rows(); ++row) {
+      if (!labels.cell(row, 0).is_missing()) continue;
+      detail::fail(labels.layout().file, " line ", labels.line(row), " has no label");
+    }
+  }
+
   /// Widens `indexing` to cover these rows. It counts from 0 once index 0 has been seen.
   void extend(Indexing& indexing) const {
     const Index end = std::max<Index>(indexing.features + indexing.base, greatest_index + 1);

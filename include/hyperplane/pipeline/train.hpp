@@ -159,8 +159,7 @@ class TrainingRun {
 
   void check_all_classes_train(const RowNumbers& train) const {
     if (const Names absent = classes_of_size(0, take_rows(data_.y, train)); !absent.empty()) {
-      fail(data_.file, ": no training row has the label ", listed(absent),
-           "; if the file is sorted by label, leave out --no-shuffle");
+      refuse_untrained_classes(data_.file, absent);
     }
   }
 
@@ -219,11 +218,7 @@ inline TrainedPipeline train(TextFile file, const TrainingOptions& options = {})
     return train(TableReader(std::move(file), options.format, columns.hints()).read_all(threads), options);
   }
   const std::string name = file.name();
-  const Names named = columns.hints().columns;
-  if (std::count(named.begin(), named.end(), "label") != std::ssize(named) || !columns.drop.empty() ||
-      !columns.text.empty()) {
-    detail::fail(name, " is a LIBSVM file, which has no columns to name; leave out ", detail::listed(named));
-  }
+  options.refuse_columns_of_libsvm(name);
   return train(load_libsvm(std::move(file), {.any_labels = !columns.categorical.empty(), .threads = threads}), options,
                name);
 }

@@ -32,6 +32,13 @@ struct TrainingOptions {
     return {.scale = standardize, .centre = standardize && fit.intercept, .base_levels = !penalised && fit.intercept};
   }
 
+  void refuse_columns_of_libsvm(const std::string& file) const {
+    const Names named = columns.hints().columns;
+    const bool only_label = std::count(named.begin(), named.end(), "label") == std::ssize(named);
+    if (only_label && columns.drop.empty() && columns.text.empty()) return;
+    detail::fail(file, " is a LIBSVM file, which has no columns to name; leave out ", detail::listed(named));
+  }
+
   /// The sorted classes, but with the positive one last. It refuses classes that these options do not suit.
   Names ordered(Names classes) const {
     if (classes.size() < 2)
@@ -52,4 +59,12 @@ struct TrainingOptions {
   }
 };
 
+namespace detail {
+
+[[noreturn]] inline void refuse_untrained_classes(const std::string& file, const Names& absent) {
+  fail(file, ": no training row has the label ", listed(absent),
+       "; if the file is sorted by label, leave out --no-shuffle");
+}
+
+}  // namespace detail
 }  // namespace hyperplane
