@@ -200,6 +200,10 @@ TEST_CASE("the report is one file with the figures that suit the model and the r
   CHECK(count(page, "src=") + count(page, "href=") + count(page, "url(") == 0);
   check_mentions(hp::html_report(model, hp::SparseMatrix<double>(x.sparseView()), y), "principal components");
 
+  const hp::Predictions out_of_fold{y, model.predict(x).reverse(), model.predict_proba(x).colwise().reverse()};
+  check_mentions(hp::html_report(model, x, out_of_fold), "other fits than the final model");
+  CHECK(count(page, "other fits") == 0);
+
   const std::string one_row = hp::html_report(model, Rows(x.topRows(1)), y.head(1));
   check_well_formed(one_row);
   check_mentions(one_row, "All rows are of one class");

@@ -34,7 +34,8 @@ class BlockLanczos {
         images_(basis_.rows(), basis_.cols()),
         projected_(basis_.rows(), basis_.rows()) {}
 
-  Eigenpairs solve() {
+  /// Ends when each residual is within `tolerance` of its eigenvalue.
+  Eigenpairs solve(Scalar tolerance) {
     Random random;
     Rows directions(block_, matrix_.size());
     std::generate_n(directions.data(), directions.size(), [&] { return random.uniform() - 0.5; });
@@ -59,7 +60,6 @@ class BlockLanczos {
 
  private:
   static constexpr int most_steps = 2000;
-  static constexpr Scalar tolerance = 1e-6;
 
   static View top(const Rows& rows, Index count) { return row_major(rows.data(), count, rows.cols()); }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include <hyperplane/math/covariance.hpp>
 #include <hyperplane/math/design.hpp>
@@ -39,17 +40,30 @@ namespace detail {
 
 /// A template, so that only programs that call it compile the eigensolver.
 template <class Operator = Covariance>
-Pca leading_components(Operator& covariance, Index rows, Index count, int threads) {
-  Eigenpairs pairs = BlockLanczos<Operator>(covariance, count, threads).solve();
+Pca leading_components(const Design& design, Index count, double tolerance, int threads) {
+  if (count < 1 || count > std::min(design.rows(), design.cols())) {
+    fail("pca: ", count, " components were asked of ", design.rows(), " rows and ", design.cols(),
+         " columns; ask for at least 1 and at most the lesser of those");
+  }
+  Operator covariance(design, count, threads);
+  if (covariance.trace() < std::numeric_limits<double>::min()) {
+    fail("pca: the rows are all the same, so they have no components");
+  }
+  auto [shares, components] = BlockLanczos<Operator>(covariance, count, threads).solve(tolerance);
   for (Index k = 0; k < count; ++k) {
     Index largest = 0;
-    pairs.vectors.row(k).cwiseAbs().maxCoeff(&largest);
-    if (pairs.vectors(k, largest) < 0) pairs.vectors.row(k) *= -1;
-    pairs.values[k] = std::max(pairs.values[k], 0.0);
+    components.row(k).cwiseAbs().maxCoeff(&largest);
+    if (components(k, largest) < 0) components.row(k) *= -1;
+    shares[k] = std::max(shares[k], 0.0);
   }
-  const double total = covariance.trace() * to_double(rows) / to_double(rows - 1);
-  return {Eigen::Map<const Vector<double>>(covariance.means().data(), covariance.size()), std::move(pairs.vectors),
-          total * pairs.values, pairs.values};
+  const double total = covariance.trace() * to_double(design.rows()) / to_double(design.rows() - 1);
+  return {Vector<double>::Map(covariance.means().data(), covariance.size()), std::move(components), total * shares,
+          shares};
+}
+
+template <Features X>
+Pca pca_within(double tolerance, const X& x, Index count, int threads) {
+  return with_design(x, [&](const auto& design) { return leading_components(design, count, tolerance, threads); });
 }
 
 }  // namespace detail
@@ -57,17 +71,7 @@ Pca leading_components(Operator& covariance, Index rows, Index count, int thread
 /// Finds the first `count` principal components. The columns are centred but not scaled, without a copy of the data.
 template <Features X>
 Pca pca(const X& x, Index count = 2, int threads = 0) {
-  if (count < 1 || count > std::min(x.rows(), x.cols())) {
-    detail::fail("pca: ", count, " components were asked of ", x.rows(), " rows and ", x.cols(),
-                 " columns; ask for at least 1 and at most the lesser of those");
-  }
-  return detail::with_design(x, [&](const auto& design) {
-    detail::Covariance covariance(design, count, threads);
-    if (covariance.trace() < std::numeric_limits<double>::min()) {
-      detail::fail("pca: the rows are all the same, so they have no components");
-    }
-    return detail::leading_components(covariance, x.rows(), count, threads);
-  });
+  return detail::pca_within(1e-6, x, count, threads);
 }
 
 }  // namespace hyperplane

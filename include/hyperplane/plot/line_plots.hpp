@@ -66,14 +66,17 @@ inline void draw_series(Canvas& canvas, const Panel& panel, const std::vector<Se
   for (const Series& series : all) interests.push_back(series.interest);
   std::vector<Index> order = largest(interests, most_series);
   if (all.size() <= colours.size()) std::sort(order.begin(), order.end());
-  std::vector<LegendEntry> legend(std::min(order.size(), colours.size()));
-  for (std::size_t rank = order.size(); rank-- > 0;) {
-    const Series& series = all[to_size(order[rank])];
-    const bool named = rank < legend.size();
-    if (named) legend[rank] = {series.name, look(static_cast<Index>(rank)), series.remark};
-    canvas.line(thinned(panel, series.values), named ? legend[rank].look.pen() : Pen{pale_ink});
+  const std::size_t named = std::min(order.size(), colours.size());
+  for (std::size_t rank = named; rank < order.size(); ++rank) {
+    canvas.line(thinned(panel, all[to_size(order[rank])].values), {pale_ink});
   }
-  if (order.size() > legend.size()) legend.push_back({concat(order.size() - legend.size(), " more"), background_look});
+  std::vector<LegendEntry> legend;
+  for (std::size_t rank = 0; rank < named; ++rank) {  // The solid line comes first, so that dashes show on top of it.
+    const Series& series = all[to_size(order[rank])];
+    legend.push_back({series.name, look(std::ssize(legend)), series.remark});
+    canvas.line(thinned(panel, series.values), legend.back().look.pen());
+  }
+  if (order.size() > named) legend.push_back({concat("the next ", order.size() - named), background_look});
   draw_legend(canvas, panel.box(), legend, LegendKey::line);
 }
 
@@ -152,15 +155,14 @@ inline Figure calibration_plot(const std::vector<CalibrationBin>& bins, const Ca
   Canvas canvas;
   const Panel panel(canvas, usual_place, share_axis("predicted probability"), share_axis("share that came true"));
   canvas.line({panel.pixel({0, 0}), panel.pixel({1, 1})}, guide_pen);
-  Path values;
   for (const CalibrationBin& bin : bins) {
-    for (const double share : {bin.predicted, bin.observed}) check_probability(share, std::ssize(values));
-    if (!is_finite(bin.rows) || bin.rows <= 0) fail("bin ", values.size(), " has ", bin.rows, " rows; leave it out");
+    const Index place = &bin - bins.data();
+    for (const double share : {bin.predicted, bin.observed}) check_probability(share, place);
+    if (!is_finite(bin.rows) || bin.rows <= 0) fail("bin ", place, " has ", bin.rows, " rows; leave it out");
     const Interval range = share_interval(bin.observed, bin.rows, critical_z(0.95));
     canvas.line({panel.pixel({bin.predicted, range.low}), panel.pixel({bin.predicted, range.high})}, {colours[4], 2});
-    values.push_back({bin.predicted, bin.observed});
+    canvas.symbol(panel.pixel({bin.predicted, bin.observed}), look(0).symbol, {look(0).colour});
   }
-  draw_dotted_line(canvas, panel, values);
   return canvas.finish(captions.title_or("Calibration"),
                        {"On the diagonal, probabilities are right. The bars are 95% intervals."});
 }

@@ -12,6 +12,12 @@ namespace detail {
 
 inline constexpr const char* pca_title = "The first two principal components";
 
+/// The first two components, as closely as an eye can tell. Where many vary almost alike, more would take many passes.
+template <Features X>
+Pca picture_axes(const X& x) {
+  return pca_within(1e-2, x, 2, 0);
+}
+
 template <Features X>
 Plane plane_of(const X& x, const Pca& axes) {
   const auto label = [&](Index k) {
@@ -47,7 +53,7 @@ template <Real Scalar, Features X>
 ModelPlane model_plane(const Model<Scalar>& model, const X& x, const Names& feature_names) {
   if (x.cols() != model.features()) fail("x has ", x.cols(), " features, but the model has ", model.features());
   const bool flat = x.cols() == 2;
-  const Pca axes = flat ? own_axes() : pca(x);
+  const Pca axes = flat ? own_axes() : picture_axes(x);
   Plane plane = plane_of(x, axes);
   if (flat) plane = {std::move(plane.points), feature_name(feature_names, 0), feature_name(feature_names, 1)};
   return {std::move(plane), slice(model, axes)};
@@ -58,7 +64,7 @@ ModelPlane model_plane(const Model<Scalar>& model, const X& x, const Names& feat
 /// The rows on their first two principal components, by true class and, unless `predicted` is empty, by predicted.
 template <Features X>
 Figure pca_plot(const X& x, const LabelsView& truth, const LabelsView& predicted = {}, const Captions& captions = {}) {
-  return scatter_plot(detail::plane_of(x, pca(x)), truth, predicted,
+  return scatter_plot(detail::plane_of(x, detail::picture_axes(x)), truth, predicted,
                       {captions.title_or(detail::pca_title), captions.class_names});
 }
 

@@ -67,15 +67,16 @@ inline void add_training(Page& page, const ReportContext& context) {
   page.paragraph(deviance_text(*context.inference));
 }
 
-/// Regions are shown only where the plane tells most of the model's story.
+/// Regions are shown only where the plane tells most of the model's story. `own` is what the model itself predicts.
 template <Real Scalar, Features X>
-void add_plane(Page& page, const Model<Scalar>& model, const X& x, const Predictions& rows, const Captions& captions) {
+void add_plane(Page& page, const Model<Scalar>& model, const X& x, const Predictions& rows, const Labels& own,
+               const Captions& captions) {
   constexpr double faithful = 0.85;
   const ModelPlane flat = model_plane(model, x, captions.feature_names);
   const bool sliced = x.cols() > 2;
   page.figure(scatter_plot(flat.plane, rows.truth, rows.predicted, {sliced ? pca_title : "", captions.class_names}));
-  if (!sliced || accuracy(rows.predicted, flat.model.predict(flat.plane.points)) >= faithful) {
-    page.figure(region_figure(flat, rows.truth, rows.predicted, sliced, captions));
+  if (!sliced || accuracy(own, flat.model.predict(flat.plane.points)) >= faithful) {
+    page.figure(region_figure(flat, rows.truth, own, sliced, captions));
   }
 }
 
@@ -98,7 +99,14 @@ std::string html_report(const Model<Scalar>& model, const X& x, const Prediction
   add_scores(page, card, context);
   add_errors(page, card, captions);
   page.heading("What it learned");
-  if (rows_differ && x.cols() > 1) add_plane(page, model, x, predictions, captions);
+  const Labels own = model.predict(x);
+  if (const double alike = accuracy(own, predictions.predicted); alike < 1) {
+    page.paragraph(
+        "The scores and predictions come from other fits than the final model, whose regions and coefficients are "
+        "shown here. It gives the same answer for " +
+        percent(alike) + " of the rows.");
+  }
+  if (rows_differ && x.cols() > 1) add_plane(page, model, x, predictions, own, captions);
   page.figure(weight_figure(model, rows_differ ? NumbersView(spreads) : NumbersView(), captions));
   add_training(page, context);
   return page.html(context.title);

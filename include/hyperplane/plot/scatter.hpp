@@ -54,7 +54,9 @@ class Scatter {
       canvas.symbol(pixel, own.look.symbol, {own.look.colour, opacity});
       pixels_of_entry[to_size(&own - legend_.data())].push_back(pixel);
     }
-    if (legend_.size() > colours.size()) name_clouds(canvas, panel.box(), pixels_of_entry);
+    const auto brief = [](const LegendEntry& entry) { return text_width(entry.name, font_size) < 80; };
+    if (legend_.size() > colours.size() && std::all_of(legend_.begin(), legend_.end(), brief))
+      name_clouds(canvas, panel.box(), pixels_of_entry);
   }
 
   void draw_key(Canvas& canvas, const Panel& panel) const {
@@ -122,7 +124,7 @@ class Scatter {
     return {label, values};
   }
 
-  /// Once colours repeat, each class's name goes on the middle of its points, where there is room.
+  /// Once colours repeat, names go on the middle of their points, unless they would hide them or each other.
   void name_clouds(Canvas& canvas, const Box& area, const std::vector<Path>& pixels_of_entry) const {
     std::vector<Box> taken;
     for (std::size_t i = 0; i < std::min<std::size_t>(legend_.size(), most_named_classes); ++i) {
@@ -134,7 +136,6 @@ class Scatter {
       if (across.empty()) continue;
       const std::string& name = legend_[i].name;
       const double width = text_width(name, 11) + 6;
-      if (width > area.width / 5) continue;  // It would hide the points that it names.
       const Box tag{std::clamp(quantile(across, 0.5) - width / 2, area.left, area.right() - width),
                     quantile(down, 0.5) - 7, width, 14};
       if (std::any_of(taken.begin(), taken.end(), [&](const Box& other) { return tag.overlaps(other); })) continue;

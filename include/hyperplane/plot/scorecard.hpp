@@ -91,7 +91,7 @@ class Scorecard {
       add("top-3 accuracy", top_k_accuracy(rows_.truth, rows_.probabilities, 3, classes), top_share(3));
     }
     add(two_classes() ? "ROC area" : "ROC area, mean over classes", mean_area(roc_), 0.5);
-    if (two_classes()) add("average precision for " + names_[1], mean_area(precision_recall_), shares.back());
+    if (two_classes()) add("average precision, class " + names_[1], mean_area(precision_recall_), shares.back());
     add("log-loss", log_loss_, entropy, "lower");
     add("Brier score", brier_score(rows_.truth, rows_.probabilities, classes), impurity / (two_classes() ? 2 : 1),
         "lower");
