@@ -21,7 +21,7 @@ endfunction()
 
 hyperplane_suite(fitting_tests core math model solvers classifiers)
 hyperplane_suite(workflow_tests data evaluation pipeline plot io)
-target_link_libraries(workflow_tests PRIVATE hyperplane::model_file)
+target_link_libraries(workflow_tests PRIVATE hyperplane::model_file hyperplane::onnx)
 
 if(TARGET hyperplane_cli)
   foreach(topic IN ITEMS commands endings limits)
@@ -30,6 +30,7 @@ if(TARGET hyperplane_cli)
 endif()
 
 if(HYPERPLANE_TOOL_TESTS)
+  include(deployment.cmake)
   set(peer_answers ${CMAKE_CURRENT_BINARY_DIR}/peer_answers.txt)
   target_compile_definitions(workflow_tests PRIVATE HYPERPLANE_PEER_ANSWERS="${peer_answers}")
   add_test(NAME peer_answers COMMAND ${HYPERPLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/evaluation/agreement.py ${peer_answers})

@@ -1,10 +1,12 @@
 // hyperplane train DATA
 #include <hyperplane/io/model_file.hpp>
 #include <hyperplane/io/report_page.hpp>
+#include <hyperplane/pipeline/stream.hpp>
 #include <hyperplane/pipeline/train.hpp>
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "ranks.hpp"
 #include "summaries.hpp"
 #include "train_request.hpp"
 
@@ -40,14 +42,31 @@ Json summary_as_json(const hp::TrainedPipeline& trained) {
   return json;
 }
 
+hp::TrainedPipeline run_training(const TrainRequest& request) {
+  const auto check_outputs = [&] {
+    check_output(request.model_path, {request.data.path});
+    check_output(request.report_path, {request.data.path, request.model_path});
+    check_output(request.checkpoint_path(), {request.data.path, request.model_path, request.report_path});
+  };
+  if (has_other_ranks()) {
+    if (request.stream) throw CLI::ValidationError("--stream runs in one process; leave it or mpirun out");
+    return train_on_ranks(request.data.path, request.settled(), check_outputs);
+  }
+  check_outputs();
+  if (!request.stream) return hp::train(request.data.open(), request.settled());
+  return hp::train_streaming(request.data.path, request.settled(),
+                             {.checkpoint = request.checkpoint_path(),
+                              .on_reading = [](double fraction) { StatusLine::instance().show("reading", fraction); },
+                              .write = Output::save});
+}
+
 void train(const TrainRequest& request) {
-  check_output(request.model_path, {request.data.path});
-  check_output(request.report_path, {request.data.path, request.model_path});
-  const hp::TrainedPipeline trained = hp::train(request.data.open(), request.settled());
+  const hp::TrainedPipeline trained = run_training(request);
   tell(trained.evaluation.remarks);
   const bool failed = !trained.report.converged && std::holds_alternative<hp::Exact>(trained.options.solver);
   if (!failed && !request.model_path.empty()) Output::save(request.model_path, hp::to_json_text(trained.pipeline));
   if (!request.report_path.empty()) Output::save(request.report_path, hp::html_report(trained));
+  if (request.stream) std::remove(request.checkpoint_path().c_str());
   print(request.json ? dumped(summary_as_json(trained)) + '\n' : summary_as_text(trained));
   finish_printing();
   if (failed) hp::detail::fail("the fit failed, so no model was saved: ", hp::describe(trained.report.stop));

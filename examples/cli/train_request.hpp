@@ -14,6 +14,8 @@ struct TrainRequest {
   std::string model_path;
   std::string report_path;
   bool json = false;
+  bool stream = false;
+  std::string checkpoint;
 
   void add_to(CLI::App& command) {
     data.add_to(command, "A table or a LIBSVM file");
@@ -22,6 +24,15 @@ struct TrainRequest {
     add_column_options(command);
     add_model_options(command);
     add_scoring_options(command);
+    add_stream_options(command);
+  }
+
+  /// Empty if there is none.
+  std::string checkpoint_path() const {
+    std::error_code absent;
+    const bool beside_model =
+        stream && checkpoint.empty() && !model_path.empty() && !std::filesystem::is_other(model_path, absent);
+    return beside_model ? model_path + ".checkpoint" : checkpoint;
   }
 
   /// The options as parsed, with those that several parts share.
@@ -122,6 +133,18 @@ struct TrainRequest {
          }) {
       option->group("Model");
     }
+  }
+
+  void add_stream_options(CLI::App& command) {
+    const std::string group = "Larger than memory";
+    command.add_flag("--stream", stream, "Learn by SGD, holding only a few megabytes of rows")
+        ->group(group)
+        ->excludes("--cv");
+    command
+        .add_option("--checkpoint", checkpoint, "Where to keep progress, to resume from (default: MODEL.checkpoint)")
+        ->type_name("FILE")
+        ->group(group)
+        ->needs("--stream");
   }
 
   void add_scoring_options(CLI::App& command) {

@@ -1,0 +1,27 @@
+# The tests that run hyperplane against real tools. A tool that is missing fails its test.
+set(HYPERPLANE_EIGEN5_DIR "" CACHE PATH "The folder that holds Eigen 5's Eigen/, for the compiler tests")
+set(here ${CMAKE_CURRENT_LIST_DIR})
+
+foreach(way IN ITEMS install tarball pkg-config fetch subdirectory include)
+  add_test(NAME package_${way} COMMAND ${here}/package/ways ${PROJECT_BINARY_DIR} ${way})
+endforeach()
+set_tests_properties(package_install package_tarball package_pkg-config PROPERTIES RESOURCE_LOCK install_manifest)
+
+foreach(setting IN ITEMS gcc-fast-math clang-fast-math portable aarch64)
+  add_test(NAME compiler_${setting} COMMAND ${here}/package/compilers ${setting} "${HYPERPLANE_EIGEN5_DIR}")
+endforeach()
+
+add_executable(mpi_tests distributed/mpi_test.cpp)
+target_link_libraries(mpi_tests PRIVATE hyperplane::mpi doctest::doctest)
+target_include_directories(mpi_tests PRIVATE ${here})
+
+set(folders "$<TARGET_PROPERTY:mpi_tests,INCLUDE_DIRECTORIES>")
+add_test(NAME headers_alone COMMAND ${here}/package/headers ${CMAKE_CXX_COMPILER} -DOMPI_SKIP_MPICXX
+                                    "-isystem$<JOIN:${folders},;-isystem>" COMMAND_EXPAND_LISTS)
+
+foreach(script IN ITEMS io/export_tools pipeline/stream_tools distributed/mpi_tools)
+  cmake_path(GET script FILENAME name)
+  add_test(NAME ${name} COMMAND ${HYPERPLANE_PYTHON} -B ${here}/${script}.py)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${here}/support HYPERPLANE=$<TARGET_FILE:hyperplane_cli>
+                                                 MPI_TESTS=$<TARGET_FILE:mpi_tests>)
+endforeach()

@@ -1,0 +1,53 @@
+"""Runs the library's MPI tests and the command line under Open MPI's mpirun, on this machine."""
+
+import os
+import random
+import unittest
+
+import numpy as np
+
+from tools import HYPERPLANE, IRIS, InFolder, libsvm_lines, predict, run, train, write_csv
+
+
+def mpirun(ranks: int) -> list[object]:
+    local = "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
+    return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-x", "OMP_NUM_THREADS=1", *local.split(), "-n", ranks]
+
+
+class Mpi(InFolder):
+    def test_the_library(self) -> None:
+        for ranks in (1, 2, 4):
+            run(*mpirun(ranks), os.environ["MPI_TESTS"])
+
+    def test_the_command_line_reaches_the_optimum(self) -> None:
+        rng = random.Random(0)
+        rows = [
+            (row, rng.choice(["", rng.gauss(row // 200, 2)]), f"town {rng.randrange(10) + row // 20}", "abc"[row // 200])
+            for row in range(600)
+        ]
+        table = write_csv(self.folder / "sorted.csv", [("id", "size", "town", "label"), *rows])
+        sparse = self.file("sorted.svm", [*sorted(libsvm_lines(400, [1, 2, 3])), "3 0:1 40:2\n"])
+        tiny = self.file("fewer_rows_than_ranks.csv", ["size,kind\n", "1.5,a\n", "2.5,b\n", "0.5,a\n"])
+        one, many = self.folder / "one.json", self.folder / "many.json"
+        for data, options in [(IRIS, "--model ovo"), (table, "--balanced"), (sparse, "--l1 1"), (tiny, "")]:
+            expected = train(data, *options.split(), "-o", one)
+            for ranks in (2, 4):
+                got = train(data, *options.split(), "-o", many, launcher=mpirun(ranks))
+                for key in ("rows", "features", "classes", "converged"):
+                    self.assertEqual(got[key], expected[key], (data.name, ranks, key))
+                self.assertLess(abs(got["objective"] / expected["objective"] - 1), 1e-6)
+                np.testing.assert_allclose(*([p for _, p in predict(model, data)] for model in (one, many)), atol=0.01)
+
+    def test_bad_input_on_one_rank_ends_all(self) -> None:
+        data = self.file("data.svm", [*libsvm_lines(400, [0, 1]), "1 3:oops\n"])
+        model = self.folder / "model.json"
+        errors = run(*mpirun(4), HYPERPLANE, "train", data, "-o", model, status=1, timeout=60).stderr
+        self.assertEqual(errors.count("3:oops"), 1)
+        self.assertIn("rank 3", errors)
+        self.assertFalse(model.exists())
+        errors = run(*mpirun(2), HYPERPLANE, "train", IRIS, "-o", self.folder / "absent" / "m", status=1, timeout=60).stderr
+        self.assertIn("cannot write", errors)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,161 @@
+"""Runs exported models in a C compiler, in ONNX Runtime and in LIBLINEAR, and LIBLINEAR's models here."""
+
+import ctypes
+import json
+import math
+import random
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+
+from tools import HYPERPLANE, InFolder, Prediction, libsvm_lines, predict, run, train, write_csv
+
+# Names that would end a string, a comment or a line in C, and one that holds a trigraph.
+LEVELS = ['say "hi"', "back\\slash", "a*/b", "what??/", "né1", "x@y"]
+CLASSES = ["a*/ #error", 'b"; int x', "c\\", "dé"]
+Row = tuple[list[float], list[str]]
+
+C_WRAPPER = """
+#include "exported.h"
+#include "exported.h"
+int predict(const double *numbers, const char *const *categories, double *probabilities) {
+  return exported_predict(numbers, categories, probabilities);
+}
+const char *class_name(int k) { return exported_class_names[k]; }
+"""
+
+
+def raw_rows(count: int, classes: int, offset: float, seed: int) -> list[tuple[Row, str]]:
+    rng = random.Random(seed)
+    rows = []
+    for row in range(count):
+        k = row % classes
+        size = math.nan if rng.random() < 0.1 else round(rng.gauss(k, 1.5), 3)
+        level = rng.choice([*LEVELS, *[LEVELS[k]] * 3, "", "?"])
+        rows.append((([size, offset + round(rng.gauss(k % 2, 1), 2)], [level, rng.choice(["up", "down"])]), CLASSES[k]))
+    return rows
+
+
+class Export(InFolder):
+    def table(self, name: str, rows: list[tuple[Row, str]]) -> Path:
+        cells = [(kinds[0], numbers[0], numbers[1], kinds[1], label) for (numbers, kinds), label in rows]
+        return write_csv(self.folder / name, [("kind */", "size", "time", "way", "label"), *cells])
+
+    def cases(self) -> Iterator[tuple[Path, list[Row], list[Prediction]]]:
+        """A model, raw rows, and what hyperplane predicts for them."""
+        model = self.folder / "model.json"
+        settings = [
+            (2, 0, "--threshold 0.3"),
+            (2, 0, "--model ovr --threshold 0.7"),
+            (2, 0, "--model softmax --threshold 0.7"),
+            (2, 0, "--model ovo --l2 0"),
+            *[(4, offset, f"--model {rule}") for rule in ("softmax", "ovr", "ovo") for offset in (0, 1.7e9)],
+        ]
+        for classes, offset, options in settings:
+            train(self.table("train.csv", raw_rows(400, classes, offset, 1)), "-o", model, *options.split())
+            rows = raw_rows(300, classes, offset, 2)
+            rows.append((([1, math.nan], ["never seen", ""]), CLASSES[0]))
+            print(classes, "classes, offset", offset, options)
+            yield model, [row for row, _ in rows], predict(model, self.table("new.csv", rows))
+        lines = libsvm_lines(200, [3, 5, 8], features=8)
+        train(data := self.file("data.svm", lines), "-o", model)
+        numbers = [[float(entry.split(":")[1]) for entry in line.split()[1:]] for line in lines]
+        yield model, [(row, []) for row in numbers], predict(model, data)
+        levels = [(LEVELS[i % 6], CLASSES[i % 3]) for i in range(60)]
+        train(data := write_csv(self.folder / "levels.csv", [("kind", "label"), *levels]), "-o", model)
+        yield model, [([], [level]) for level, _ in levels], predict(model, data)
+
+    def export(self, model: Path, kind: str, name: str) -> Path:
+        run(HYPERPLANE, "export", model, "--format", kind, "-o", self.folder / name)
+        return self.folder / name
+
+    def assert_alike(self, got: list[Prediction], expected: list[Prediction], tolerance: float) -> None:
+        self.assertEqual([label for label, _ in got], [label for label, _ in expected])
+        np.testing.assert_allclose([p for _, p in got], [p for _, p in expected], atol=tolerance, rtol=0)
+
+    def test_c(self) -> None:
+        wrapper = self.file("wrapper.c", C_WRAPPER)
+        for number, (model, rows, expected) in enumerate(self.cases()):
+            header = self.export(model, "c", "exported.h").read_text("ascii")
+            self.assertEqual([line for line in header.splitlines() if "#include" in line], ["#include <math.h>"])
+            flags = "-std=c99 -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror -O1 -shared -fPIC".split()
+            run(("gcc", "clang")[number % 2], *flags, wrapper, "-o", built := self.folder / f"{number}.so", "-lm")
+            library = ctypes.CDLL(str(built))
+            library.class_name.restype = ctypes.c_char_p
+            got = []
+            for numbers, kinds in rows:
+                values = (ctypes.c_double * len(numbers))(*numbers)
+                texts = (ctypes.c_char_p * len(kinds))(*[kind.encode() or None for kind in kinds])
+                probabilities = (ctypes.c_double * len(expected[0][1]))()
+                k = library.predict(values, texts, probabilities)
+                self.assertEqual(library.predict(values, texts, None), k)
+                got.append((library.class_name(k).decode(), list(probabilities)))
+            self.assert_alike(got, expected, 1e-6)
+            if numbers:
+                values[0] = math.inf
+                self.assertEqual(library.predict(values, texts, None), -1)
+
+    def test_onnx(self) -> None:
+        for model, rows, expected in self.cases():
+            path = self.export(model, "onnx", "model.onnx")
+            onnx.checker.check_model(onnx.load(path), full_check=True)
+            session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+            metadata = session.get_modelmeta().custom_metadata_map
+            self.assertEqual(len(json.loads(metadata["numbers"])), len(rows[0][0]))
+            types = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(string)": object}
+            inputs = {
+                given.name: np.array([row[given.name == "categories"] for row in rows], types[given.type])
+                for given in session.get_inputs()
+            }
+            labels, probabilities = session.run(["label", "probabilities"], inputs)
+            self.assert_alike(list(zip(labels, probabilities, strict=True)), expected, 1e-5)
+            if "numbers" in inputs:
+                inputs["numbers"][0, 0] = math.inf
+                self.assertEqual(list(session.run(["label"], inputs)[0][:2]), ["", expected[1][0]])
+
+    def liblinear_predict(self, model: Path, data: Path) -> list[Prediction]:
+        run("liblinear-predict", "-b", "1", data, model, self.folder / "answers")
+        head, *rows = [line.split() for line in (self.folder / "answers").read_text().splitlines()]
+        order = np.argsort([int(label) for label in head[1:]])
+        return [(row[0], [float(row[1 + k]) for k in order]) for row in rows]
+
+    def test_our_models_run_in_liblinear(self) -> None:
+        model = self.folder / "model.json"
+        for labels, options in [([1, -1], ""), ([2, 10], "--model ovr"), ([7, -2, 4], "--model ovr --no-intercept")]:
+            data = self.file("data.svm", libsvm_lines(300, labels))
+            train(data, "-o", model, *options.split())
+            self.assert_alike(self.liblinear_predict(self.export(model, "liblinear", "m"), data), predict(model, data), 1e-5)
+
+    def test_a_model_of_a_table_runs_in_liblinear(self) -> None:
+        lines = libsvm_lines(300, [0, 1, 2], features=8)
+        cells = [[entry.split(":")[-1] for entry in line.split()] for line in lines]
+        table = write_csv(self.folder / "data.csv", [["label", *"abcdefgh"], *cells])
+        train(table, "-o", model := self.folder / "model.json", "--model", "ovr")
+        got = self.liblinear_predict(self.export(model, "liblinear", "m"), self.file("data.svm", lines))
+        self.assert_alike(got, predict(model, table), 1e-5)
+
+    def test_liblinear_models_load(self) -> None:
+        model = self.folder / "model"
+        for labels in ([1, -1], [-1, 1], [0, 5], [5, 0], [7, -2, 4, 0]):
+            data = self.file("data.svm", libsvm_lines(300, labels))
+            for options in ("-s 0", "-s 6 -B 1", "-s 7 -B 2.5", "-s 0 -B 0"):
+                run("liblinear-train", *options.split(), data, model)
+                self.assert_alike(predict(model, data), self.liblinear_predict(model, data), 1e-5)
+        run("liblinear-train", "-s", "2", data, model)
+        self.assertIn("-s 0, 6 or 7", run(HYPERPLANE, "predict", model, data, status=1).stderr)
+
+    def test_a_refusal_writes_nothing(self) -> None:
+        model, output = self.folder / "model.json", self.folder / "output"
+        train(self.table("train.csv", raw_rows(100, 3, 0, 1)), "-o", model, "--text", "way")
+        for kind, words in [("c", "free text"), ("onnx", "free text"), ("liblinear", "--model ovr")]:
+            self.assertIn(words, run(HYPERPLANE, "export", model, "--format", kind, "-o", output, status=1).stderr)
+        run(HYPERPLANE, "export", model, "--format", "c", "-o", model, status=2)
+        self.assertFalse(output.exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
