@@ -228,7 +228,9 @@ InferredFit infer_design(Rule rule, Options options, const Design& design, Label
   tolerance = std::min(tolerance, 1e-10);
   auto [model, report] = fit_closely(options);
   if (report.stop == Stop::separable) {
-    refuse_inference("the classes are separable, so no finite weights are best; use a penalty to get a model");
+    refuse_inference(
+        "the classes are separable on some or all rows, so no finite weights are best; merge rare levels, leave "
+        "columns out, or use a penalty");
   }
   if (!report.converged && report.stop != Stop::stalled) refuse_inference(describe(report.stop));
   inquiry.settle_from(model);
