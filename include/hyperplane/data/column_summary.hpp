@@ -59,22 +59,14 @@ struct ColumnSummary {
   /// Returns the number of the cell's level, if it has one.
   int add(const Table& table, Index row, Index column, CellMemo<int>& memo) {
     const Cell cell = table.cell(row, column);
-    if (cell.is_missing()) return ++missing, Dictionary::absent;
-    if (const auto number = table.number(cell)) {
-      numbers.add(*number);
-    } else if (words++ == 0) {
-      first_word = concat(table.place(row, column), ": ", in_quotes(table.text(cell)));
+    if (cell.is_plain_number()) {
+      numbers.add(cell.plain_number());
+    } else if (cell.is_word()) {
+      add_word(table, row, column);
+    } else {
+      ++missing;
     }
-    if (!has_all_levels) return Dictionary::absent;
-    const int level = memo.recall(column, cell, [&] { return levels.add(table.text(cell), 0); });
-    levels.count(level);
-    if (level_limit > 0 && levels.size() > level_limit) {
-      fail(table.place(row, column), " has more than the limit of ", level_limit, " different values",
-           level_limit == limits::classes ? " for a label; name a column of classes with --label"
-                                          : "; leave it out with --drop");
-    }
-    if (level_limit == 0 && level + 1 == levels.size()) has_all_levels = levels.size() < useful_levels();
-    return level;
+    return has_all_levels && !cell.is_missing() ? add_level(table, row, column, memo) : Dictionary::absent;
   }
 
   void merge(const ColumnSummary& other) {
@@ -87,8 +79,34 @@ struct ColumnSummary {
   }
 
  private:
+  void add_word(const Table& table, Index row, Index column) {
+    const Cell cell = table.cell(row, column);
+    if (const auto number = table.number(cell)) {
+      numbers.add(*number);
+    } else if (words++ == 0) {
+      first_word = concat(table.place(row, column), ": ", in_quotes(table.text(cell)));
+    }
+  }
+
+  int add_level(const Table& table, Index row, Index column, CellMemo<int>& memo) {
+    const Cell cell = table.cell(row, column);
+    const int level = memo.recall(column, cell, [&] { return levels.add(table.text(cell), 0); });
+    levels.count(level);
+    if (level_limit > 0 && levels.size() > level_limit) {
+      fail(table.place(row, column), " has more than the limit of ", level_limit, " different values",
+           level_limit == limits::classes ? " for a label; name a column of classes with --label"
+                                          : "; leave it out with --drop");
+    }
+    if (level_limit == 0 && level + 1 == levels.size()) has_all_levels = levels.size() < useful_levels();
+    return level;
+  }
+
   /// Words may be categories; whole numbers that do not repeat may be ids; few other numbers may be classes.
-  Index useful_levels() const { return words > 0 ? 100'000 : numbers.whole && novelty() > 0.9 ? 4096 : 64; }
+  Index useful_levels() const {
+    if (words > 0) return 100'000;
+    if (!numbers.whole) return 12;
+    return novelty() > 0.9 ? 4096 : 64;
+  }
 };
 
 /// Names such as "id", "user_id", "PassengerId" or "Unnamed: 0", and the blank above R's row names.

@@ -50,12 +50,7 @@ class TrainingRun {
     std::vector<Split<RowNumbers>> splits;
     if (options_.folds != 0) {
       const Labels fold_of_row = stratified_folds(data_.y, options_.folds, options_.split.seed, data_.class_names);
-      splits.resize(to_size(options_.folds));
-      for (Index row = 0; row < rows; ++row) {
-        for (int fold = 0; fold < options_.folds; ++fold) {
-          (fold == fold_of_row[row] ? splits[to_size(fold)].test : splits[to_size(fold)].train).push_back(row);
-        }
-      }
+      for (int fold = 0; fold < options_.folds; ++fold) splits.push_back(rows_by_side(fold_of_row, fold));
       start_scores(rows, concat(rows, " rows, each held out once in ", options_.folds, " folds"));
       return splits;
     }
@@ -66,12 +61,21 @@ class TrainingRun {
       start_scores(rows, count_of(rows, "training row"));
       return splits;
     }
-    std::sort(split.train.begin(), split.train.end());
-    std::sort(split.test.begin(), split.test.end());
+    std::vector<int> held_out(to_size(rows));
+    for (const Index row : split.test) held_out[to_size(row)] = 1;
+    split = rows_by_side(held_out, 1);
     check_all_classes_train(split.train);
     start_scores(std::ssize(split.test), count_of(std::ssize(split.test), "held-out row"));
     splits.push_back(std::move(split));
     return splits;
+  }
+
+  /// In the file's order, in which rows are the quickest to read.
+  static Split<RowNumbers> rows_by_side(const LabelsView& part_of_row, int held_out) {
+    Split<RowNumbers> split;
+    for (Index row = 0; row < part_of_row.size(); ++row)
+      (part_of_row[row] == held_out ? split.test : split.train).push_back(row);
+    return split;
   }
 
   void start_scores(Index rows, std::string description) {
