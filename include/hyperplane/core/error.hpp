@@ -1,6 +1,7 @@
 // The exception that the library throws, and how its messages are put together.
 #pragma once
 
+#include <initializer_list>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -16,18 +17,46 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
+/// Anything that a stream can print. Messages are many, so their parts are erased to this and joined by one function.
+class Printable {
+ public:
+  template <class T>
+  Printable(const T& value) : value_(&value), print_(print_as<T>) {}
+  template <std::size_t Size>
+  Printable(const char (&text)[Size]) : value_(text), print_(print_text) {}
+
+  void print(std::ostream& out) const { print_(out, value_); }
+
+ private:
+  static void print_text(std::ostream& out, const void* text) { out << static_cast<const char*>(text); }
+
+  template <class T>
+  static void print_as(std::ostream& out, const void* value) {
+    out << *static_cast<const T*>(value);
+  }
+
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+inline std::string concat_all(std::initializer_list<Printable> parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  for (const Printable& part : parts) part.print(text);
+  return text.str();
+}
+
+[[noreturn]] inline void fail_with(std::initializer_list<Printable> parts) { throw Error(concat_all(parts)); }
+
 /// Joins text and numbers, alike in every locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  (text << ... << parts);
-  return text.str();
+  return concat_all({parts...});
 }
 
 template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  throw Error(concat(parts...));
+  fail_with({parts...});
 }
 
 }  // namespace detail

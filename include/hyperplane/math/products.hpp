@@ -54,7 +54,7 @@ HYPERPLANE_INLINE void outer_tile(const Product<T>& product, Index row, Index co
 template <class P, int Height, int Width, class T>
 HYPERPLANE_INLINE void outer_strip(const Product<T>& product, Index row, Index col) {
   for (; row + Height <= product.c.rows; row += Height) outer_tile<P, Height, Width>(product, row, col);
-  if constexpr (Height > 1) outer_strip<P, Height / 2, Width>(product, row, col);
+  if constexpr (Height > 1) outer_strip<P, Width == 1 ? 1 : Height / 2, Width>(product, row, col);
 }
 
 template <Real T>
@@ -132,7 +132,7 @@ HYPERPLANE_INLINE void dot_tile(const Product<T>& product, Index row, Index col)
 template <class P, int Height, int Width, class T>
 HYPERPLANE_INLINE void dot_strip(const Product<T>& product, Index row, Index col) {
   for (; row + Height <= product.c.rows; row += Height) dot_tile<P, Height, Width>(product, row, col);
-  if constexpr (Height > 1) dot_strip<P, Height / 2, Width>(product, row, col);
+  if constexpr (Height > 1) dot_strip<P, Width == 1 ? 1 : Height / 2, Width>(product, row, col);
 }
 
 template <Real T>

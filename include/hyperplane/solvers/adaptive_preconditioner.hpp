@@ -36,12 +36,12 @@ class AdaptivePreconditioner {
   }
 
   /// Refreshes once the passes made with an inexact Hessian, weighted by how inexact, have cost as much as a new one.
-  bool due(bool nearly_done) const {
+  bool due(bool in_doubt) const {
     const double noise = diagonal() || draws_ >= context_.survey.rows ? 0 : std::sqrt(columns() / draws_);
-    const double error = nearly_done && whole() ? 1 : drift_.share + (whole() ? TUNE("noise", 0.3) * noise : 0);
+    const double error = in_doubt && whole() ? 1 : drift_.share + (whole() ? TUNE("noise", 0.3) * noise : 0);
     const double passes = to_double(context_.monitor.passes() - refreshed_at_);
     return error * passes * step_cost(kind_) >
-               (whole() ? TUNE("due", 0.1) : TUNE("bdue", 0.3)) * refresh_cost(kind_, wanted_draws()) ||
+               (whole() ? TUNE("due", 0.1) : TUNE("bdue", 0.4)) * refresh_cost(kind_, wanted_draws()) ||
            outgrown();
   }
 
@@ -120,7 +120,7 @@ class AdaptivePreconditioner {
     return stronger() != kind_ && spent > fit_cost(stronger());
   }
 
-  double least_draws() const { return TUNE("rho", 6) * columns() + 200; }
+  double least_draws() const { return TUNE("rho", 4) * columns() + 200; }
 
   /// Later estimates get more rows, since they serve longer and are asked for more digits.
   double wanted_draws() const {

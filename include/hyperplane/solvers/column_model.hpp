@@ -116,7 +116,7 @@ class ColumnModel {
       for (Index a = 0; a < size; ++a) image[a] = residual[a] / diagonal_[free[to_size(a)]];
       const double previous_norm = std::exchange(norm, dot(residual, image));
       if (step == 0) first_norm = norm;
-      if (norm <= TUNE("cgtol", 1e-3) * first_norm / (1 + round * round)) return;
+      if (norm <= TUNE("cgtol", 0.02) * first_norm / (1 + round * round)) return;
       scale(norm / previous_norm, direction.data(), size);
       add_scaled(1, image, direction);
       multiply(free, direction, state, image);

@@ -43,14 +43,25 @@ class Curvature {
   Curvature(const Problem& problem, const Survey& survey, const Objective& objective)
       : problem_(problem), survey_(survey), residuals_(objective.residuals()) {}
 
-  double probability(Index plane, Index row) const {
-    return double{residuals_(plane, row)} + (problem_.target(row) == (problem_.planes == 1 ? 1 : plane));
+  /// A badly misclassified row pulls at full strength but has no curvature, so Newton's step for it has no bound. While
+  /// steps still gain much, or have to be shortened, the probability of each row's own class therefore gets a floor.
+  void adapt_floor(double step_length, double relative_gain) {
+    floor_ = std::min(0.25, std::max(3 * relative_gain, step_length < 1 ? floor_ : TUNE("keep", 0.3) * floor_));
+    if (floor_ < 3e-3) floor_ = 0;
+  }
+  void drop_floor() { floor_ = 0; }
+  bool remembers_floor() const { return remembered_floor_; }
+
+  /// Of a softmax class.
+  double probability(Index k, Index row) const {
+    const double lift = std::max(0.0, floor_ - 1 - residuals_(problem_.target(row), row));
+    return (double{residuals_(k, row)} + (problem_.target(row) == k ? 1 + lift : 0)) / (1 + lift);
   }
 
   /// A row's weight times p(1 - p).
   double at(Index plane, Index row) const {
     const double miss = std::abs(residuals_(plane, row));
-    return problem_.row_weight(row) * miss * (1 - miss);
+    return problem_.row_weight(row) * miss * std::max(1 - miss, floor_);
   }
 
   /// A row's importance is its curvature times its leverage. Returns, for each hyperplane, the importance at which
@@ -126,6 +137,7 @@ class Curvature {
   }
 
   void remember() {
+    remembered_floor_ = floor_ > 0;
     remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
     for_each_plane([&](Index k) { std::copy_n(residuals_.at(k), residuals_.row_step, remembered_.at(k)); });
   }
@@ -151,12 +163,15 @@ class Curvature {
 
   template <class P>
   HYPERPLANE_INLINE P in_block(Block block, Index row) const {
-    const P residual = P::load(residuals_.at(block.first) + row);
-    if (block.first == block.second) return from_residual(residual);
+    const P miss = magnitude(P::load(residuals_.at(block.first) + row));
+    const P floor = P::all(static_cast<float>(floor_));
+    if (block.first == block.second) return miss * at_least(P::all(1) - miss, floor);
     const P target = P::load_first(problem_.targets.data() + row, problem_.rows() - row, -1);
-    const auto own = [&](Index k)
-                         HYPERPLANE_KERNEL { return if_equal(target, P::all(static_cast<float>(k)), P::all(1), P{}); };
-    return (residual + own(block.first)) * (P::load(residuals_.at(block.second) + row) + own(block.second));
+    const auto probability = [&](Index k) HYPERPLANE_KERNEL {
+      const P residual = P::load(residuals_.at(k) + row);
+      return if_equal(target, P::all(static_cast<float>(k)), at_least(residual + P::all(1), floor), residual);
+    };
+    return probability(block.first) * probability(block.second);
   }
 
   template <class Body>
@@ -186,7 +201,7 @@ class Curvature {
       P total{};
       Wide hidden{};
       for (Index row = 0; row < problem_.rows(); row += P::lanes) {
-        const P now = in_block<P>({plane, plane}, row);
+        const P now = from_residual(P::load(residuals_.at(plane) + row));
         const P then = from_residual(P::load(remembered_.at(plane) + row));
         const P leverage = P::load(survey_.leverages.data() + row);
         changed = multiply_add(magnitude(now - then), leverage, changed);
@@ -207,6 +222,8 @@ class Curvature {
   Strided<const float> residuals_;
   Buffer<float> storage_;
   Strided<float> remembered_;
+  double floor_ = 0;
+  bool remembered_floor_ = false;
 };
 
 }  // namespace hyperplane::detail

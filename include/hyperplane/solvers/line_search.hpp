@@ -14,6 +14,9 @@ struct Step {
   double length = 0;
   /// Where the minimum along the line probably is, as judged from the slopes.
   double best_length = 0;
+
+  /// Whether the objective behaved much as the quadratic model said it would.
+  bool as_predicted() const { return length >= 0.3 && best_length <= 2.5 * length; }
 };
 
 /// A point on the line, with its value relative to the start.
@@ -31,8 +34,8 @@ inline double interpolate(const Trial& low, const Trial& high) {
   const double secant = (high.rise - low.rise) / width;
   const double vertex = -low.slope / (2 * (secant - low.slope));
   const double kink = (high.slope - secant) / (high.slope - low.slope);
-  const bool parabola = vertex > TUNE("vertex", 0.15) || (low.length == 0 && std::abs(kink - 0.5) < TUNE("band", 0.05));
-  const double guess = parabola ? std::min(vertex, kink) : TUNE("wall", 0.8) * kink;
+  const bool parabola = vertex > 0.25 || (low.length == 0 && std::abs(kink - 0.5) < 0.12);
+  const double guess = parabola ? std::min(vertex, kink) : 0.7 * kink;
   return low.length + width * (is_finite(guess) ? std::clamp(guess, 1e-3, 0.7) : 0.5);
 }
 
@@ -52,7 +55,7 @@ Step search_line(Objective& objective, const Point& from, const Parameters& dire
     // Near the optimum the decrease drowns in rounding errors, but the slope does not.
     const bool level = std::abs(trial.rise) <= 1e-10 * from.value && trial.slope <= -0.5 * start_slope;
     if (is_finite(trial.rise) && is_finite(trial.slope) && (trial.rise <= 1e-3 * length * start_slope || level)) {
-      if (!high || trial.slope >= TUNE("wolfe", 0.7) * start_slope || trials > 12) {
+      if (!high || trial.slope >= 0.7 * start_slope || trials > 12) {
         return {length, length / std::max(1 - trial.slope / start_slope, 0.1)};
       }
       low = trial;

@@ -18,9 +18,10 @@ inline double violation(double gradient, double weight, double l1) {
 
 class Optimality {
  public:
-  explicit Optimality(const Context& context) : problem_(context.problem), survey_(context.survey) {
+  explicit Optimality(const Context& context)
+      : problem_(context.problem), survey_(context.survey), curvature_(context.curvature) {
     for (Index col = 0; col < problem_.cols(); ++col) {
-      long_row_ += survey_.mean_squares[col] * std::sqrt(survey_.rows);
+      row_square_ += survey_.mean_squares[col];
       if (survey_.has_outliers(col)) outlier_columns_.push_back(col);
     }
   }
@@ -46,13 +47,18 @@ class Optimality {
   /// Rows whose loss is fading away can pin the weights by their curvature until they are all but gone, unless the L2
   /// penalty bends the objective more than they can. So with a weak penalty, no row may have faded in the last step.
   bool curvature_holds(const Drift& drift, const Drift& last_drift, double allowance) const {
-    if (allowance * long_row_ <= TUNE("strict", 30) * problem_.l2) return drift.hidden_loss <= allowance / 4;
-    return std::max(drift.hidden_loss, last_drift.hidden_loss) <= 1e-8 * allowance;
+    if (curvature_.remembers_floor()) return false;
+    const double harmless = TUNE("strict", 30) * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
+    if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
+    return std::max(drift.hidden_loss, last_drift.hidden_loss) <= std::max(harmless / 4, 1e-13 * allowance);
   }
 
-  /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum.
+  /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum. The intercepts
+  /// have no penalty, so what settling them could add to the other slopes counts too.
   bool bounded_by_penalty(const Point& point, double allowance) const {
-    return dot(point.gradient, point.gradient) <= problem_.l2 * allowance;
+    const double* intercepts = problem_.intercepts(point.gradient);
+    return dot(point.gradient, point.gradient) + dot(intercepts, intercepts, problem_.planes) * row_square_ <=
+           problem_.l2 * allowance;
   }
 
   /// Whether the last fifth of the steps gained less than `gain`. At a steady rate, that stretch brings more than a
@@ -71,8 +77,9 @@ class Optimality {
  private:
   const Problem& problem_;
   const Survey& survey_;
+  const Curvature& curvature_;
   std::vector<Index> outlier_columns_;
-  double long_row_ = 0;  // a generous estimate of a row's squared length
+  double row_square_ = 0;  // the mean squared length of a row
   std::vector<double> values_;
 };
 
@@ -98,10 +105,12 @@ class Separation {
 
   void look() {
     looked_ = true;
+    context_.curvature.drop_floor();
     for_each_curvature([&](double curvature) { earlier_.push_back(curvature); });
   }
 
   bool some_rows_faded(const Point& point) const {
+    context_.curvature.drop_floor();
     double faded = 0;
     auto earlier = earlier_.begin();
     for_each_curvature([&](double curvature) {

@@ -42,10 +42,11 @@ class ProximalNewton {
             decrease, set_.size(), model_.index(), set_.complete(), age_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
-      if (optimal &&
-          (optimality_.curvature_holds(drift, drift_, allowance) || (age_ == 0 && decrease <= 1e-16 * point_.value)))
+      if (optimal && (optimality_.curvature_holds(drift, drift_, allowance) ||
+                      (age_ == 0 && !context_.curvature.remembers_floor() && decrease <= 1e-16 * point_.value)))
         return Stop::converged;
       if (!wanted) return Stop::cancelled;
+      if (optimal) context_.curvature.drop_floor();
       stale_ = optimal || !stepped || needs_precision();
       precise_ |= needs_precision();
       if (!optimal && (!stepped || optimality_.stuck())) {
@@ -80,7 +81,7 @@ class ProximalNewton {
     // The columns in the set are the commoner ones, and may well hold most of the entries.
     const double sweep = size * context_.survey.rows * std::min(1.0, (context_.survey.row_entries + 1) / columns());
     return problem_.distributed() ||
-           (fits && matrix_cost() + 3 * Costs::factorization(size) < TUNE("colcost", 30) * sweep + 1e6);
+           (fits && matrix_cost() + 3 * Costs::factorization(size) < TUNE("colcost", 8) * sweep + 1e6);
   }
 
   /// Returns how far the curvature has drifted from the model's.
@@ -120,7 +121,7 @@ class ProximalNewton {
     direction_.setZero(problem_.size());
     with_model([&](auto& model) {
       Lasso lasso(model, start, gradient, penalties);
-      decrease = lasso.minimize(model_.index() == 1 ? TUNE("mprec", 0.003) : TUNE("cprec", 0.05), 1e-4 * allowance);
+      decrease = lasso.minimize(model_.index() == 1 ? TUNE("mprec", 0.003) : TUNE("cprec", 0.2), 1e-4 * allowance);
       for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
     });
     return decrease;
@@ -147,6 +148,7 @@ class ProximalNewton {
       return false;
     }
     if (age_ == 0 && step.length < 1) effort_ *= 2;
+    context_.curvature.adapt_floor(step.length, 1 - trial_.value / point_.value);
     if (auto* matrix = std::get_if<MatrixModel>(&model_)) {
       matrix->learn(set_.pick(trial_.parameters) - set_.pick(point_.parameters),
                     set_.pick(trial_.gradient) - set_.pick(point_.gradient));

@@ -39,7 +39,8 @@ class QuasiNewton {
         separation_->look();
       if (optimal()) return verdict();
       if (context_.monitor.passes() >= settings_.max_passes) return Stop::pass_limit;
-      if (!preconditioner_.fresh() && preconditioner_.due(nearly_done(allowance()))) {
+      if (!preconditioner_.fresh() &&
+          preconditioner_.due(nearly_done(allowance()) || last_step_.length < TUNE("redo", 0.3))) {
         refresh();
         find_direction();
         if (optimal()) return verdict();
@@ -65,6 +66,7 @@ class QuasiNewton {
     const double allowed = allowance();
     if (!nearly_done(allowed) || !optimality_.outliers_are_settled(point_, allowed)) return false;
     if (optimality_.bounded_by_penalty(point_, allowed) || decrease_ <= 1e-17 * point_.value) return true;
+    if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
     if (!preconditioner_.whole())
       return optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.25) : 1));
     return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), allowed) &&
@@ -77,9 +79,11 @@ class QuasiNewton {
   }
 
   void refresh() {
+    if (nearly_done(allowance())) context_.curvature.drop_floor();
+    // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
+    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3))
+      memory_.clear();
     preconditioner_.refresh();
-    if (preconditioner_.whole() && TUNE("clear", 1) > 0) memory_.clear();
-    if (!preconditioner_.whole() && TUNE("bclear", 0) > 0) memory_.clear();
   }
 
   void find_direction() {
@@ -105,9 +109,11 @@ class QuasiNewton {
     if (step.length == 0) return false;
     if (preconditioner_.fresh() && step.best_length < TUNE("more", 0.5)) preconditioner_.draw_more();
     // Far from the optimum the curvature falls along each step, so Newton's steps are too short again and again.
-    stretch_ = preconditioner_.whole() && decrease_ > TUNE("far", 0.02) * trial_.value
+    stretch_ = preconditioner_.whole() && context_.problem.planes == 1 && decrease_ > TUNE("far", 0.02) * trial_.value
                    ? std::clamp(step.best_length, 1.0, TUNE("stretch", 2))
                    : 1;
+    context_.curvature.adapt_floor(step.length, 1 - trial_.value / point_.value);
+    last_step_ = step;
     memory_.remember(point_, trial_);
     std::swap(point_, trial_);
     preconditioner_.note_step();
@@ -137,6 +143,7 @@ class QuasiNewton {
   std::optional<Separation> separation_;
   Parameters direction_;
   double decrease_ = 0;  // that the quadratic model predicts for a full step
+  Step last_step_{1, 1};
   double stretch_ = 1;
   int setbacks_ = 0;
 };

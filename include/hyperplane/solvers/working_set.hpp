@@ -41,7 +41,7 @@ class WorkingSet {
   bool update(const Point& point) {
     std::vector<Index> places;
     std::vector<Candidate> candidates;
-    const double near = TUNE("near", 0.8) * problem_.l1;
+    const double near = TUNE("near", 0.6) * problem_.l1;
     complete_ = chosen_;
     for (Index place = 0; place < problem_.weight_count(); ++place) {
       const double pull = std::abs(point.gradient[place]);
@@ -59,7 +59,7 @@ class WorkingSet {
 
     complete_ = true;
     const Index room =
-        static_cast<Index>(TUNE("room", 1000)) + static_cast<Index>(TUNE("grow", 2)) * std::ssize(places);
+        static_cast<Index>(TUNE("room", 3000)) + static_cast<Index>(TUNE("grow", 2)) * std::ssize(places);
     if (std::ssize(candidates) > room) {
       std::nth_element(candidates.begin(), candidates.begin() + room, candidates.end());
       complete_ = candidates[to_size(room)].first > 0;
