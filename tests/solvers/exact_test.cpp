@@ -1,0 +1,109 @@
+// Each method of the exact solver, on data of the shape that calls for it, against the optimality conditions.
+#include <hyperplane/classifiers/classifiers.hpp>
+
+#include "support/checks.hpp"
+#include "support/problems.hpp"
+#include "support/reference.hpp"
+
+namespace exact_test {
+
+using support::near;
+
+struct Shape {
+  const char* method;
+  hp::Index rows;
+  hp::Index cols;
+  int classes;
+  double density;
+  double l2;
+  double l1 = 0;
+};
+
+const Shape shapes[] = {
+    {"a sampled Hessian", 6000, 40, 2, 1, 1},
+    {"a sampled softmax Hessian", 3000, 8, 6, 1, 0.1},
+    {"a block for each class", 900, 30, 25, 1, 1},
+    {"a start from a subsample", 40000, 3, 3, 1, 1},
+    {"the row space", 30, 900, 3, 1, 0.01},
+    {"a scattered Hessian", 8000, 90, 2, 0.04, 1},
+    {"dual steps", 900, 700, 2, 0.003, 1},
+    {"dual softmax steps", 900, 700, 11, 0.003, 1},
+    {"the diagonal", 500, 1500, 3, 0.01, 0.5},
+    {"L1 with a matrix", 2000, 30, 4, 1, 0, 15},
+    {"an elastic net", 500, 30, 2, 1, 5, 5},
+    {"L1 through columns", 2500, 1200, 2, 0.01, 0, 0.5},
+    {"softmax L1 through columns", 900, 600, 4, 0.01, 0, 0.5},
+};
+
+TEST_CASE("every method meets the optimality conditions, with the same bits on any threads") {
+  for (const Shape& shape : shapes) {
+    for (const bool intercept : {true, false}) {
+      CAPTURE(std::string(shape.method));
+      CAPTURE(intercept);
+      const auto problem = support::random_problem(shape.rows, shape.cols, shape.classes, 21, shape.density);
+      const hp::SparseMatrix<double> sparse = problem.x.sparseView();
+      const Eigen::VectorXd weights =
+          intercept ? Eigen::VectorXd::LinSpaced(shape.rows, 0.5, 1.5).eval() : Eigen::VectorXd::Ones(shape.rows);
+      const auto fit = [&](double tolerance, int threads) {
+        const hp::Rule rule = shape.classes == 2 ? hp::Rule::logistic : hp::Rule::softmax;
+        const hp::Options options{
+            .l2 = shape.l2, .l1 = shape.l1, .intercept = intercept, .solver = hp::Exact{tolerance}, .threads = threads};
+        return shape.density < 1 ? hp::fit(rule, options, sparse, problem.y, weights)
+                                 : hp::fit(rule, options, problem.x, problem.y, weights);
+      };
+      const auto precise = fit(1e-13, 0);
+      const support::Reference reference(problem.x, problem.y, weights, shape.l2, shape.l1, intercept, precise.model);
+      CHECK(precise.report.converged);
+      CHECK(precise.report.objective == near(reference.value(), 1e-11));
+      CHECK(reference.violation() < 1e-5 * std::sqrt(reference.value() + 1));
+      if (shape.l1 > 0) CHECK((precise.model.weights().array() == 0).count() > 0);
+
+      const auto usual = fit(1e-6, 1);
+      CHECK(usual.report.converged);
+      CHECK(usual.report.objective == near(precise.report.objective, 1e-6));
+      CHECK(usual.model.weights() == fit(1e-6, 3).model.weights());
+    }
+  }
+}
+
+TEST_CASE("a few very long rows make the dual method hand over") {
+  auto problem = support::random_problem(3000, 700, 2, 22, 0.003);
+  for (hp::Index row = 1; row < 100; row += 10) problem.x.row(row).setLinSpaced(20, 20 + static_cast<double>(row));
+  const auto fit = hp::LogisticRegression().fit(hp::SparseMatrix<double>(problem.x.sparseView()), problem.y);
+  CHECK(fit.report.converged);
+  CHECK(fit.report.objective ==
+        near(hp::LogisticRegression({.solver = hp::Exact{1e-11}}).fit(problem.x, problem.y).report.objective, 1e-6));
+}
+
+TEST_CASE("the gradient matches finite differences") {
+  const auto data = support::random_problem(37, 3, 3, 23);
+  const hp::detail::Design design(hp::detail::strided(data.x));
+  const std::vector<hp::detail::Shift> shifts{{1, 2.5}};
+  for (const hp::Index planes : {1, 3}) {
+    hp::detail::Problem problem{.design = design, .planes = planes, .l2 = 0.3};
+    for (const int label : data.y) problem.targets.push_back(static_cast<float>(planes == 1 ? label % 2 : label));
+    hp::detail::Monitor monitor;
+    hp::detail::Objective objective(problem, monitor, shifts);
+    hp::detail::Point point{Eigen::VectorXd::LinSpaced(problem.size(), -1, 2)};
+    objective.evaluate(point);
+    for (hp::Index i = 0; i < problem.size(); ++i) {
+      const Eigen::VectorXd step = 1e-5 * Eigen::VectorXd::Unit(problem.size(), i);
+      const double rise = objective.value(point.parameters + step) - objective.value(point.parameters - step);
+      CHECK(point.gradient[i] == near(rise / 2e-5, 1e-6));
+    }
+  }
+}
+
+TEST_CASE("the pass limit is reported, not hidden") {
+  const auto problem = support::random_problem(300, 500, 3, 24, 0.004);
+  const hp::SparseMatrix<double> sparse = problem.x.sparseView();
+  for (const double l1 : {0.0, 0.1}) {
+    const hp::SoftmaxRegression trainer({.l1 = l1, .solver = hp::Exact{.max_passes = 3}});
+    for (const auto& fit : {trainer.fit(problem.x, problem.y), trainer.fit(sparse, problem.y)}) {
+      CHECK(fit.report.stop == hp::Stop::pass_limit);
+      CHECK_FALSE(fit.report.converged);
+    }
+  }
+}
+
+}  // namespace exact_test
