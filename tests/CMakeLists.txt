@@ -20,6 +20,13 @@ function(hyperplane_suite name)
 endfunction()
 
 hyperplane_suite(fitting_tests core math model solvers classifiers)
+# The plain run takes the widest kernels that the CPU has. Eigen's own threads must not change a result either.
+foreach(set IN ITEMS avx2 baseline)
+  add_test(NAME fitting_tests_${set} COMMAND fitting_tests)
+endforeach()
+set_tests_properties(fitting_tests_avx2 PROPERTIES ENVIRONMENT "HYPERPLANE_ISA=avx2;OMP_NUM_THREADS=3")
+set_tests_properties(fitting_tests_baseline PROPERTIES ENVIRONMENT "HYPERPLANE_ISA=baseline;OMP_NUM_THREADS=1")
+
 hyperplane_suite(workflow_tests data evaluation pipeline plot io)
 target_link_libraries(workflow_tests PRIVATE hyperplane::model_file hyperplane::onnx)
 
