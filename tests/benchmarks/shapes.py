@@ -26,7 +26,7 @@ from jobs import objective
 from peers import Run
 from yardstick import build_driver, time_peer
 
-TARGET, TOLERANCE, PATIENCE = 2, 1e-6, 40  # times the peer; distance from the optimum; seconds for one peer run
+TARGET, TOLERANCE, PATIENCE = 2, 1e-6, 20  # times the peer; distance from the optimum; seconds for one peer run
 
 
 @dataclass
@@ -42,8 +42,8 @@ class Shape:
         return "-".join([self.data, *marks])
 
     def stored(self, data: Data) -> Data:
-        convert = {"rows": lambda x: x, "columns": np.asfortranarray, "float": lambda x: x.astype(np.float32)}
-        return replace(data, x=convert[self.storage](data.x))
+        x = data.x.astype(np.float32) if self.storage == "float" else data.x
+        return replace(data, x=np.asfortranarray(x) if self.storage == "columns" else x)
 
 
 SHAPES = [
