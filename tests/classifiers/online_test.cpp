@@ -40,7 +40,7 @@ TEST_CASE("one pass over unscaled rows comes close to the exact model, in batche
   data.x.col(1).array() += 1e6;
   data.x.col(2).head(3) *= 1e-9;
   for (const auto& [rule, batch] : {std::pair(Rule::softmax, 1), {Rule::one_vs_one, 50}, {Rule::one_vs_rest, 8000}}) {
-    for (const double l2 : {0.0, 300.0}) {
+    for (const double l2 : {0.0, 100.0}) {
       hp::OnlineLearner learner(rule, {.l2 = l2}, {{0, 1, 2}, 6, 8000});
       feed(learner, data, 0, 8000, batch);
       const auto exact = hp::fit(rule, {.l2 = l2}, data.x, data.y).model;

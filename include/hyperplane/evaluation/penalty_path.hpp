@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include <hyperplane/classifiers/members.hpp>
@@ -99,10 +101,44 @@ inline PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, co
   return {highest > 0 ? highest * (1 + 1e-9) : 1, std::sqrt(*least) / 10};
 }
 
-/// Only the exact solver ends at the same model from any start.
-inline void continue_from(const Model<double>& model, Options& options) {
-  if (std::holds_alternative<Exact>(options.solver)) options.start = model;
-}
+/// Starts each fit along falling penalties where the two before it point.
+class WarmStart {
+ public:
+  /// Only the exact solver ends at the same model from any start, so the others keep their own.
+  void apply(double penalty, Options& options) const {
+    if (!last_ || !std::holds_alternative<Exact>(options.solver)) return;
+    options.start = last_->model;
+    if (!before_ || penalty <= 0 || before_->penalty == last_->penalty) return;
+    // Weights move about evenly with the logarithm of the penalty, but not over long distances.
+    const double span = std::log(before_->penalty / last_->penalty);
+    const double stride = std::log(last_->penalty / penalty);
+    const double reach = std::min(1.0, stride / span) / (1 + 0.1 * stride * stride);
+    Matrix<double> weights = last_->model.weights();
+    Vector<double> intercepts = last_->model.intercepts();
+    for (Index i = 0; i < weights.size(); ++i) {
+      double& weight = weights.data()[i];
+      const double next = weight + reach * (weight - before_->model.weights().data()[i]);
+      weight = options.l1 > 0 && next * weight <= 0 ? 0 : next;
+    }
+    for (Index k = 0; k < intercepts.size(); ++k)
+      intercepts[k] += reach * (intercepts[k] - before_->model.intercepts()[k]);
+    options.start =
+        Model<double>(last_->model.rule(), std::move(weights), std::move(intercepts), last_->model.classes());
+  }
+
+  void note(double penalty, Model<double> model) {
+    before_ = std::exchange(last_, Waypoint{penalty, std::move(model)});
+  }
+
+ private:
+  struct Waypoint {
+    double penalty;
+    Model<double> model;
+  };
+
+  std::optional<Waypoint> before_;
+  std::optional<Waypoint> last_;
+};
 
 inline PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design, const LabelsView& y,
                                        const PathOptions& options, const NumbersView& weights) {
@@ -119,11 +155,13 @@ inline PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design,
   }
   TileBuffer cache;
   const Design cached = design.cached(cache);
+  WarmStart start;
   for (const double penalty : path.penalties) {
     set_penalty(trainer.options, options.penalty, penalty);
+    start.apply(penalty, trainer.options);
     const Fit<double>& fit = path.fits.emplace_back(fit_weighted(trainer, cached, y, weights));
     if (fit.report.stop == Stop::cancelled) break;
-    continue_from(fit.model, trainer.options);
+    start.note(penalty, fit.model);
   }
   path.penalties.resize(path.fits.size());
   return path;

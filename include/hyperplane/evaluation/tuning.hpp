@@ -81,7 +81,7 @@ class PenaltySearch {
   struct Descent {
     std::vector<double> losses;
     double weight = 0;
-    std::optional<Model<double>> last;
+    WarmStart start;
   };
 
   static std::size_t least(const std::vector<double>& losses) {
@@ -111,15 +111,20 @@ class PenaltySearch {
   void descend(Fold& fold) {
     Descent& descent = descents_[to_size(fold.number)];
     const bool scouts = needed_ == 0;
+    // Held-out losses are far noisier than a fit that is this close, so only a caller who asks gets more digits.
+    auto* exact = std::get_if<Exact>(&fold.trainer.options.solver);
+    if (exact && exact->tolerance >= Exact{}.tolerance) exact->tolerance = std::max(exact->tolerance, 1e-4);
     while (scouts ? !is_deep_enough(descent.losses) : descent.losses.size() < needed_) {
-      if (descent.last) continue_from(*descent.last, fold.trainer.options);
-      set_penalty(fold.trainer.options, penalty_, grid_[descent.losses.size()]);
-      descent.last = fit_fold(fold, y_).model;
-      score(fold, descent);
+      const double penalty = grid_[descent.losses.size()];
+      set_penalty(fold.trainer.options, penalty_, penalty);
+      descent.start.apply(penalty, fold.trainer.options);
+      Model<double> model = fit_fold(fold, y_).model;
+      score(fold, model, descent);
+      descent.start.note(penalty, std::move(model));
     }
   }
 
-  void score(const Fold& fold, Descent& descent) const {
+  void score(const Fold& fold, const Model<double>& model, Descent& descent) const {
     double loss = 0;
     descent.weight = 0;
     for_each_held_out_block(fold, [&](Index first, const auto& block) {
@@ -131,7 +136,7 @@ class PenaltySearch {
       }
       const double weight = std::accumulate(weights.begin(), weights.end(), 0.0);
       if (weight == 0) return;
-      loss += weight * log_loss(truth, descent.last->predict_proba(block, 1), descent.last->classes(), weights);
+      loss += weight * log_loss(truth, model.predict_proba(block, 1), model.classes(), weights);
       descent.weight += weight;
     });
     descent.losses.push_back(descent.weight > 0 ? loss / descent.weight : 0);

@@ -106,7 +106,9 @@ class OnlineSgd {
     constexpr double telling_rows = 4096;  // and rates that are founded on fewer rows start as low as for these
     const double epochs = caution * std::max(1.0, std::min(telling_rows, rule.rows) / tally_.rows);
     state_.settle(batch, rule);
-    Scaling next = choose_scaling(batch, tally_, epochs, caution / 2 * std::max(1.0, tally_.rows / rule.rows));
+    // Each erasure by the penalties adds noise to every weight, which matters where there are few rows for each.
+    const double restraint = std::clamp(100 * to_double(batch.cols()) / rule.rows, 1.0, caution / 2);
+    Scaling next = choose_scaling(batch, tally_, epochs, restraint * std::max(1.0, tally_.rows / rule.rows));
     const bool curbed = curb_weights(batch, next);
     Parameters latest = state_.parameters(batch);
     if (curbed) mean_ = latest;
@@ -114,7 +116,7 @@ class OnlineSgd {
     state_.place(batch, std::move(latest), std::move(next));
     standardizer_.emplace(batch.design, state_.scaling.shifts, state_.scaling.scales);
     last_review_ = steps_;
-    next_review_ = steps_ + std::max(steps_ / 32, std::min(steps_ + 1, static_cast<Index>(rule.settle_rows)));
+    next_review_ = steps_ + std::max(steps_ / 512, std::min(steps_ + 1, static_cast<Index>(rule.settle_rows)));
   }
 
   /// A column whose first numbers were far smaller than its later ones has a weight that small steps cannot undo.
