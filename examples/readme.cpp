@@ -7,6 +7,5 @@ namespace hp = hyperplane;
 int main() {
   const auto [train, test] = hp::split(hp::load_iris(), {.test_fraction = 0.2, .seed = 7});
   const auto [model, report] = hp::SoftmaxRegression().fit(train.x, train.y);
-  std::cout << "accuracy " << hp::accuracy(test.y, model.predict(test.x)) << '\n'
-            << "probabilities " << model.predict_proba(test.x.row(0)).transpose() << '\n';
+  std::cout << "accuracy " << hp::accuracy(test.y, model.predict(test.x)) << '\n';
 }

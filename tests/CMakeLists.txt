@@ -34,6 +34,14 @@ if(TARGET hyperplane_cli)
   foreach(topic IN ITEMS commands endings limits)
     add_test(NAME cli_${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> ${topic})
   endforeach()
+
+  file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md)
+  add_custom_command(
+    OUTPUT snippets.cpp DEPENDS ${pages} docs/snippets.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=snippets.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/snippets.cmake)
+  add_executable(doc_snippets snippets.cpp)
+  target_link_libraries(doc_snippets PRIVATE hyperplane::model_file hyperplane::onnx)
+  add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/run $<TARGET_FILE:doc_snippets> $<TARGET_FILE:hyperplane_cli>)
 endif()
 
 if(HYPERPLANE_TOOL_TESTS)
