@@ -142,6 +142,7 @@ TEST_CASE("separable classes have no standard errors, even if only a few rows ar
     data.x.col(1).setConstant(seed % 2 == 0 ? 0 : 5);
     data.x(static_cast<hp::Index>(seed), 1) = 1;
     CHECK_ERROR("separable", hp::infer(softmax, data.x, data.y));
+    CHECK_ERROR("column 1", hp::infer(softmax, data.x, data.y));
   }
 }
 

@@ -3,19 +3,19 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
 #include <utility>
 #include <vector>
 
+#include <hyperplane/classifiers/labelling.hpp>
 #include <hyperplane/core/view.hpp>
 
 namespace hyperplane::detail {
 
 /// The labels that occur in either vector, ascending.
-inline std::vector<int> labels_in(const LabelsView& first, const LabelsView& second = {}) {
-  std::set<int> seen(first.begin(), first.end());
-  seen.insert(second.begin(), second.end());
-  return {seen.begin(), seen.end()};
+inline std::vector<int> labels_in(const LabelsView& first, const LabelsView& second) {
+  std::vector<int> both = distinct_labels(first);
+  for (const int label : distinct_labels(second)) both.push_back(label);
+  return distinct_labels(both);
 }
 
 class ClassIndex {

@@ -152,7 +152,7 @@ inline std::vector<CalibrationBin> calibration_bins(const LabelsView& truth, con
   if (count < 1 || count > most_bins) detail::fail("calibration_bins: ask for 1 to ", most_bins, " bins, not ", count);
   detail::check_one_for_each_label(truth, probabilities.size(), "probabilities");
   detail::checked_total_weight(weights, truth.size());
-  if (!positive && detail::labels_in(truth).size() == 1) {
+  if (!positive && detail::distinct_labels(truth).size() == 1) {
     detail::fail("calibration_bins: all rows are of one class; pass the label of the positive class");
   }
   const int label = detail::positive_label(truth, positive);

@@ -101,7 +101,7 @@ class Inquiry {
       }
       if (moving.empty()) return;
     }
-    refuse_inference("the classes are separable on some rows, so no finite weight is best for ", listed(moving),
+    refuse_inference("the classes are separable on some or all rows, so no finite weight is best for ", listed(moving),
                      "; merge rare levels, leave columns out, or use a penalty");
   }
 
@@ -227,13 +227,9 @@ InferredFit infer_design(Rule rule, Options options, const Design& design, Label
   double& tolerance = std::get<Exact>(options.solver).tolerance;
   tolerance = std::min(tolerance, 1e-10);
   auto [model, report] = fit_closely(options);
-  if (report.stop == Stop::separable) {
-    refuse_inference(
-        "the classes are separable on some or all rows, so no finite weights are best; merge rare levels, leave "
-        "columns out, or use a penalty");
-  }
-  if (!report.converged && report.stop != Stop::stalled) refuse_inference(describe(report.stop));
-  inquiry.settle_from(model);
+  if (report.stop == Stop::pass_limit || report.stop == Stop::cancelled) refuse_inference(describe(report.stop));
+  inquiry.settle_from(model);  // Before the fit's own verdict, because it can name the columns.
+  if (report.stop == Stop::separable) refuse_inference(describe(report.stop));
   Inference inference = inquiry.table();
   report.history.push_back(report.objective = inference.deviance / 2);
   report.converged = true;

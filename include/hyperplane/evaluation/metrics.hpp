@@ -58,7 +58,7 @@ template <Dense Probabilities, class Value>
 double mean_over_distributions(const LabelsView& truth, const Probabilities& probabilities, const LabelsView& classes,
                                const NumbersView& weights, const Value& value) {
   check_one_for_each_label(truth, probabilities.rows(), "rows of probabilities");
-  const ClassIndex index(classes.empty() ? LabelsView(labels_in(truth)) : classes);
+  const ClassIndex index(classes.empty() ? LabelsView(distinct_labels(truth)) : classes);
   if (!truth.empty() && index.size() != probabilities.cols()) {
     fail("there are ", index.size(), " classes but ", probabilities.cols(),
          " columns of probabilities; pass model.classes() to say which class each column holds");
@@ -92,7 +92,7 @@ inline Interval accuracy_interval(const LabelsView& truth, const LabelsView& pre
 /// The accuracy of always answering the most common class of these rows.
 inline double majority_baseline(const LabelsView& truth, const NumbersView& weights = {}) {
   const double total = detail::checked_total_weight(weights, truth.size());
-  const detail::ClassIndex index(detail::labels_in(truth));
+  const detail::ClassIndex index(detail::distinct_labels(truth));
   std::vector<double> sizes(index.classes().size());
   for (Index row = 0; row < truth.size(); ++row) {
     sizes[detail::to_size(index.find(truth[row], row))] += detail::weight_of(weights, row);
