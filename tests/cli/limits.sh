@@ -16,6 +16,10 @@ refuses 'index above the limit' train - <<<'1 2147483648:1'
 refuses 'renumber' train - <<<$'1 99999999:1\n0 1:1'
 refuses '250000000 weights' train - < <(numbered 2000 'i % 100 " " (i + 1) * 4000 ":1"')
 
+# Below the limits, a short line costs no more in a wide table than in a narrow one.
+wide_row=$(endless 1, | head -c 600000)
+refuses 'two classes' train - --no-header < <(echo "${wide_row}x" && numbered 500000 '"# remark"')
+
 refuses 'not a model file' inspect /dev/zero
 sed 's/"features": 6/"features": 2147483648/' "$here/../io/version_1.json" >huge.json
 refuses '"features" must be' inspect huge.json

@@ -36,7 +36,7 @@ TEST_CASE("the label is never a guess") {
   CHECK_ERROR("Candidates: \"a\", \"c\"", label("a,b,c"));
   CHECK_ERROR("Candidates: \"species\", \"year\"", label("species,b,year"));
   CHECK_ERROR("Candidates: \"class\", \"label\"", label("class,b,label"));
-  CHECK_ERROR("no column \"d\"; its columns are \"a\", \"b\", \"c\"", label("a,b,c", {.label = "d"}));
+  CHECK_ERROR("no column \"d\"; its header has \"a\", \"b\", \"c\"", label("a,b,c", {.label = "d"}));
   CHECK_ERROR("looks continuous", label("a,b,c", {.label = "b"}));
 }
 

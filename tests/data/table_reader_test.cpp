@@ -34,7 +34,7 @@ TEST_CASE("one table reads alike in all the ways that it gets saved") {
            "  a     b  kind\n1.5     2  x\n  3 \t4.25  y \n  5     6  \"x\"\n",
            "a b kind\n1,5 2 x\n3 4,25 y\n5 6 x\n",
            "\"a\", \"b\" ,\"kind\"\n\"1.5\", 2 , \" x\"\n3.0,425e-2,y\u00a0\n+5,6,x\n",
-           "a,b,kind,\n1.5,2,x,\n,,,\n3,4.25,y,\n  \n5,6,x,\n,,,\n",
+           "a,b,kind,\n1.5,2,x,\n\n3,4.25,y,\n  \n5,6,x,\n,,,\n",
            "a,b,kind\n1.5,2,x,\n3,4.25,y,\n5,6,x,\n",
            "Flowers, measured in May\n\na,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n",
            "Flowers,,\nExported,May,\n,,\na,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n",
@@ -78,6 +78,11 @@ TEST_CASE("headers of unusual kinds are found") {
 TEST_CASE("a quote that does not open a field is a plain character") {
   CHECK(rows_of(table_of("a,b\n5\" nail,1\n\"Stop\" she said,2\n\"x,\"\"y\"\"\r\nz\",3\n")) ==
         Rows{{"5\" nail", "1"}, {"\"Stop\" she said", "2"}, {"x,\"y\"\nz", "3"}});
+}
+
+TEST_CASE("empty rows keep their place between rows, also across chunks, and are skipped at the end") {
+  const auto row = [](int i) { return std::string(i % 1000 == 999 && i < 200'000 ? "1,2" : ","); };
+  CHECK(table_of(support::lines("a,b\n1,2", 500'000, row)).rows() == 200'001);
 }
 
 TEST_CASE("rows that start with a hash, and codes, keep their spelling") {

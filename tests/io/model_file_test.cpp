@@ -82,7 +82,7 @@ TEST_CASE("a damaged or newer file gets a clear error") {
   CHECK_ERROR("\"features\" must be a whole number", edited("\"features\": 6", "\"features\": 2147483648"));
   CHECK_ERROR("\"weights\" must be 99999999 numbers", edited("\"features\": 6", "\"features\": 99999999"));
   CHECK_ERROR("\"threshold\" is missing", edited("threshold", "limit"));
-  CHECK_ERROR("too large", edited("0.5,", "1e999,"));
+  CHECK_ERROR("is damaged", edited("0.5,", "1e999,"));
   CHECK_ERROR("\"age\" is not valid", edited("10.0", "0"));
   CHECK_ERROR("\"city\" is not valid", edited("Rome", "Oslo"));
   CHECK_ERROR("gives 7 features", edited("\"has_base\": true", "\"has_base\": false"));

@@ -71,6 +71,8 @@ TEST_CASE("a lone column of text is not split at its commas or spaces") {
       .columns = {{"note", hp::TextColumn{{"bad", "good"}, {1, 1}}}}, .file_columns = {"note", "y"}, .label = "y"};
   const hp::Pipeline pipeline(logistic(hp::Matrix<double>{{-1, 1}}), {"no", "yes"}, encoding);
   CHECK(Predicted(pipeline, "note\nwell, good\nwell, bad\n").csv == "prediction\nyes\nno\n");
+  CHECK(Predicted(pipeline, "note\n\"\"\n#good\n").csv == "prediction\nno\nyes\n");
+  CHECK(Predicted(pipeline, "note,y\nbad,\n#good,\n").csv == "prediction\nno\nyes\n");
 }
 
 TEST_CASE("class names stay text in a spreadsheet") {

@@ -80,8 +80,9 @@ class ColumnFinder {
 
   [[noreturn]] void refuse(std::string_view name) const {
     fail(layout_.file, " has no column ", in_quotes(name),
-         layout_.has_header ? "; its columns are " + listed(layout_.columns, 30)
-                            : concat("; it seems to have no header, so its columns are 1 to ", layout_.width()));
+         layout_.has_header
+             ? "; its header has " + listed(layout_.columns, 30) + " (if that line is a row, use --no-header)"
+             : concat("; it seems to have no header, so its columns are 1 to ", layout_.width()));
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include <hyperplane/data/column_summary.hpp>
 #include <hyperplane/data/sample.hpp>
 
 namespace hyperplane::detail {
@@ -71,13 +72,11 @@ class HeaderFinder {
   /// A column's values below some record, and how often they repeat that record's own.
   struct Profile {
     Index filled = 0;
-    Index numbers = 0;
     Index repeats = 0;
-    double least = 0;
-    double greatest = 0;
+    RunningMoments numbers{};
     Dictionary words{};
 
-    bool numeric() const { return 2 * numbers > filled; }
+    bool numeric() const { return 2 * numbers.count > filled; }
   };
 
   const SampleRecord& record(std::size_t i) const { return sample_.records[i]; }
@@ -92,8 +91,7 @@ class HeaderFinder {
       ++seen.filled;
       seen.repeats += field == value;
       if (const auto number = any_number(field)) {
-        seen.least = seen.numbers == 0 ? *number : std::min(seen.least, *number);
-        seen.greatest = seen.numbers++ == 0 ? *number : std::max(seen.greatest, *number);
+        seen.numbers.add(*number);
       } else {
         seen.words.add(field);
       }
@@ -113,8 +111,9 @@ class HeaderFinder {
     if (field.empty()) return 0;
     const Profile below = profile(column, i + 1, field);
     if (const auto number = any_number(field)) {
-      const double span = below.greatest - below.least;
-      const bool outlandish = below.numbers >= 10 && (*number < below.least - span || *number > below.greatest + span);
+      const RunningMoments& others = below.numbers;
+      const bool outlandish =
+          others.count >= 10 && std::abs(*number - others.mean) > 2 * (others.greatest - others.least);
       return below.repeats > 0 || (!outlandish && (below.numeric() || below.filled == 0)) ? -1 : 0;
     }
     if (familiar_.values.contains(field) && !below.numeric()) return -1;

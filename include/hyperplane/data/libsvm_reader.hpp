@@ -101,12 +101,13 @@ class LibsvmParser {
   }
 
   void parse_row() {
-    Cell& label = *parsed_.labels.add_row(line_);
+    Cell label;
     if (const std::string_view first = token(); first.find(':') == std::string_view::npos) {
       if (first.find(',') != std::string_view::npos) refuse("is not one label; a row can have only one class");
       label = parsed_.labels.parse(first);
       at_ += first.size();
     }
+    parsed_.labels.add_row({&label, 1}, line_);
     SparseRows& rows = parsed_.rows;
     const std::size_t first_entry = rows.columns.size();
     bool ascending = true;
@@ -183,7 +184,7 @@ inline bool is_libsvm(const TextFile& file, bool expected = false) {
       ++(is_entry(word) ? entries : others);
     if (entries + others > 0) ++(entries > others ? with_entries : table_like);
   }
-  return with_entries > table_like || (expected && table_like == 0);
+  return with_entries > table_like || (expected && table_like == 0 && !detail::trimmed(file.head()).empty());
 }
 
 /// Reads a LIBSVM file in memory that does not grow with it.

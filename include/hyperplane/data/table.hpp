@@ -5,6 +5,7 @@
 #include <bit>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <hyperplane/core/finite.hpp>
@@ -110,23 +111,25 @@ class Table {
     return Cell::word(word);
   }
 
-  /// Adds a row of missing values, to be filled through the pointer before the next row is added.
-  Cell* add_row(Index line) {
+  /// Adds one cell for each column, as `parse` gave them.
+  void add_row(std::span<const Cell> cells, Index line) {
+    if (std::ssize(cells) != width()) detail::fail("the row has ", cells.size(), " fields for ", width(), " columns");
+    cells_.insert(cells_.end(), cells.data(), cells.data() + cells.size());
     note_line(rows_++, line);
-    cells_.resize(detail::to_size(rows_ * width()));
-    return cells_.data() + (rows_ - 1) * width();
   }
 
   /// Adds a row as a file would spell it.
   void add_row(const Names& fields) {
-    if (std::ssize(fields) != width()) detail::fail("the row has ", fields.size(), " fields for ", width(), " columns");
-    Cell* cell = add_row(rows_ + 1);
-    for (const std::string& field : fields) *cell++ = parse(detail::trimmed(field));
+    std::vector<Cell> cells;
+    cells.reserve(fields.size());
+    for (const std::string& field : fields) cells.push_back(parse(detail::trimmed(field)));
+    add_row(cells, rows_ + 1);
   }
 
-  void remove_last_row() {
-    cells_.resize(detail::to_size(--rows_ * width()));
-    if (!jumps_.empty() && jumps_.back().row == rows_) jumps_.pop_back();
+  void remove_last_rows(Index count) {
+    rows_ -= count;
+    cells_.erase(cells_.begin() + rows_ * width(), cells_.end());
+    while (!jumps_.empty() && jumps_.back().row >= rows_) jumps_.pop_back();
   }
 
   Index capacity() const { return static_cast<Index>(cells_.capacity()) / width(); }
@@ -138,8 +141,9 @@ class Table {
   /// Adds the rows of a table with the same columns.
   void append(const Table& other) {
     std::vector<Cell> own_words;
+    own_words.reserve(other.word_values_.size());
     for (int word = 0; word < other.words_.size(); ++word) own_words.push_back(parse(other.words_[word]));
-    const auto added = cells_.insert(cells_.end(), other.cells_.begin(), other.cells_.end());
+    const auto added = cells_.insert(cells_.end(), other.row(0), other.row(other.rows_));
     for (auto cell = added; cell != cells_.end(); ++cell) {
       if (cell->is_word()) *cell = own_words[detail::to_size(cell->word())];
     }

@@ -75,7 +75,8 @@ class TableReader {
   Names notes() const {
     Names notes = notes_;
     if (skipped_.comments > 0) notes.push_back("skipped " + detail::count_of(skipped_.comments, "comment line"));
-    if (skipped_.empty_rows > 0) notes.push_back("skipped " + detail::count_of(skipped_.empty_rows, "empty row"));
+    if (skipped_.empty_rows > 0)
+      notes.push_back("skipped " + detail::count_of(skipped_.empty_rows, "empty row") + " at the end");
     if (skipped_.totals > 0) notes.emplace_back("skipped the row of totals at the end");
     return notes;
   }
@@ -96,7 +97,13 @@ class TableReader {
   struct Cut {
     char separator;
 
-    std::size_t operator()(std::string_view lines) const { return detail::whole_records(lines, separator); }
+    /// Empty rows are left to the next chunk, which will show whether they are the file's last.
+    std::size_t operator()(std::string_view lines) const {
+      const std::string_view records = lines.substr(0, detail::whole_records(lines, separator));
+      const std::size_t content = records.find_last_not_of(std::string{separator, ' ', '\t', '\r', '\n'});
+      if (content == std::string_view::npos) return records.size();
+      return std::min(records.size(), records.find_first_not_of("\r\n", records.find_first_of("\r\n", content)));
+    }
   };
 
   /// What a record turned out to hold.
@@ -109,37 +116,50 @@ class TableReader {
     TextFile::check_text(chunk.text, chunk.first_line, layout_->file);
     const Index width = layout_->width();
     Table table(layout_);
-    Skipped skipped;
     table.reserve(std::min(chunk.lines, 2 * std::ssize(chunk.text) / width) + 1);
+    std::vector<Cell> cells(detail::to_size(width));
+    Skipped skipped;
     for (detail::Fields fields(chunk.text, layout_->separator, chunk.first_line); fields.next_record();) {
       const Index line = fields.line();
       const std::string_view start = std::string_view(chunk.text).substr(fields.offset(), 4);
-      const Shape shape = read_record(fields, table, line);
+      const Shape shape = read_record(fields, table, cells.data());
       const bool fits = shape.fields >= width - layout_->spare_columns && shape.extent <= width;
-      if (fields.quote() != detail::Fields::Quote::fine) {
-        detail::fail(layout_->file, " line ", line,
-                     " opens a quote that is not closed at the end of a field; close it, "
-                     "or put the field in quotes and double the quotes inside");
-      }
-      if (shape.extent == 0 || is_comment(start, shape, fits)) {
-        ++(shape.extent == 0 ? skipped.empty_rows : skipped.comments);
-        table.remove_last_row();
-      } else if (!fits) {
-        detail::fail(layout_->file, " line ", line, " has ", detail::count_of(shape.fields, "field"),
-                     ", but the table has ", detail::count_of(width - layout_->spare_columns, "column"),
-                     shape.fields > width ? "; put a field that holds the separator in quotes"
-                                          : "; complete the line or remove it");
+      if (fields.quote() != detail::Fields::Quote::fine) refuse_quote(line);
+      if (is_comment(start, shape, fits)) {
+        ++skipped.comments;
+      } else if (fits) {
+        std::fill(cells.begin() + std::min(shape.fields, width), cells.end(), Cell());
+        table.add_row(cells, line);
+        // Empty rows between others keep their place. In a lone column, "" is how a missing value is written.
+        skipped.empty_rows = shape.extent == 0 && width > 1 ? skipped.empty_rows + 1 : 0;
+      } else if (shape.extent > 0) {
+        refuse_width(line, shape.fields);
       }
     }
-    if (chunk.last && ends_in_totals(table)) table.remove_last_row(), ++skipped.totals;
+    table.remove_last_rows(skipped.empty_rows);
+    skipped.totals = chunk.last && ends_in_totals(table);
+    table.remove_last_rows(skipped.totals);
     return {std::move(table), skipped};
   }
 
-  Shape read_record(detail::Fields& fields, Table& table, Index line) const {
+  [[noreturn]] void refuse_quote(Index line) const {
+    detail::fail(layout_->file, " line ", line, " opens a quote that is not closed at the end of a field; ",
+                 "close it, or put the field in quotes and double the quotes inside");
+  }
+
+  [[noreturn]] void refuse_width(Index line, Index fields) const {
+    const Index columns = layout_->width() - layout_->spare_columns;
+    detail::fail(
+        layout_->file, " line ", line, " has ", detail::count_of(fields, "field"), ", but the table has ",
+        detail::count_of(columns, "column"),
+        fields > columns ? "; put a field that holds the separator in quotes" : "; complete the line or remove it");
+  }
+
+  Shape read_record(detail::Fields& fields, Table& table, Cell* cells) const {
     const Index width = layout_->width();
     // With decimal commas between commas, only quoted fields can hold decimals.
     const Index shortcuts = layout_->numbers.decimal == layout_->separator ? 0 : width;
-    Cell* const cells = table.add_row(line);
+
     Shape shape;
     while (fields.in_record()) {
       const auto store = [next = cells + std::min(shape.fields, width)](Index i, double value) {
@@ -161,7 +181,7 @@ class TableReader {
   bool is_comment(std::string_view start, Shape shape, bool fits) const {
     if (detail::is_fence(start)) return !fits;
     if (!start.starts_with('#')) return false;
-    if (!fits || (shape.extent == 1 && layout_->width() > 1)) return true;
+    if (!fits || (shape.extent == 1 && layout_->width() > 1 && start.starts_with("# "))) return true;
     const bool spreadsheet_error = start.size() > 1 && (start[1] == '#' || (start[1] >= 'A' && start[1] <= 'Z'));
     return numeric_first_column_ && !spreadsheet_error;
   }
