@@ -68,7 +68,9 @@ def best_seconds(command: Command) -> float:
 def compare(name: str, peer: Command, ours: Command, target: float) -> bool:
     peer_seconds, seconds = best_seconds(peer), best_seconds(ours)
     ratio = peer_seconds / seconds
-    print(f"{name:16}{peer_seconds:10.3f}{seconds:10.3f}{ratio:8.1f}x{target:7g}x  {'ok' if ratio >= target else 'short'}")
+    print(
+        f"{name:16}{peer_seconds:10.3f}{seconds:10.3f}{ratio:8.1f}x{target:7g}x  {'ok' if ratio >= target else 'short'}"
+    )
     return ratio >= target
 
 
@@ -93,7 +95,7 @@ def libsvm_rows(program: Path, folder: Path) -> bool:
     fast &= compare("libsvm-predict", ["liblinear-predict", text, theirs, folder / "theirs.txt"], predict, 3)
     agreement = np.mean(np.loadtxt(folder / "ours.csv", skiprows=1) == np.loadtxt(folder / "theirs.txt"))
     print(f"{'':16}{agreement:.2%} of the labels agree")
-    return fast and bool(agreement > 0.999) and json.loads(run(train))["converged"]
+    return fast and bool(agreement > 0.999 and json.loads(run(train))["converged"])
 
 
 def table_row(program: Path, folder: Path) -> bool:

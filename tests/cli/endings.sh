@@ -23,6 +23,7 @@ if [[ -c /dev/full ]]; then
   exits 1 to_full_disk inspect iris.json && says 'No space left'
 fi
 
+# shellcheck disable=SC2064 # the argument is what to do on a closed pipe
 first_line() { (trap "$1" PIPE && capped -c 0 predict iris.json - < <(endless_rows 2>/dev/null) | head -n 1); }
 first_line - >out 2>err
 holds test $? -ne 0

@@ -113,6 +113,7 @@ TEST_CASE("a broken table is refused with its line") {
   CHECK_ERROR("not UTF-8", table_of(std::string("\xff\xfe"
                                                 "a\0,\0b\0",
                                                 8)));
+  CHECK_ERROR("\"#\" cannot be the separator", table_of("sep=#\n#x\n1\n2\n"));
   CHECK_ERROR("is empty", table_of(" \n\n"));
   CHECK_ERROR("cannot read /no/such/file", hp::read_table("/no/such/file"));
   CHECK_ERROR("cannot read", hp::read_table(HYPERPLANE_SOURCE_DIR));

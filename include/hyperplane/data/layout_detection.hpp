@@ -84,7 +84,7 @@ inline void check_format(const TableFormat& format) {
   if (format.decimal && *format.decimal != '.' && *format.decimal != ',') fail("the decimal mark must be . or ,");
   const char separator = format.separator.value_or(',');
   if (separator != '\t' &&
-      (separator < ' ' || is_digit(separator) || std::string_view("\".+-eE").find(separator) != std::string::npos)) {
+      (separator < ' ' || is_digit(separator) || std::string_view("\"#.+-eE").find(separator) != std::string::npos)) {
     fail(in_quotes({&separator, 1}), " cannot be the separator");
   }
 }

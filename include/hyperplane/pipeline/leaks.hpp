@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <map>
+#include <numeric>
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
