@@ -15,7 +15,7 @@ add_executable(mpi_tests distributed/mpi_test.cpp)
 target_link_libraries(mpi_tests PRIVATE hyperplane::mpi doctest::doctest)
 target_include_directories(mpi_tests PRIVATE ${here})
 
-set(folders "$<TARGET_PROPERTY:mpi_tests,INCLUDE_DIRECTORIES>")
+set(folders "$<FILTER:$<TARGET_PROPERTY:mpi_tests,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$|^${PROJECT_SOURCE_DIR}/include$>")
 add_test(NAME headers_alone COMMAND ${here}/package/headers ${CMAKE_CXX_COMPILER} -DOMPI_SKIP_MPICXX
                                     "-isystem$<JOIN:${folders},;-isystem>" COMMAND_EXPAND_LISTS)
 

@@ -109,4 +109,7 @@ if __name__ == "__main__":
         peer, peer_seconds, seconds, error, right = job(standardised(name))
         ratio = peer_seconds / seconds
         verdict = "WRONG" if not right else "short" if ratio < target else "ok"
-        print(f"{row:18}{peer:25}{peer_seconds:10.5f}{seconds:10.5f}{ratio:8.1f}x{target:7g}x{error:10.1e}  {verdict}", flush=True)
+        print(
+            f"{row:18}{peer:25}{peer_seconds:10.5f}{seconds:10.5f}{ratio:8.1f}x{target:7g}x{error:10.1e}  {verdict}",
+            flush=True,
+        )

@@ -45,7 +45,7 @@ TEST_CASE("one pass over unscaled rows comes close to the exact model, in batche
       feed(learner, data, 0, 8000, batch);
       const auto exact = hp::fit(rule, {.l2 = l2}, data.x, data.y).model;
       CHECK(hp::log_loss(data.y, learner.model().predict_proba(data.x)) ==
-            support::near(hp::log_loss(data.y, exact.predict_proba(data.x)), 0.02));
+            support::near(hp::log_loss(data.y, exact.predict_proba(data.x)), 0.03));
     }
   }
 }

@@ -22,7 +22,12 @@ class Mpi(InFolder):
     def test_the_command_line_reaches_the_optimum(self) -> None:
         rng = random.Random(0)
         rows = [
-            (row, rng.choice(["", rng.gauss(row // 200, 2)]), f"town {rng.randrange(10) + row // 20}", "abc"[row // 200])
+            (
+                row,
+                rng.choice(["", rng.gauss(row // 200, 2)]),
+                f"town {rng.randrange(10) + row // 20}",
+                "abc"[row // 200],
+            )
             for row in range(600)
         ]
         table = write_csv(self.folder / "sorted.csv", [("id", "size", "town", "label"), *rows])
@@ -36,7 +41,8 @@ class Mpi(InFolder):
                 for key in ("rows", "features", "classes", "converged"):
                     self.assertEqual(got[key], expected[key], (data.name, ranks, key))
                 self.assertLess(abs(got["objective"] / expected["objective"] - 1), 1e-6)
-                np.testing.assert_allclose(*([p for _, p in predict(model, data)] for model in (one, many)), atol=0.01)
+                alone, together = ([p for _, p in predict(model, data)] for model in (one, many))
+                np.testing.assert_allclose(together, alone, atol=0.01)
 
     def test_bad_input_on_one_rank_ends_all(self) -> None:
         data = self.file("data.svm", [*libsvm_lines(400, [0, 1]), "1 3:oops\n"])
@@ -45,7 +51,9 @@ class Mpi(InFolder):
         self.assertEqual(errors.count("3:oops"), 1)
         self.assertIn("rank 3", errors)
         self.assertFalse(model.exists())
-        errors = run(*mpirun(2), HYPERPLANE, "train", IRIS, "-o", self.folder / "absent" / "m", status=1, timeout=60).stderr
+        errors = run(
+            *mpirun(2), HYPERPLANE, "train", IRIS, "-o", self.folder / "absent" / "m", status=1, timeout=60
+        ).stderr
         self.assertIn("cannot write", errors)
 
 

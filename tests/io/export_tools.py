@@ -4,6 +4,7 @@ import ctypes
 import json
 import math
 import random
+import re
 import unittest
 from collections.abc import Iterator
 from pathlib import Path
@@ -81,8 +82,19 @@ class Export(InFolder):
         wrapper = self.file("wrapper.c", C_WRAPPER)
         for number, (model, rows, expected) in enumerate(self.cases()):
             header = self.export(model, "c", "exported.h").read_text("ascii")
-            self.assertEqual([line for line in header.splitlines() if "#include" in line], ["#include <math.h>"])
-            flags = "-std=c99 -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror -O1 -shared -fPIC".split()
+            self.assertEqual(re.findall("#include.*", header), ["#include <math.h>"])
+            flags = [
+                "-std=c99",
+                "-pedantic",
+                "-Wall",
+                "-Wextra",
+                "-Wconversion",
+                "-Wshadow",
+                "-Werror",
+                "-O1",
+                "-shared",
+                "-fPIC",
+            ]
             run(("gcc", "clang")[number % 2], *flags, wrapper, "-o", built := self.folder / f"{number}.so", "-lm")
             library = ctypes.CDLL(str(built))
             library.class_name.restype = ctypes.c_char_p
@@ -128,7 +140,9 @@ class Export(InFolder):
         for labels, options in [([1, -1], ""), ([2, 10], "--model ovr"), ([7, -2, 4], "--model ovr --no-intercept")]:
             data = self.file("data.svm", libsvm_lines(300, labels))
             train(data, "-o", model, *options.split())
-            self.assert_alike(self.liblinear_predict(self.export(model, "liblinear", "m"), data), predict(model, data), 1e-5)
+            self.assert_alike(
+                self.liblinear_predict(self.export(model, "liblinear", "m"), data), predict(model, data), 1e-5
+            )
 
     def test_a_model_of_a_table_runs_in_liblinear(self) -> None:
         lines = libsvm_lines(300, [0, 1, 2], features=8)

@@ -89,8 +89,8 @@ inline PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, co
   const Survey survey(whole, monitor);
   std::vector<double> scatters;
   for (Index col = 0; col < design.cols(); ++col) {
-    const double variance = survey.mean_squares[col] - (whole.intercept ? survey.means[col] * survey.means[col] : 0);
-    if (variance > 1e-9 * survey.mean_squares[col]) scatters.push_back(variance * survey.total_weight);
+    if (const double spread = variance(whole, survey, col); spread > 0)
+      scatters.push_back(spread * survey.total_weight);
   }
   if (scatters.empty()) return {};
   const auto [least, most] = std::minmax_element(scatters.begin(), scatters.end());

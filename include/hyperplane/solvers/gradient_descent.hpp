@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <hyperplane/solvers/objective.hpp>
 #include <hyperplane/solvers/optimality.hpp>
@@ -66,6 +67,19 @@ inline Report descend_at_rate(const GradientDescent& solver, const Problem& prob
   return monitor.finish(epoch == solver.epochs ? stop : Stop::cancelled, point.value);
 }
 
+/// A column's mean square about its mean, or about 0 without an intercept; 0 if that is lost in rounding.
+inline double variance(const Problem& problem, const Survey& survey, Index col) {
+  const double excess = survey.mean_squares[col] - (problem.intercept ? survey.means[col] * survey.means[col] : 0);
+  return excess > 1e-12 * survey.mean_squares[col] ? excess : 0;
+}
+
+inline std::vector<Shift> shifts_to_means(const Problem& problem, const Survey& survey) {
+  std::vector<Shift> shifts;
+  for (int col = 0; col < problem.cols() && problem.intercept; ++col) shifts.push_back({col, survey.means[col]});
+  for (const Shift& shift : survey.shifts) shifts[to_size(shift.column)].centre += shift.centre;
+  return shifts;
+}
+
 /// FISTA, with a rate for each column from its spread, a common length found by backtracking, and momentum that
 /// restarts when the objective would rise.
 class AcceleratedDescent {
@@ -74,12 +88,13 @@ class AcceleratedDescent {
       : problem_(problem),
         monitor_(monitor),
         survey_(problem, monitor),
-        objective_(problem, monitor, survey_.shifts),
+        shifts_(shifts_to_means(problem, survey_)),
+        objective_(problem, monitor, shifts_),
         rates_(problem.size()) {
     const double greatest_curvature = survey_.total_weight / 4;
     for (Index k = 0; k < problem.planes; ++k) {
       for (Index col = 0; col < problem.cols(); ++col) {
-        const double curvature = greatest_curvature * survey_.mean_squares[col] + problem.l2;
+        const double curvature = greatest_curvature * variance(problem, survey_, col) + problem.l2;
         problem.weights(rates_)(k, col) = curvature > 1e-280 ? 1 / curvature : 1;
       }
       problem.intercepts(rates_)[k] = 1 / greatest_curvature;
@@ -87,7 +102,7 @@ class AcceleratedDescent {
   }
 
   Report run(int epochs, Parameters& best) {
-    move_origin(problem_, survey_.shifts, 1, best);
+    move_origin(problem_, shifts_, 1, best);
     double least = checked_objective(objective_.value(best), problem_, {});
     Point ahead{best};
     Parameters next(problem_.size());
@@ -109,7 +124,7 @@ class AcceleratedDescent {
       if (!monitor_.record(least) && epoch + 1 < epochs) stop = Stop::cancelled;
       if (proven) stop = Stop::converged;
     }
-    move_origin(problem_, survey_.shifts, -1, best);
+    move_origin(problem_, shifts_, -1, best);
     return monitor_.finish(stop, least);
   }
 
@@ -134,6 +149,7 @@ class AcceleratedDescent {
   const Problem& problem_;
   Monitor& monitor_;
   Survey survey_;
+  std::vector<Shift> shifts_;
   Objective objective_;
   Parameters rates_;
   double length_ = 1;
