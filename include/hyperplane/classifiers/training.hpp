@@ -46,7 +46,7 @@ inline Planes starting_planes(Rule rule, const Options& options, const std::vect
 }
 
 /// Adds up an ensemble's reports. A member that has ended keeps its last objective in the history.
-inline Report combine(const std::vector<Report>& reports, double share_of_rows) {
+inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
   Report total;
   for (const Report& report : reports) {
     total.stop = std::max(total.stop, report.stop);
@@ -81,8 +81,7 @@ class Training {
     const Index classes = std::ssize(classes_);
     TileBuffer cache;
     if (rule_ == Rule::one_vs_rest) whole_.design = whole_.design.cached(cache);
-    return combine(fit_members(Members(rule_, classes, whole_)),
-                   rule_ == Rule::one_vs_one ? 2 / to_double(classes) : 1);
+    return add_up(fit_members(Members(rule_, classes, whole_)), rule_ == Rule::one_vs_one ? 2 / to_double(classes) : 1);
   }
 
   template <Real Scalar>

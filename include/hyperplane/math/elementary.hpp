@@ -12,6 +12,8 @@ namespace hyperplane::detail {
 template <Real T>
 struct FloatFormat {
   static constexpr bool single = sizeof(T) == 4;
+  static constexpr int exp_degree = single ? 6 : 12;
+  static constexpr int log_degree = single ? 4 : 9;
   static constexpr int mantissa_bits = std::numeric_limits<T>::digits - 1;
   /// Adding this rounds a number to a whole one, which then stands in the low bits of the sum.
   static constexpr T rounder = T{1.5} * static_cast<T>(Bits<T>{1} << mantissa_bits);
@@ -55,13 +57,13 @@ HYPERPLANE_INLINE P exp_nonpositive(const P& x) {
   constexpr Bits<T> exponent_bias = std::numeric_limits<T>::max_exponent - 1;
   const P least = P::all(Format::least_exponent);
   const P clamped = at_least(x, least);
-  // The bias goes in as an integer, which also keeps -ffast-math from cancelling the rounder.
+  // Adding the bias as an integer, and bounding `twos`, keep -ffast-math from moving the rounder.
   const P biased = multiply_add(clamped, P::all(std::numbers::log2e_v<T>), P::all(Format::rounder))
                        .with_bits([](auto& bits) HYPERPLANE_KERNEL { bits += exponent_bias; });
-  const P twos = biased - P::all(Format::rounder + static_cast<T>(exponent_bias));
+  const P twos = at_most(biased - P::all(Format::rounder + static_cast<T>(exponent_bias)), P{});
   const P rest = multiply_add(twos, P::all(-Format::ln2_tail), multiply_add(twos, P::all(-Format::ln2_head), clamped));
   const P power_of_two = biased.with_bits([](auto& bits) HYPERPLANE_KERNEL { bits <<= Format::mantissa_bits; });
-  return if_less(x, least, P{}, polynomial < Format::single ? 6 : 12 > (rest, ExpSeries{}) * power_of_two);
+  return if_less(x, least, P{}, polynomial<Format::exp_degree>(rest, ExpSeries{}) * power_of_two);
 }
 
 /// log(1 + x) for finite x >= 0, to full relative precision. NaN stays NaN.
@@ -73,12 +75,14 @@ HYPERPLANE_INLINE P log1p_nonnegative(const P& x) {
   const P power_of_two = ((x + one) * P::all(std::numbers::sqrt2_v<T>)).with_bits([](auto& bits) HYPERPLANE_KERNEL {
     bits &= infinity_bits<T>;
   });
-  const P twos = power_of_two.with_bits([](auto& bits) HYPERPLANE_KERNEL {
+  const P biased = power_of_two.with_bits([](auto& bits) HYPERPLANE_KERNEL {
     bits = (bits >> Format::mantissa_bits) + std::bit_cast<Bits<T>>(Format::rounder);
-  }) - P::all(Format::rounder + static_cast<T>(std::numeric_limits<T>::max_exponent - 1));
+  });
+  const P twos =
+      at_least(biased - P::all(Format::rounder + static_cast<T>(std::numeric_limits<T>::max_exponent - 1)), P{});
   // (1 + x) / 2^twos = (1 + s) / (1 - s). Small x never meets the 1, even if the compiler reorders sums.
   const P s = if_equal(power_of_two, one, x, x + one - power_of_two) / (x + one + power_of_two);
-  const P series = polynomial < Format::single ? 4 : 9 > (s * s, AtanhSeries{});
+  const P series = polynomial<Format::log_degree>(s * s, AtanhSeries{});
   return multiply_add(twos, P::all(std::numbers::ln2_v<T>), s * series);
 }
 

@@ -65,6 +65,7 @@ class Standardizer {
   }
 
   Index cols() const { return cols_; }
+  double centre(Index place) const { return untouched_ ? 0 : centres_[to_size(place)]; }
 
   /// Writes a dense copy of any tile. `out` has the tile's layout, or contiguous rows if it is sparse. `row_factors`
   /// may be null.

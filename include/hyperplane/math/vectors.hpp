@@ -1,7 +1,12 @@
 // Dot products and updates of long vectors, behind the CPU dispatch.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include <hyperplane/core/pack.hpp>
+#include <hyperplane/core/parallel.hpp>
 
 namespace hyperplane::detail {
 
@@ -53,6 +58,41 @@ inline double dot(const Eigen::VectorXd& a, const Eigen::VectorXd& b) { return d
 
 inline void add_scaled(double factor, const Eigen::VectorXd& from, Eigen::VectorXd& to) {
   add_scaled(factor, from.data(), to.data(), to.size());
+}
+
+/// Returns the sum of `term(slice)` over slices of a vector, which threads share if it is very long.
+inline double sum_over_slices(Index size, int threads, FunctionRef<double(Range)> term) {
+  const Index parts = std::min<Index>(16, part_count(0.1 * to_double(size)));
+  if (parts == 1) return term({0, size});
+  std::array<double, most_parts> sums{};
+  parallel_for(parts, threads, [&](Index part) { sums[to_size(part)] = term(part_of(size, part, parts)); });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+inline double dot(const Eigen::VectorXd& a, const Eigen::VectorXd& b, int threads) {
+  return sum_over_slices(a.size(), threads, [&](Range slice) {
+    return dot(a.data() + slice.begin, b.data() + slice.begin, slice.size());
+  });
+}
+
+/// Sets `out` to `a + factor * b`, where `a` may be `out` itself, or null for 0. Returns the dot product of the result
+/// with `probe`, or 0 if that is null. One sweep does both, since long vectors are bound by memory.
+inline double combine(const Eigen::VectorXd* a, double factor, const Eigen::VectorXd& b, Eigen::VectorXd& out,
+                      const Eigen::VectorXd* probe, int threads) {
+  out.resize(b.size());
+  return sum_over_slices(b.size(), threads, [&](Range slice) {
+    constexpr Index in_cache = 1024;
+    double sum = 0;
+    for (Index first = slice.begin; first < slice.end; first += in_cache) {
+      const Index count = std::min(in_cache, slice.end - first);
+      double* values = out.data() + first;
+      if (!a) std::fill_n(values, count, 0.0);
+      if (a && a != &out) std::copy_n(a->data() + first, count, values);
+      add_scaled(factor, b.data() + first, values, count);
+      if (probe) sum += dot(values, probe->data() + first, count);
+    }
+    return sum;
+  });
 }
 
 }  // namespace hyperplane::detail

@@ -28,7 +28,8 @@ class AdaptivePreconditioner {
   Drift drift() const { return fresh() ? Drift() : drift_; }
   Drift drift_after_step() const { return drift_; }
 
-  void apply(Parameters& values) { current_->apply(values); }
+  void apply(Parameters& values, double scale) { current_->apply(values, scale); }
+  double rough_square(const Parameters& values) const { return current_->rough_square(values); }
 
   void note_step() {
     ++age_;
@@ -40,8 +41,10 @@ class AdaptivePreconditioner {
     const double noise = diagonal() || draws_ >= context_.survey.rows ? 0 : std::sqrt(columns() / draws_);
     const double error = in_doubt && whole() ? 1 : drift_.share + (whole() ? TUNE("noise", 0.3) * noise : 0);
     const double passes = to_double(context_.monitor.passes() - refreshed_at_);
-    return error * passes * step_cost(kind_) >
-               (whole() ? TUNE("due", 0.1) : TUNE("bdue", 0.4)) * refresh_cost(kind_, wanted_draws()) ||
+    return error * passes * step_cost(kind_) > (whole()      ? TUNE("due", 0.1)
+                                                : diagonal() ? TUNE("ddue", 0.4)
+                                                             : TUNE("bdue", 0.4)) *
+                                                   refresh_cost(kind_, wanted_draws()) ||
            outgrown();
   }
 

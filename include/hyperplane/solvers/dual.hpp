@@ -72,7 +72,7 @@ class DualAscent {
       // The epoch's gap is a mean over its course, so what is left is less by about the rate.
       const bool check = gap * rate * TUNE("check", 1) <= allowance || monitor_.passes() + 1 >= settings.max_passes;
       if (check) value_ = objective.value(parameters_);
-      const bool wanted = monitor_.record(value_);
+      const bool wanted = check ? monitor_.record(value_) : monitor_.announce(value_);
       if (check && value_ - lower_bound(objective) <= settings.tolerance * value_) return Stop::converged;
       if (!wanted) value_ = objective.value(parameters_);
       if (!wanted) return Stop::cancelled;

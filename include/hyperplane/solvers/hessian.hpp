@@ -25,7 +25,6 @@ class HessianSampler {
   HessianSampler(const Problem& problem, const Survey& survey, const Curvature& curvature, const Costs& costs,
                  const std::vector<int>* columns = nullptr)
       : problem_(problem),
-        survey_(survey),
         curvature_(curvature),
         costs_(costs),
         scales_(inverse_spreads(survey)),
@@ -214,10 +213,12 @@ class HessianSampler {
     for (Index i = 0; i < size_; ++i) {
       for (Index j = i; j < size_; ++j) out.at(i)[j] = sums.at(i)[j] * unit * spreads[i] * spreads[j];
     }
+    // A shifted column's gradient has rounding errors on the scale of its centre, which must not become long steps.
+    for (Index i = 0; i + 1 < size_; ++i)
+      out(i, i) += std::pow(1e-9 * standardizer_.centre(i), 2) * out(size_ - 1, size_ - 1);
   }
 
   const Problem& problem_;
-  const Survey& survey_;
   const Curvature& curvature_;
   const Costs& costs_;
   std::vector<double> scales_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
@@ -31,23 +30,21 @@ class Lasso {
     std::iota(order_.begin(), order_.end(), Index{0});
   }
 
-  /// Works until a round adds less than `precision` to the decrease so far, or less than `negligible`.
-  /// Returns the decrease.
-  double minimize(double precision, double negligible) {
+  /// Works until a round adds less than `precision` to the decrease so far, and returns that. A decrease below
+  /// `allowance` would end the fit, so it counts only after a full Newton step.
+  double minimize(double precision, double allowance) {
     double total = 0;
     for (int round = 0; round < 50; ++round) {
-      double gain = 0;
-      for (int sweep = 0; sweep < TUNE("sweeps", 2); ++sweep) gain += sweep_coordinates();
-      if (round > 0 && gain <= TUNE("skip", 0.1) * precision * total) return total + gain;
+      double gain = sweep_coordinates();
+      gain += sweep_coordinates();
+      if (round > 0 && gain <= 0.1 * precision * total && total > allowance) return total + gain;
       // A shortened step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
-      for (int tries = 0; tries < 1 + round * round; ++tries) {
-        const auto [step_gain, shortened] = newton_step(round);
-        gain += step_gain;
-        if (!shortened) break;
-      }
+      bool shortened = true;
+      for (int tries = 0; shortened && tries < 1 + round * round; ++tries) gain += newton_step(round, shortened);
       total += gain;
-      TRACE("  round %d gain %.3g total %.3g\n", round, gain, total);
-      if (gain <= std::max(precision * total, negligible)) break;
+      if (gain <= std::max(precision * total, 1e-4 * allowance) &&
+          (total > allowance || !shortened || round >= TUNE("rounds", 4)))
+        break;
     }
     return total;
   }
@@ -79,8 +76,8 @@ class Lasso {
 
   /// With their signs held, the unknowns that are not 0 have a smooth model. Those that its step would take past 0
   /// stop there, and if that spoils the step, it is shortened, at worst to where the first of them arrives.
-  /// Returns the gain, and whether any has stopped.
-  std::pair<double, bool> newton_step(int round) {
+  /// Returns the gain.
+  double newton_step(int round, bool& shortened) {
     std::vector<Index> free;
     for (Index i = 0; i < values_.size(); ++i) {
       if ((values_[i] != 0 || penalties_[i] == 0) && model_.diagonal(i) > 1e-300) free.push_back(i);
@@ -100,6 +97,7 @@ class Lasso {
     double first_arrival = 1;
     for (Index a = 0; a < size; ++a) first_arrival = std::min(first_arrival, arrival(a));
 
+    shortened = first_arrival < 1;
     Eigen::VectorXd moves(size);
     Eigen::VectorXd image(size);
     Eigen::VectorXd change(state_.size());
@@ -112,9 +110,9 @@ class Lasso {
       if (!is_finite(gain) || gain <= 0) continue;
       for (Index a = 0; a < size; ++a) values_[free[to_size(a)]] += moves[a];
       add_scaled(1, change, state_);
-      return {gain, first_arrival < 1};
+      return gain;
     }
-    return {0, false};
+    return 0;
   }
 
   Model& model_;

@@ -48,8 +48,7 @@ Step search_line(Objective& objective, const Point& from, const Parameters& dire
   Trial low{0, 0, start_slope};
   std::optional<Trial> high;
   for (int trials = 1; trials <= 40; ++trials) {
-    to.parameters = from.parameters;
-    add_scaled(length, direction, to.parameters);
+    combine(&from.parameters, length, direction, to.parameters, nullptr, objective.threads());
     objective.evaluate(to);
     const Trial trial{length, to.value - from.value, slope(to)};
     // Near the optimum the decrease drowns in rounding errors, but the slope does not.

@@ -51,6 +51,8 @@ class Objective {
   /// Those of the latest evaluation: a row per hyperplane, padded to whole packs, without the row weights.
   Strided<const float> residuals() const { return residuals_.read_only(); }
 
+  int threads() const { return problem_.threads; }
+
   /// Fills in the value and the gradient.
   void evaluate(Point& point) {
     point.gradient.resize(problem_.size());
@@ -65,10 +67,12 @@ class Objective {
   }
 
   double penalty(const Parameters& parameters) const {
-    const Index count = problem_.weight_count();
-    double sum = problem_.l2 > 0 ? problem_.l2 / 2 * dot(parameters.data(), parameters.data(), count) : 0;
-    if (problem_.l1 > 0) sum += problem_.l1 * parameters.head(count).cwiseAbs().sum();
-    return sum;
+    return sum_over_slices(problem_.weight_count(), problem_.threads, [&](Range slice) {
+      const double* weights = parameters.data() + slice.begin;
+      double sum = problem_.l2 > 0 ? problem_.l2 / 2 * dot(weights, weights, slice.size()) : 0;
+      if (problem_.l1 > 0) sum += problem_.l1 * Eigen::VectorXd::Map(weights, slice.size()).lpNorm<1>();
+      return sum;
+    });
   }
 
  private:

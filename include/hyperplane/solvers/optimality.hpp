@@ -45,12 +45,14 @@ class Optimality {
   /// differ if it has just been estimated.
   ///
   /// Rows whose loss is fading away can pin the weights by their curvature until they are all but gone, unless the L2
-  /// penalty bends the objective more than they can. So with a weak penalty, no row may have faded in the last step.
-  bool curvature_holds(const Drift& drift, const Drift& last_drift, double allowance) const {
+  /// penalty bends the objective more than they can. So with a weak penalty, no row may have faded in the last step,
+  /// and the predicted decrease needs a wider margin.
+  bool curvature_holds(const Drift& drift, const Drift& last_drift, double decrease, double allowance) const {
     if (curvature_.remembers_floor()) return false;
     const double harmless = TUNE("strict", 30) * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
     if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
-    return std::max(drift.hidden_loss, last_drift.hidden_loss) <= std::max(harmless / 4, 1e-13 * allowance);
+    return 100 * decrease <= allowance &&
+           std::max(drift.hidden_loss, last_drift.hidden_loss) <= std::max(harmless / 4, 1e-13 * allowance);
   }
 
   /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum. The intercepts
@@ -68,10 +70,13 @@ class Optimality {
     return values_.size() > window && values_[values_.size() - 1 - window] - values_.back() <= gain;
   }
 
-  /// Whether many steps in a row have gained nothing, as happens when only rounding errors are left.
-  bool stuck() const {
+  /// Whether many steps in a row have gained nothing, as happens when only rounding errors are left. It says so once
+  /// for each such stretch.
+  bool stuck() {
     constexpr std::size_t patience = 8;
-    return values_.size() > patience && values_[values_.size() - 1 - patience] <= values_.back();
+    if (values_.size() <= stuck_at_ + patience || values_[values_.size() - 1 - patience] > values_.back()) return false;
+    stuck_at_ = values_.size();
+    return true;
   }
 
  private:
@@ -81,57 +86,7 @@ class Optimality {
   std::vector<Index> outlier_columns_;
   double row_square_ = 0;  // the mean squared length of a row
   std::vector<double> values_;
-};
-
-/// Without a penalty there is no optimum if a hyperplane separates some rows without touching the loss of the others.
-/// It shows when the fit is pushed on from near the infimum: those rows' losses keep falling by factors, while near a
-/// true optimum no row's loss moves.
-class Separation {
- public:
-  static constexpr double first_look = 1e-8;
-  static constexpr double last_look = 1e-12;
-
-  explicit Separation(const Context& context) : context_(context) {
-    const auto& weights = context.problem.row_weights;
-    // One process's inverse may be the largest, and a sum of inverses is a bound that all can agree on.
-    const double lightest = weights.empty() ? 1 : *std::min_element(weights.begin(), weights.end());
-    lightest_ = 1 / context.problem.sum(1 / lightest);
-  }
-
-  /// A wrong row would cost at least its weight times ln 2.
-  bool complete(const Point& point) const { return point.value < 0.01 * lightest_; }
-
-  bool has_looked() const { return looked_; }
-
-  void look() {
-    looked_ = true;
-    context_.curvature.drop_floor();
-    for_each_curvature([&](double curvature) { earlier_.push_back(curvature); });
-  }
-
-  bool some_rows_faded(const Point& point) const {
-    context_.curvature.drop_floor();
-    double faded = 0;
-    auto earlier = earlier_.begin();
-    for_each_curvature([&](double curvature) {
-      if (30 * curvature < *earlier) faded += *earlier;
-      ++earlier;
-    });
-    return context_.problem.sum(faded) > last_look * point.value;
-  }
-
- private:
-  template <class Visit>
-  void for_each_curvature(const Visit& visit) const {
-    for (Index k = 0; k < context_.problem.planes; ++k) {
-      for (Index row = 0; row < context_.problem.rows(); ++row) visit(context_.curvature.at(k, row));
-    }
-  }
-
-  Context context_;
-  double lightest_;
-  bool looked_ = false;
-  std::vector<double> earlier_;
+  std::size_t stuck_at_ = 0;
 };
 
 }  // namespace hyperplane::detail

@@ -34,7 +34,10 @@ inline void remove_mean(double* values, Index count, Index step) {
 inline void remove_class_mean(const Problem& problem, Parameters& parameters) {
   if (problem.planes == 1) return;
   const auto weights = problem.weights(parameters);
-  for (Index col = 0; col < weights.cols; ++col) remove_mean(weights.at(0, col), problem.planes, weights.row_step);
+  parallel_ranges(weights.cols, 0.5 * to_double(problem.size()), problem.threads, [&](Range cols) {
+    for (Index col = cols.begin; col < cols.end; ++col)
+      remove_mean(weights.at(0, col), problem.planes, weights.row_step);
+  });
   remove_mean(problem.intercepts(parameters), problem.planes, 1);
 }
 
@@ -44,15 +47,23 @@ class Preconditioner {
 
   /// Estimates the curvature at the latest point. Returns the least pivot, which is small if it is nearly singular.
   virtual double refresh(double draws, bool precise) = 0;
+
   /// Replaces a gradient by the step that would cancel it, up to the sign.
-  virtual void apply(Parameters& values) = 0;
+  virtual void apply(Parameters& values, double scale) = 0;
+
+  /// One that is right only up to a scale gives `values` times the result of `apply`, for fitting that scale.
+  /// The others give 0 and ignore the scale.
+  virtual double rough_square(const Parameters& /*values*/) const { return 0; }
 };
 
 /// The Hessian's diagonal, for problems with too many columns for more.
 class DiagonalPreconditioner final : public Preconditioner {
  public:
   explicit DiagonalPreconditioner(const Context& context)
-      : context_(context), centred_(context.problem.design, context.survey.shifts), inverse_(context.problem.size()) {}
+      : context_(context),
+        centred_(context.problem.design, context.survey.shifts),
+        inverse_(context.problem.size()),
+        columns_(context.problem.cols(), 0.5 * to_double(context.problem.planes), context.problem.threads) {}
 
   double refresh(double /*draws*/, bool /*precise*/) override {
     const Problem& problem = context_.problem;
@@ -83,35 +94,60 @@ class DiagonalPreconditioner final : public Preconditioner {
     return 1;
   }
 
-  /// Works in coordinates where the columns have mean 0, which uncouples them from the intercept.
-  void apply(Parameters& values) override {
+  void apply(Parameters& values, double scale) override {
     const Problem& problem = context_.problem;
-    const auto weights = problem.weights(values);
-    const auto means = row_major(context_.survey.means.data(), 1, problem.cols());
-    const auto intercepts = row_major(problem.intercepts(values), 1, problem.planes);
-    if (problem.intercept) add_outer(intercepts.read_only(), means, weights);
-    values.array() *= inverse_.array();
-    if (problem.intercept && problem.planes > 1 && weights.col_step != 1) {
-      add_product<double>({means, weights.transposed().read_only(), intercepts, -1});
-    } else if (problem.intercept) {
-      for (Index k = 0; k < problem.planes; ++k) intercepts(0, k) -= dot(weights.at(k), means.data, means.cols);
+    double* intercepts = problem.intercepts(values);
+    const std::vector<double> coupled = sum_over_weights(
+        values, [&](Index place, double step, double /*slope*/) { return values[place] = scale * step; }, true);
+    for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
+      intercepts[k] = scale * problem.intercepts(inverse_)[k] * intercepts[k] - coupled[to_size(k)];
     }
     remove_class_mean(problem, values);
   }
 
- private:
-  /// out -= a' * b for two rows.
-  static void add_outer(Strided<const double> a, Strided<const double> b, Strided<double> out) {
-    if (out.col_step == 1) {
-      for (Index k = 0; k < out.rows; ++k) add_scaled(-a(0, k), b.data, out.at(k), out.cols);
-    } else {
-      for (Index j = 0; j < out.cols; ++j) add_scaled(-b(0, j), a.data, out.at(0, j), out.rows);
+  double rough_square(const Parameters& values) const override {
+    const Problem& problem = context_.problem;
+    const std::vector<double> squares = sum_over_weights(
+        values, [](Index, double step, double slope) { return step * slope; }, false);
+    double sum = 0;
+    for (Index k = 0; k < problem.planes; ++k) {
+      sum += squares[to_size(k)] + problem.intercepts(inverse_)[k] * std::pow(problem.intercepts(values)[k], 2);
     }
+    return sum;
+  }
+
+ private:
+  /// Sums `term(place, step, slope)` over each hyperplane's weights, times the column's mean if `by_mean`. The slope is
+  /// that for columns of mean 0, which uncouples them from the intercept.
+  template <class Term>
+  std::vector<double> sum_over_weights(const Parameters& values, const Term& term, bool by_mean) const {
+    const Problem& problem = context_.problem;
+    const auto weights = problem.weights(values);
+    const double* intercepts = problem.intercepts(values);
+    std::vector<double> totals(to_size(problem.planes));
+    columns_.run(totals.data(), problem.planes, [&](Range cols, double* sums, Workspace&) {
+      for (Index first = cols.begin; first < cols.end; first += 64) {  // a patch at a time suits either storage order
+        for (Index k = 0; k < problem.planes; ++k) {
+          const double intercept = intercepts[k];
+          double sum = 0;
+          for (Index col = first; col < std::min(first + 64, cols.end); ++col) {
+            const Index place = k * weights.row_step + col * weights.col_step;
+            const double mean = context_.survey.means[col];
+            const double slope = values[place] - mean * intercept;
+            sum += term(place, inverse_[place] * slope, slope) * (by_mean ? mean : 1);
+          }
+          sums[k] += sum;
+        }
+      }
+      return 0.0;
+    });
+    return totals;
   }
 
   Context context_;
   Standardizer centred_;
   Parameters inverse_;
+  mutable Pass columns_;
 };
 
 /// Copies a hyperplane's weights and intercept to `size` contiguous numbers, and back.
@@ -149,7 +185,7 @@ class BlockPreconditioner final : public Preconditioner {
     return *std::min_element(pivots.begin(), pivots.end());
   }
 
-  void apply(Parameters& values) override {
+  void apply(Parameters& values, double /*scale*/) override {
     for_each_block(Costs::solution(to_double(sampler_.size())), [&](Index k) {
       get_plane(problem_, values, k, &planes_(k, 0));
       factors_[to_size(k)].solve(&planes_(k, 0));
@@ -197,7 +233,7 @@ class SoftmaxPreconditioner final : public Preconditioner {
     return factor_.factor(damping_for(precise), problem_.threads);
   }
 
-  void apply(Parameters& values) override {
+  void apply(Parameters& values, double /*scale*/) override {
     // The held class comes last, where the factor does not reach.
     const auto place = [&](Index k) {
       return step_.data() + (k == held_ ? problem_.planes - 1 : k - (k > held_)) * sampler_.size();

@@ -42,7 +42,7 @@ class ProximalNewton {
             decrease, set_.size(), model_.index(), set_.complete(), age_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
-      if (optimal && (optimality_.curvature_holds(drift, drift_, allowance) ||
+      if (optimal && (optimality_.curvature_holds(drift, drift_, decrease, allowance) ||
                       (age_ == 0 && !context_.curvature.remembers_floor() && decrease <= 1e-16 * point_.value)))
         return Stop::converged;
       if (!wanted) return Stop::cancelled;
@@ -121,7 +121,7 @@ class ProximalNewton {
     direction_.setZero(problem_.size());
     with_model([&](auto& model) {
       Lasso lasso(model, start, gradient, penalties);
-      decrease = lasso.minimize(model_.index() == 1 ? TUNE("mprec", 0.003) : TUNE("cprec", 0.2), 1e-4 * allowance);
+      decrease = lasso.minimize(model_.index() == 1 ? TUNE("mprec", 0.003) : TUNE("cprec", 0.2), allowance);
       for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
     });
     return decrease;

@@ -10,6 +10,7 @@
 #include <hyperplane/solvers/lbfgs.hpp>
 #include <hyperplane/solvers/line_search.hpp>
 #include <hyperplane/solvers/optimality.hpp>
+#include <hyperplane/solvers/separation.hpp>
 #include <hyperplane/solvers/settings.hpp>
 
 namespace hyperplane::detail {
@@ -24,7 +25,8 @@ class QuasiNewton {
         preconditioner_(context),
         // The memory may cost about half as much as a pass.
         memory_(static_cast<Index>(
-            std::clamp(context.costs.pass() / to_double(3 * context.problem.size()), TUNE("mem", 5), 30.0))),
+                    std::clamp(context.costs.pass() / to_double(3 * context.problem.size()), TUNE("mem", 5), 30.0)),
+                context.problem.threads),
         optimality_(context) {
     if (context.problem.l2 == 0) separation_.emplace(context);
   }
@@ -33,17 +35,15 @@ class QuasiNewton {
     refresh();
     while (true) {
       optimality_.note(point_.value);
-      if (separation_ && separation_->complete(point_)) return Stop::separable;
       find_direction();
-      if (separation_ && !separation_->has_looked() && decrease_ < Separation::first_look * point_.value)
-        separation_->look();
-      if (optimal()) return verdict();
+      if (separable()) return Stop::separable;
+      if (optimal()) return Stop::converged;
       if (context_.monitor.passes() >= settings_.max_passes) return Stop::pass_limit;
       if (!preconditioner_.fresh() &&
           preconditioner_.due(nearly_done(allowance()) || last_step_.length < TUNE("redo", 0.3))) {
         refresh();
         find_direction();
-        if (optimal()) return verdict();
+        if (optimal()) return Stop::converged;
       }
       if (take_step()) {
         if (!context_.monitor.record(point_.value)) return Stop::cancelled;
@@ -54,10 +54,9 @@ class QuasiNewton {
   }
 
  private:
-  /// Unpenalised fits run to full precision, which shows separation and suits standard errors.
   double allowance() const {
     return point_.value *
-           std::max(separation_ ? std::min(settings_.tolerance, Separation::last_look) : settings_.tolerance, 1e-15);
+           std::max(separation_ ? std::min(settings_.tolerance, Separation::tolerance) : settings_.tolerance, 1e-15);
   }
 
   bool nearly_done(double allowance) const { return 5 * decrease_ <= allowance; }
@@ -69,13 +68,15 @@ class QuasiNewton {
     if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
     if (!preconditioner_.whole())
       return optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.25) : 1));
-    return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), allowed) &&
+    return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), decrease_,
+                                       allowed) &&
            (!preconditioner_.singular() || optimality_.levelled_off(allowed));
   }
 
-  Stop verdict() const {
-    return separation_ && separation_->has_looked() && separation_->some_rows_faded(point_) ? Stop::separable
-                                                                                            : Stop::converged;
+  bool separable() {
+    if (!separation_) return false;
+    return separation_->complete(point_) ||
+           (separation_->partial(point_, decrease_) && optimality_.outliers_are_settled(point_, 1e-6 * point_.value));
   }
 
   void refresh() {
@@ -87,20 +88,15 @@ class QuasiNewton {
   }
 
   void find_direction() {
-    const auto precondition = [&](Parameters& values) { preconditioner_.apply(values); };
     const double fitted =
-        preconditioner_.diagonal() || TUNE("scale", 0) > 0 ? memory_.fitting_scale(direction_, precondition) : 1;
-    direction_ = -point_.gradient;
-    memory_.apply(direction_, [&](Parameters& values) {
-      precondition(values);
-      if (fitted != 1) scale(fitted, values.data(), values.size());
-    });
-    decrease_ = -dot(point_.gradient, direction_) / 2;
+        memory_.fitting_scale([&](const Parameters& values) { return preconditioner_.rough_square(values); });
+    const auto precondition = [&](Parameters& values) { preconditioner_.apply(values, fitted); };
+    decrease_ = -memory_.descend(point_.gradient, precondition, direction_) / 2;
   }
 
   bool take_step() {
-    if (!is_finite(decrease_) || decrease_ <= 0 || (optimality_.stuck() && !preconditioner_.fresh())) return false;
-    const auto slope = [&](const Point& point) { return dot(point.gradient, direction_); };
+    if (!is_finite(decrease_) || decrease_ <= 0 || optimality_.stuck()) return false;
+    const auto slope = [&](const Point& point) { return dot(point.gradient, direction_, context_.problem.threads); };
     const double length = memory_.empty() ? stretch_ : 1;
     const Step step = search_line(context_.objective, point_, direction_, -2 * decrease_, length, slope, trial_);
     TRACE("pass %ld f %.12g dec %.3g fresh %d kind %d%d len %.3g best %.3g\n", context_.monitor.passes(), trial_.value,
@@ -123,10 +119,11 @@ class QuasiNewton {
   /// No step helped. Tries again with better curvature, or gives the reason to stop.
   std::optional<Stop> recover() {
     context_.objective.evaluate(point_);  // the residuals are those of a rejected trial
-    const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ % 4 == 0;
+    const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ > 2;
     if (best_effort && !preconditioner_.strengthen()) {
       const double allowed = std::max(settings_.tolerance, 1e-15) * point_.value;
-      return nearly_done(allowed) && optimality_.outliers_are_settled(point_, allowed) ? verdict() : Stop::stalled;
+      return nearly_done(allowed) && optimality_.outliers_are_settled(point_, allowed) ? Stop::converged
+                                                                                       : Stop::stalled;
     }
     memory_.clear();
     refresh();

@@ -75,7 +75,13 @@ class Monitor {
   /// Notes the objective after a step, and tells whether the caller wants the fit to go on.
   [[nodiscard]] bool record(double objective) {
     report_.history.push_back(objective);
-    return !callback_ || callback_({std::ssize(report_.history), report_.passes, objective});
+    return announce(objective);
+  }
+
+  /// The same for a step whose objective is only estimated, which the history leaves out.
+  [[nodiscard]] bool announce(double estimate) {
+    ++steps_;
+    return !callback_ || callback_({steps_, report_.passes, estimate});
   }
 
   /// `objective` is that of the parameters that the solver leaves.
@@ -90,6 +96,7 @@ class Monitor {
  private:
   ProgressCallback callback_;
   Report report_;
+  Index steps_ = 0;
 };
 
 }  // namespace detail
