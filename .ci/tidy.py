@@ -36,10 +36,11 @@ def main(build: Path) -> int:
     (build / "programs.cpp").write_text("\n".join(lines) + "\n")
 
     words = [word for command in commands for word in shlex.split(command["command"].replace("-isystem ", "-isystem"))]
-    flags = dict.fromkeys(word for word in words if re.match(r"-(D|I|isystem|std|fopenmp)", word))
+    flags = dict.fromkeys(word for word in words if re.match(r"-(D|I|isystem|fopenmp)", word))
 
     def tidy(unit: Path) -> int:
-        command = ["clang-tidy", "--quiet", f"--config-file={root / '.clang-tidy'}", str(unit), "--", *flags]
+        command = ["clang-tidy", "--quiet", f"--config-file={root / '.clang-tidy'}", str(unit)]
+        command += ["--", "-std=c++20", *flags]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         print(done.stdout + done.stderr if done.returncode else f"clang-tidy: {unit.name} is clean", flush=True)
         return done.returncode

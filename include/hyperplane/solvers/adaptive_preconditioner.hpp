@@ -36,16 +36,14 @@ class AdaptivePreconditioner {
     drift_ = context_.curvature.drift();
   }
 
-  /// Refreshes once the passes made with an inexact Hessian, weighted by how inexact, have cost as much as a new one.
+  /// A refresh is due once the passes made with an inexact Hessian, weighted by how inexact, outweigh its cost.
   bool due(bool in_doubt) const {
     const double noise = diagonal() || draws_ >= context_.survey.rows ? 0 : std::sqrt(columns() / draws_);
     const double error = in_doubt && whole() ? 1 : drift_.share + (whole() ? TUNE("noise", 0.3) * noise : 0);
     const double passes = to_double(context_.monitor.passes() - refreshed_at_);
-    return error * passes * step_cost(kind_) > (whole()      ? TUNE("due", 0.1)
-                                                : diagonal() ? TUNE("ddue", 0.4)
-                                                             : TUNE("bdue", 0.4)) *
-                                                   refresh_cost(kind_, wanted_draws()) ||
-           outgrown();
+    // A partial Hessian stays inexact however fresh it is, so less of its error is owed to its age.
+    const double patience = whole() ? TUNE("due", 0.1) : diagonal() ? TUNE("ddue", 1.5) : TUNE("bdue", 0.4);
+    return error * passes * step_cost(kind_) > patience * refresh_cost(kind_, wanted_draws()) || outgrown();
   }
 
   void refresh() {

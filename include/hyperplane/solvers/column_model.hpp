@@ -9,13 +9,14 @@
 #include <vector>
 
 #include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/solvers/quadratic_model.hpp>
 #include <hyperplane/solvers/working_set.hpp>
 
 namespace hyperplane::detail {
 
 /// Its state is each row's change of scores and, for softmax, their mean under the row's probabilities. The rows are
 /// cut into parts, so that threads can each work on their own part of every column.
-class ColumnModel {
+class ColumnModel final : public QuadraticModel {
  public:
   ColumnModel(const Context& context, const WorkingSet& set)
       : context_(context),
@@ -58,7 +59,7 @@ class ColumnModel {
     context.monitor.count_pass();
   }
 
-  void refresh(double /*draws*/, bool /*precise*/) {
+  void refresh(double /*draws*/, bool /*precise*/) override {
     const Curvature& curvature = context_.curvature;
     Eigen::VectorXd factors(rows_);
     probabilities_.resize(planes_ == 1 ? 0 : planes_, rows_);
@@ -83,15 +84,15 @@ class ColumnModel {
     for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
   }
 
-  Index state_size() const { return planes_ == 1 ? rows_ : (planes_ + 1) * rows_; }
-  double diagonal(Index i) const { return diagonal_[i]; }
-  double product(Index i, double step, const Eigen::VectorXd& state) const {
+  Index state_size() const override { return planes_ == 1 ? rows_ : (planes_ + 1) * rows_; }
+  double diagonal(Index i) const override { return diagonal_[i]; }
+  double product(Index i, double step, const Eigen::VectorXd& state) const override {
     return ridge(i) * step + read(i, {0, parts_}, state);
   }
-  void move(Index i, double by, Eigen::VectorXd& state) const { write(i, {0, parts_}, by, state); }
+  void move(Index i, double by, Eigen::VectorXd& state) const override { write(i, {0, parts_}, by, state); }
 
   void multiply(std::span<const Index> free, const Eigen::VectorXd& moves, Eigen::VectorXd& state,
-                Eigen::VectorXd& image) {
+                Eigen::VectorXd& image) override {
     for_each_part([&](Index part) {
       const Range rows = part_of(rows_, part, parts_);
       for (Index first = 0; first < state.size(); first += rows_)
@@ -103,7 +104,7 @@ class ColumnModel {
   }
 
   /// Solves roughly, by conjugate gradients. Later rounds take more steps.
-  void solve(std::span<const Index> free, Eigen::VectorXd& values, int round) {
+  void solve(std::span<const Index> free, Eigen::VectorXd& values, int round) override {
     const Index size = values.size();
     Eigen::VectorXd residual = values;
     Eigen::VectorXd direction = Eigen::VectorXd::Zero(size);

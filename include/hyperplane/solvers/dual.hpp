@@ -70,7 +70,7 @@ class DualAscent {
       const double allowance = settings.tolerance * value_;
       TRACE("epoch %d gap %.3g value %.10g rate %.3g\n", epoch, gap, value_, rate);
       // The epoch's gap is a mean over its course, so what is left is less by about the rate.
-      const bool check = gap * rate * TUNE("check", 1) <= allowance || monitor_.passes() + 1 >= settings.max_passes;
+      const bool check = gap * rate <= allowance || monitor_.passes() + 1 >= settings.max_passes;
       if (check) value_ = objective.value(parameters_);
       const bool wanted = check ? monitor_.record(value_) : monitor_.announce(value_);
       if (check && value_ - lower_bound(objective) <= settings.tolerance * value_) return Stop::converged;

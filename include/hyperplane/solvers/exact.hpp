@@ -46,7 +46,11 @@ class ExactFit {
   bool suits_dual(double stiffness) const {
     const double epoch = to_double(problem_.rows()) * problem_.row_cost(problem_.design.row_entries());
     const double hessian = to_double(problem_.planes) * Costs::factorization(to_double(problem_.cols()));
-    return is_finite(stiffness) && stiffness < TUNE("stiff", 4) && hessian > TUNE("dualcost", 1) * epoch;
+    // Rows overlap less where columns outnumber them, and many classes make a primal method's steps dear and many.
+    const double width = std::max(1.0, to_double(problem_.cols()) / to_double(problem_.rows()));
+    const double limit =
+        TUNE("stiff", 5) * std::min(width * width, 25.0) * (problem_.planes > 1 ? TUNE("kstiff", 20) : 1);
+    return is_finite(stiffness) && stiffness < limit && hessian > epoch;
   }
 
   /// Fits a smaller problem, whose passes and progress are not the caller's.
@@ -69,7 +73,7 @@ class ExactFit {
           problem_.l2 + problem_.l1 > 0 ? subsample(problem_, class_weights_) : std::nullopt;
       if (sample) {
         given = fit_aside(std::move(*sample), TUNE("subtol", 1e-3));
-      } else if (problem_.planes == 1 ? TUNE("prior", 1) > 0 : TUNE("mprior", 0) > 0) {
+      } else if (problem_.planes == 1) {  // softmax does better from 0, where its curvature is greatest
         given = prior_model();
       }
     }

@@ -9,17 +9,15 @@
 
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/math/vectors.hpp>
+#include <hyperplane/solvers/quadratic_model.hpp>
 
 namespace hyperplane::detail {
 
 /// gradient' d + d' H d / 2 + sum of penalty * |start + d|.
-///
-/// The model stands for H. It reads H d from a `state` that is linear in d: `move` adds one unknown's change to it,
-/// `product` reads one entry, and `multiply` does both afresh for a list of unknowns. `solve` undoes `multiply`.
-template <class Model>
 class Lasso {
  public:
-  Lasso(Model& model, const Eigen::VectorXd& start, const Eigen::VectorXd& gradient, const Eigen::VectorXd& penalties)
+  Lasso(QuadraticModel& model, const Eigen::VectorXd& start, const Eigen::VectorXd& gradient,
+        const Eigen::VectorXd& penalties)
       : model_(model),
         start_(start),
         gradient_(gradient),
@@ -115,7 +113,7 @@ class Lasso {
     return 0;
   }
 
-  Model& model_;
+  QuadraticModel& model_;
   const Eigen::VectorXd& start_;
   const Eigen::VectorXd& gradient_;
   const Eigen::VectorXd& penalties_;

@@ -4,19 +4,20 @@
 #include <span>
 
 #include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/solvers/quadratic_model.hpp>
 #include <hyperplane/solvers/working_set.hpp>
 
 namespace hyperplane::detail {
 
 /// Its state is the matrix times the step.
-class MatrixModel {
+class MatrixModel final : public QuadraticModel {
  public:
   MatrixModel(const Context& context, const WorkingSet& set)
       : context_(context),
         set_(set),
         sampler_(context.problem, context.survey, context.curvature, context.costs, &set.columns()) {}
 
-  void refresh(double draws, bool precise) {
+  void refresh(double draws, bool precise) override {
     precise_ = precise;
     hessian_ = dense_in(storage_, set_.size(), set_.size(), Layout::rows);
     sampler_.write_matrix(draws, precise, set_.unknowns(), hessian_);
@@ -27,7 +28,7 @@ class MatrixModel {
   }
 
   /// Makes the matrix agree with the change of gradient that a step brought.
-  void learn(const Eigen::VectorXd& step, const Eigen::VectorXd& change) {
+  void learn(const Eigen::VectorXd& step, const Eigen::VectorXd& change) override {
     Eigen::VectorXd predicted(step.size());
     for (Index i = 0; i < step.size(); ++i) predicted[i] = dot(hessian_.at(i), step.data(), step.size());
     const double old_curvature = dot(step, predicted);
@@ -39,25 +40,23 @@ class MatrixModel {
     }
   }
 
-  /// Whether `float` products were too coarse for a system that had to be solved.
-  bool needs_precision() const { return !precise_ && least_pivot_ < 30 * damping_for(false); }
+  bool needs_precision() const override { return !precise_ && least_pivot_ < 30 * damping_for(false); }
 
-  Index state_size() const { return set_.size(); }
-  double diagonal(Index i) const { return hessian_(i, i); }
-  double product(Index i, double /*step*/, const Eigen::VectorXd& state) const { return state[i]; }
-  void move(Index i, double by, Eigen::VectorXd& state) const {
+  Index state_size() const override { return set_.size(); }
+  double diagonal(Index i) const override { return hessian_(i, i); }
+  double product(Index i, double /*step*/, const Eigen::VectorXd& state) const override { return state[i]; }
+  void move(Index i, double by, Eigen::VectorXd& state) const override {
     add_scaled(by, hessian_.at(i), state.data(), state.size());
   }
 
   void multiply(std::span<const Index> free, const Eigen::VectorXd& moves, Eigen::VectorXd& state,
-                Eigen::VectorXd& image) const {
+                Eigen::VectorXd& image) override {
     state.setZero();
     for (Index a = 0; a < moves.size(); ++a) move(free[to_size(a)], moves[a], state);
     for (Index a = 0; a < moves.size(); ++a) image[a] = state[free[to_size(a)]];
   }
 
-  /// Replaces `values` by the solution of the system on the listed unknowns.
-  void solve(std::span<const Index> free, Eigen::VectorXd& values, int /*round*/) {
+  void solve(std::span<const Index> free, Eigen::VectorXd& values, int /*round*/) override {
     const Strided<double> system = factor_.matrix(values.size());
     for (Index i = 0; i < system.rows; ++i) {
       const double* row = hessian_.at(free[to_size(i)]);

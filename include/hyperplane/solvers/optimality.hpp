@@ -16,6 +16,9 @@ inline double violation(double gradient, double weight, double l1) {
   return std::copysign(std::max(std::abs(gradient) - l1, 0.0), gradient);
 }
 
+/// How far above the optimum a fit may end. Less than this least share would be lost in rounding.
+inline double allowance_at(const Point& point, double tolerance) { return std::max(tolerance, 1e-15) * point.value; }
+
 class Optimality {
  public:
   explicit Optimality(const Context& context)

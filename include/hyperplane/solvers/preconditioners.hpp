@@ -82,13 +82,10 @@ class DiagonalPreconditioner final : public Preconditioner {
     });
     context_.monitor.count_pass();
     // With more columns than rows, most directions have only the penalty's curvature, whatever the diagonal says.
-    const double share = TUNE("share", 0) > 0
-                             ? TUNE("share", 0)
-                             : std::clamp(std::pow(context_.survey.rows / to_double(2 * problem.cols()), 2),
-                                          TUNE("minshare", 0.01), 1.0);
+    const double share =
+        std::clamp(std::pow(context_.survey.rows / to_double(2 * problem.cols()), 2), TUNE("minshare", 0.03), 1.0);
     for (Index i = 0; i < inverse_.size(); ++i) {
-      const double diagonal = i < problem.weight_count() ? share * inverse_[i] + problem.l2
-                                                         : inverse_[i] * std::pow(share, TUNE("ipow", 1));
+      const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.l2 : 0);
       inverse_[i] = diagonal > 1e-300 ? 1 / diagonal : 0;
     }
     return 1;

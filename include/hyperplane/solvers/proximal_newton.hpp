@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
-#include <variant>
-#include <vector>
 
 #include <hyperplane/solvers/column_model.hpp>
 #include <hyperplane/solvers/lasso.hpp>
@@ -29,36 +28,37 @@ class ProximalNewton {
         set_(context.problem, context.survey) {}
 
   Stop run() {
-    for (int setbacks = 0; context_.monitor.passes() < settings_.max_passes;) {
+    while (context_.monitor.passes() < settings_.max_passes) {
       optimality_.note(point_.value);
-      const double allowance = std::max(settings_.tolerance, 1e-15) * point_.value;
-      if (set_.update(point_)) model_ = std::monostate();
+      const double allowance = allowance_at(point_, settings_.tolerance);
       const Drift drift = update_model();
       const double decrease = minimize_model(allowance);
-      const bool optimal = set_.complete() && 5 * decrease <= allowance &&
-                           optimality_.outliers_are_settled(point_, allowance) && !needs_precision();
+      const bool nearly_done = set_.complete() && 5 * decrease <= allowance && !model_->needs_precision() &&
+                               optimality_.outliers_are_settled(point_, allowance);
       const bool stepped = take_step();  // even from the optimum, since it sets weights to exactly 0
-      TRACE("pass %ld f %.12g dec %.3g set %ld model %ld complete %d age %d\n", context_.monitor.passes(), point_.value,
-            decrease, set_.size(), model_.index(), set_.complete(), age_);
+      TRACE("pass %ld f %.12g dec %.3g set %ld model %d complete %d age %d\n", context_.monitor.passes(), point_.value,
+            decrease, set_.size(), as_matrix_, set_.complete(), age_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
-      if (optimal && (optimality_.curvature_holds(drift, drift_, decrease, allowance) ||
-                      (age_ == 0 && !context_.curvature.remembers_floor() && decrease <= 1e-16 * point_.value)))
+      const bool at_rest = age_ == 0 && !context_.curvature.remembers_floor() && decrease <= 1e-16 * point_.value;
+      if (nearly_done && (at_rest || optimality_.curvature_holds(drift, drift_, decrease, allowance)))
         return Stop::converged;
       if (!wanted) return Stop::cancelled;
-      if (optimal) context_.curvature.drop_floor();
-      stale_ = optimal || !stepped || needs_precision();
-      precise_ |= needs_precision();
-      if (!optimal && (!stepped || optimality_.stuck())) {
-        if (++setbacks > 8) return Stop::stalled;
-        effort_ *= 8;
-        precise_ = true;
-      }
+      if (nearly_done) context_.curvature.drop_floor();
+      stale_ = nearly_done || model_->needs_precision();
+      precise_ |= model_->needs_precision();
+      if ((!stepped || optimality_.stuck()) && !try_harder()) return nearly_done ? Stop::converged : Stop::stalled;
     }
     return Stop::pass_limit;
   }
 
  private:
+  bool try_harder() {
+    effort_ *= 8;
+    stale_ = precise_ = true;
+    return ++setbacks_ <= 8;
+  }
+
   double columns() const { return to_double(std::ssize(set_.columns()) + 1); }
 
   double wanted_draws() const {
@@ -86,29 +86,23 @@ class ProximalNewton {
 
   /// Returns how far the curvature has drifted from the model's.
   Drift update_model() {
-    if (std::holds_alternative<std::monostate>(model_)) {
-      prefers_matrix() ? void(model_.emplace<MatrixModel>(context_, set_))
-                       : void(model_.emplace<ColumnModel>(context_, set_));
+    if (set_.update(point_)) {
+      model_.reset();
+      as_matrix_ = prefers_matrix();
+      if (as_matrix_) {
+        model_ = std::make_unique<MatrixModel>(context_, set_);
+      } else {
+        model_ = std::make_unique<ColumnModel>(context_, set_);
+      }
       stale_ = true;
     }
-    stale_ = stale_ || std::holds_alternative<ColumnModel>(model_) ||
-             drift_.share * (age_ + 1) * context_.costs.pass() > TUNE("l1due", 0.05) * matrix_cost();
+    const double regret = drift_.share * (age_ + 1) * context_.costs.pass();
+    stale_ = stale_ || !as_matrix_ || regret > 0.05 * matrix_cost();
     age_ = stale_ ? 0 : age_ + 1;
     if (!stale_) return drift_;
-    with_model([&](auto& model) { model.refresh(wanted_draws(), precise_); });
+    model_->refresh(wanted_draws(), precise_);
     context_.curvature.remember();
     return {};
-  }
-
-  template <class Use>
-  void with_model(const Use& use) {
-    if (auto* matrix = std::get_if<MatrixModel>(&model_)) return use(*matrix);
-    use(std::get<ColumnModel>(model_));
-  }
-
-  bool needs_precision() const {
-    const auto* matrix = std::get_if<MatrixModel>(&model_);
-    return matrix && matrix->needs_precision();
   }
 
   /// Sets the direction, and returns the decrease that the model predicts.
@@ -117,13 +111,11 @@ class ProximalNewton {
     const Eigen::VectorXd gradient = set_.pick(point_.gradient);
     Eigen::VectorXd penalties(set_.size());
     for (Index i = 0; i < set_.size(); ++i) penalties[i] = set_.is_weight(i) ? problem_.l1 : 0;
-    double decrease = 0;
+    Lasso lasso(*model_, start, gradient, penalties);
+    // A round costs little beside a pass with the matrix, and several passes with the columns.
+    const double decrease = lasso.minimize(as_matrix_ ? 0.003 : TUNE("cprec", 0.2), allowance);
     direction_.setZero(problem_.size());
-    with_model([&](auto& model) {
-      Lasso lasso(model, start, gradient, penalties);
-      decrease = lasso.minimize(model_.index() == 1 ? TUNE("mprec", 0.003) : TUNE("cprec", 0.2), allowance);
-      for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
-    });
+    for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
     return decrease;
   }
 
@@ -149,10 +141,7 @@ class ProximalNewton {
     }
     if (age_ == 0 && step.length < 1) effort_ *= 2;
     context_.curvature.adapt_floor(step.length, 1 - trial_.value / point_.value);
-    if (auto* matrix = std::get_if<MatrixModel>(&model_)) {
-      matrix->learn(set_.pick(trial_.parameters) - set_.pick(point_.parameters),
-                    set_.pick(trial_.gradient) - set_.pick(point_.gradient));
-    }
+    model_->learn(set_.change(point_.parameters, trial_.parameters), set_.change(point_.gradient, trial_.gradient));
     std::swap(point_, trial_);
     return true;
   }
@@ -164,11 +153,13 @@ class ProximalNewton {
   Point trial_;
   Optimality optimality_;
   WorkingSet set_;
-  std::variant<std::monostate, MatrixModel, ColumnModel> model_;
+  std::unique_ptr<QuadraticModel> model_;
+  bool as_matrix_ = false;
   Parameters direction_;
   Drift drift_;
   double effort_ = 1;
-  int age_ = 0;
+  int setbacks_ = 0;
+  int age_ = 0;  // steps since the model was refreshed
   bool precise_ = false;
   bool stale_ = true;
 };

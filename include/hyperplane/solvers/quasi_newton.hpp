@@ -55,8 +55,8 @@ class QuasiNewton {
 
  private:
   double allowance() const {
-    return point_.value *
-           std::max(separation_ ? std::min(settings_.tolerance, Separation::tolerance) : settings_.tolerance, 1e-15);
+    return allowance_at(point_,
+                        separation_ ? std::min(settings_.tolerance, Separation::tolerance) : settings_.tolerance);
   }
 
   bool nearly_done(double allowance) const { return 5 * decrease_ <= allowance; }
@@ -67,7 +67,7 @@ class QuasiNewton {
     if (optimality_.bounded_by_penalty(point_, allowed) || decrease_ <= 1e-17 * point_.value) return true;
     if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
     if (!preconditioner_.whole())
-      return optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.25) : 1));
+      return optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.5) : 1));
     return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), decrease_,
                                        allowed) &&
            (!preconditioner_.singular() || optimality_.levelled_off(allowed));
@@ -121,7 +121,7 @@ class QuasiNewton {
     context_.objective.evaluate(point_);  // the residuals are those of a rejected trial
     const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ > 2;
     if (best_effort && !preconditioner_.strengthen()) {
-      const double allowed = std::max(settings_.tolerance, 1e-15) * point_.value;
+      const double allowed = allowance_at(point_, settings_.tolerance);
       return nearly_done(allowed) && optimality_.outliers_are_settled(point_, allowed) ? Stop::converged
                                                                                        : Stop::stalled;
     }

@@ -36,6 +36,12 @@ class WorkingSet {
     return values;
   }
 
+  Eigen::VectorXd change(const Parameters& from, const Parameters& to) const {
+    Eigen::VectorXd values = pick(to);
+    add_scaled(-1, pick(from), values);
+    return values;
+  }
+
   /// Checks every weight, and returns whether the set had to change. A new set also takes weights that nearly want to
   /// leave 0, so that it lasts, and only the most promising if they are many.
   bool update(const Point& point) {
