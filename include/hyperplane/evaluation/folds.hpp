@@ -97,8 +97,8 @@ class Folds {
 
   Index count() const { return std::ssize(held_out_); }
 
-  /// Calls `work(fold)` for each fold that is `wanted(number)`. Folds of one matrix run side by side if there are
-  /// enough to go round; a function's matrices are made one at a time.
+  /// Calls `work(fold)` for each fold that is `wanted(number)`. Folds of one matrix run side by side while there
+  /// are enough to go round, and the rest share the threads. A function's matrices are made one at a time.
   template <FoldFeatures X>
   void for_each(const AnyTrainer& trainer, const X& x, const std::function<bool(int)>& wanted,
                 const std::function<void(Fold&)>& work) const {
@@ -144,9 +144,12 @@ class Folds {
 
   void share_out(const AnyTrainer& trainer, const Design& design, const std::function<bool(int)>& wanted,
                  const std::function<void(Fold&)>& work) const {
-    const bool side_by_side = count() >= thread_count(trainer.options.threads);
+    std::vector<int> numbers;
+    for (int number = 0; number < count(); ++number) {
+      if (wanted(number)) numbers.push_back(number);
+    }
     AnyTrainer each = trainer;
-    if (side_by_side) each.options.threads = 1;
+    each.options.threads = 1;
     std::mutex callback_mutex;
     if (trainer.options.progress) {
       each.options.progress = [&](const Progress& progress) {
@@ -154,9 +157,10 @@ class Folds {
         return trainer.options.progress(progress);
       };
     }
-    parallel_for(count(), side_by_side ? trainer.options.threads : 1, [&](Index number) {
-      if (wanted(static_cast<int>(number))) run(static_cast<int>(number), each, design, work);
-    });
+    const Index rest = std::ssize(numbers) % thread_count(trainer.options.threads);
+    parallel_for(std::ssize(numbers) - rest, trainer.options.threads,
+                 [&](Index i) { run(numbers[to_size(i)], each, design, work); });
+    std::for_each(numbers.end() - rest, numbers.end(), [&](int number) { run(number, trainer, design, work); });
   }
 
   std::vector<double> weights_;
