@@ -28,19 +28,22 @@ class Dictionary {
     return {letters_.data() + begin, ends_[to_size(number)] - begin};
   }
 
-  int find(std::string_view word) const { return slots_.empty() ? absent : slots_[slot_of(word)]; }
+  int find(std::string_view word) const {
+    return slots_.empty() ? absent : slots_[slot_of(word, hash_of(word))].number;
+  }
   bool contains(std::string_view word) const { return find(word) != absent; }
 
   /// The word's number, which is `size() - 1` afterwards if it is new.
   int add(std::string_view word) {
     if (2 * ends_.size() >= slots_.size()) grow();
-    int& number = slots_[slot_of(word)];
-    if (number == absent) {
+    const std::uint32_t hash = hash_of(word);
+    Slot& slot = slots_[slot_of(word, hash)];
+    if (slot.number == absent) {
       letters_ += word;
       ends_.push_back(letters_.size());
-      number = size() - 1;
+      slot = {hash, size() - 1};
     }
-    return number;
+    return slot.number;
   }
 
   Names words() const {
@@ -50,21 +53,39 @@ class Dictionary {
   }
 
  private:
-  std::size_t slot_of(std::string_view word) const {
+  /// With the hash at hand, neither a collision nor growth has to visit the letters.
+  struct Slot {
+    std::uint32_t hash = 0;
+    int number = absent;
+  };
+
+  static std::uint32_t hash_of(std::string_view word) {
+    return static_cast<std::uint32_t>(std::hash<std::string_view>()(word));
+  }
+
+  template <class Matches>
+  std::size_t probe(std::uint32_t hash, const Matches& matches) const {
     const std::size_t mask = slots_.size() - 1;
-    std::size_t slot = std::hash<std::string_view>()(word) & mask;
-    while (slots_[slot] != absent && (*this)[slots_[slot]] != word) slot = (slot + 1) & mask;
-    return slot;
+    std::size_t at = hash & mask;
+    while (slots_[at].number != absent && !matches(slots_[at])) at = (at + 1) & mask;
+    return at;
+  }
+
+  std::size_t slot_of(std::string_view word, std::uint32_t hash) const {
+    return probe(hash, [&](Slot slot) { return slot.hash == hash && (*this)[slot.number] == word; });
   }
 
   void grow() {
-    slots_.assign(std::max<std::size_t>(8, 2 * slots_.size()), absent);
-    for (int number = 0; number < size(); ++number) slots_[slot_of((*this)[number])] = number;
+    std::vector<Slot> old(std::max<std::size_t>(8, 2 * slots_.size()));
+    old.swap(slots_);
+    for (const Slot slot : old) {
+      if (slot.number != absent) slots_[probe(slot.hash, [](Slot /*other*/) { return false; })] = slot;
+    }
   }
 
   std::string letters_;
   std::vector<std::size_t> ends_;
-  std::vector<int> slots_;
+  std::vector<Slot> slots_;
 };
 
 /// Distinct strings, and how often each was seen.
