@@ -53,6 +53,14 @@ TEST_CASE("a function makes each fold's matrix from training rows alone") {
   CHECK(hp::choose_penalty(trainer, encode, data.y).losses == hp::choose_penalty(trainer, data.x, data.y).losses);
 }
 
+TEST_CASE("the thread count changes no loss") {
+  const auto data = support::random_problem(300, 6, 3, 8);
+  const auto losses = [&](int threads) {
+    return hp::choose_penalty({Rule::softmax, {.threads = threads}}, data.x, data.y).losses;
+  };
+  for (const int threads : {2, 4, 7}) CHECK(losses(threads) == losses(1));
+}
+
 TEST_CASE("rows of weight 0 are in no fold and are never read") {
   auto data = support::random_problem(60, 3, 2, 3);
   Eigen::VectorXd weights = Eigen::VectorXd::LinSpaced(60, 1, 3);
