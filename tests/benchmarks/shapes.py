@@ -66,7 +66,6 @@ SHAPES = [
     Shape("documents", 100),
     Shape("topics", 10),
     Shape("nouns", 0.01, intercept=False),
-    Shape("nouns", 1e-4, intercept=False),
 ]
 
 

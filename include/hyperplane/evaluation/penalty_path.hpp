@@ -58,11 +58,7 @@ inline std::vector<double> descending(std::vector<double> penalties) {
 
 /// The least L1 penalty at which all weights are 0: the steepest slope of the loss at the best intercepts.
 inline double vanishing_l1(const Problem& problem) {
-  Point point{Parameters::Zero(problem.size())};
-  const Eigen::VectorXd totals = problem.class_weights();
-  for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
-    problem.intercepts(point.parameters)[k] = std::log(totals[problem.planes == 1 ? 1 : k] / totals[0]);
-  }
+  Point point{prior_model(problem, problem.class_weights())};
   Monitor monitor;
   Objective(problem, monitor).evaluate(point);
   double steepest = 0;

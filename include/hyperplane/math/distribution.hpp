@@ -18,27 +18,36 @@ struct AcrossLanes {
   HYPERPLANE_INLINE P input(Index k) const { return P::load(scores + k * step); }
   HYPERPLANE_INLINE P output(Index k) const { return input(k); }
   HYPERPLANE_INLINE void store(Index k, const P& value) const { value.store(scores + k * step); }
+
+  /// Calls `visit(in, out)` with the place of each pack of scores and of its results.
+  template <class Visit>
+  HYPERPLANE_INLINE void each(const Visit& visit) const {
+    for (Index k = 0; k < packs; ++k) visit(scores + k * step, scores + k * step);
+  }
+  HYPERPLANE_INLINE void fetch_next(const T* /*place*/) const {}
   HYPERPLANE_INLINE static P largest(const P& partial) { return partial; }
   HYPERPLANE_INLINE static P sum(const P& partial) { return partial; }
 };
 
-/// One distribution of `size` contiguous scores. `out` may be `in`.
+/// One distribution of contiguous scores. `out` may be `in`.
 template <class P>
 struct AlongRow {
   using PackType = P;
   using T = typename P::Scalar;
   const T* in;
   T* out;
-  Index size;
-  Index packs = ceil_div(size, P::lanes);
+  Index packs;
+  /// Null, or the last few scores, padded with -inf to a pack and worked on in place.
+  T* tail = nullptr;
+  /// How far behind these the next distribution's numbers lie.
+  Index ahead = 0;
 
-  HYPERPLANE_INLINE P input(Index k) const {
-    return P::load_first(in + k * P::lanes, size - k * P::lanes, -std::numeric_limits<T>::infinity());
+  template <class Visit>
+  HYPERPLANE_INLINE void each(const Visit& visit) const {
+    for (Index k = 0; k < packs; ++k) visit(in + k * P::lanes, out + k * P::lanes);
+    if (tail) visit(tail, tail);
   }
-  HYPERPLANE_INLINE P output(Index k) const { return P::load_first(out + k * P::lanes, size - k * P::lanes, 0); }
-  HYPERPLANE_INLINE void store(Index k, const P& value) const {
-    value.store_first(out + k * P::lanes, size - k * P::lanes);
-  }
+  HYPERPLANE_INLINE void fetch_next(const T* place) const { prefetch(place, ahead); }
   HYPERPLANE_INLINE static P largest(const P& partial) { return P::all(partial.largest()); }
   HYPERPLANE_INLINE static P sum(const P& partial) { return P::all(partial.sum()); }
 };
@@ -48,13 +57,15 @@ template <class P>
 class Peak {
  public:
   template <class Scores>
-  HYPERPLANE_INLINE explicit Peak(const Scores& scores) : value_(scores.input(0)) {
-    P other = value_;  // two chains of comparisons run side by side
-    for (Index k = 1; k < scores.packs; k += 2) {
-      value_ = at_least(value_, scores.input(k));
-      other = at_least(other, scores.input(k + 1 < scores.packs ? k + 1 : k));
-    }
-    value_ = Scores::largest(at_least(value_, other));
+  HYPERPLANE_INLINE explicit Peak(const Scores& scores) {
+    P latest = P::all(-std::numeric_limits<typename P::Scalar>::infinity());
+    P other = latest;  // two chains of comparisons take turns
+    scores.each([&](const auto* in, const auto* /*out*/) HYPERPLANE_KERNEL {
+      const P larger = at_least(other, P::load(in));
+      other = latest;
+      latest = larger;
+    });
+    value_ = Scores::largest(at_least(latest, other));
   }
 
   HYPERPLANE_INLINE P value() const { return value_; }
@@ -74,13 +85,15 @@ HYPERPLANE_INLINE void apply_softmax(const Scores& scores) {
   using P = typename Scores::PackType;
   const Peak<P> peak(scores);
   P total{};
-  for (Index k = 0; k < scores.packs; ++k) {
-    const P odds = exp_nonpositive(peak.below(scores.input(k)));
-    scores.store(k, odds);
+  scores.each([&](const auto* in, auto* out) HYPERPLANE_KERNEL {
+    scores.fetch_next(in);
+    scores.fetch_next(out);
+    const P odds = exp_nonpositive(peak.below(P::load(in)));
+    odds.store(out);
     total = total + odds;
-  }
+  });
   const P share = P::all(1) / Scores::sum(total);
-  for (Index k = 0; k < scores.packs; ++k) scores.store(k, scores.output(k) * share);
+  scores.each([&](const auto* /*in*/, auto* out) HYPERPLANE_KERNEL { (P::load(out) * share).store(out); });
 }
 
 /// logsumexp less the peak. The peak's own 1 is kept out of the sum, where it would swallow small terms.
@@ -88,11 +101,11 @@ template <class Scores, class P>
 HYPERPLANE_INLINE P log_sum_above(const Scores& scores, const Peak<P>& peak) {
   P peaks{};
   P rest{};
-  for (Index k = 0; k < scores.packs; ++k) {
-    const P score = scores.input(k);
+  scores.each([&](const auto* in, const auto* /*out*/) HYPERPLANE_KERNEL {
+    const P score = P::load(in);
     peaks = peaks + if_equal(score, peak.value(), P::all(1), P{});
     rest = rest + if_equal(score, peak.value(), P{}, exp_nonpositive(score - peak.value()));
-  }
+  });
   return log1p_nonnegative(Scores::sum(rest) + at_least(Scores::sum(peaks) - P::all(1), P{}));
 }
 

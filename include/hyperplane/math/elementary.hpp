@@ -34,10 +34,15 @@ HYPERPLANE_INLINE P polynomial(const P& x, Coefficient /*coefficient*/) {
     }
     return values;
   }();
-  P sum = P::all(coefficients[Degree]);
+  // Horner's rule on the even and the odd powers side by side, which halves the chain of dependent steps.
+  const P square = x * x;
+  P sums[2] = {};
   HYPERPLANE_UNROLL
-  for (int power = Degree - 1; power >= 0; --power) sum = multiply_add(sum, x, P::all(coefficients[to_size(power)]));
-  return sum;
+  for (int power = Degree; power > 0; --power) {
+    const P coefficient = P::all(coefficients[to_size(power)]);
+    sums[power % 2] = power + 2 > Degree ? coefficient : multiply_add(sums[power % 2], square, coefficient);
+  }
+  return multiply_add(multiply_add(sums[0], x, sums[1]), x, P::all(coefficients[0]));
 }
 
 struct ExpSeries {
@@ -56,12 +61,11 @@ HYPERPLANE_INLINE P exp_nonpositive(const P& x) {
   using Format = FloatFormat<T>;
   constexpr Bits<T> exponent_bias = std::numeric_limits<T>::max_exponent - 1;
   const P least = P::all(Format::least_exponent);
-  const P clamped = at_least(x, least);
   // Adding the bias as an integer, and bounding `twos`, keep -ffast-math from moving the rounder.
-  const P biased = multiply_add(clamped, P::all(std::numbers::log2e_v<T>), P::all(Format::rounder))
+  const P biased = multiply_add(x, P::all(std::numbers::log2e_v<T>), P::all(Format::rounder))
                        .with_bits([](auto& bits) HYPERPLANE_KERNEL { bits += exponent_bias; });
   const P twos = at_most(biased - P::all(Format::rounder + static_cast<T>(exponent_bias)), P{});
-  const P rest = multiply_add(twos, P::all(-Format::ln2_tail), multiply_add(twos, P::all(-Format::ln2_head), clamped));
+  const P rest = multiply_add(twos, P::all(-Format::ln2_tail), multiply_add(twos, P::all(-Format::ln2_head), x));
   const P power_of_two = biased.with_bits([](auto& bits) HYPERPLANE_KERNEL { bits <<= Format::mantissa_bits; });
   return if_less(x, least, P{}, polynomial<Format::exp_degree>(rest, ExpSeries{}) * power_of_two);
 }

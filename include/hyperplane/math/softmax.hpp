@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 
 #include <hyperplane/core/parallel.hpp>
 #include <hyperplane/core/views.hpp>
@@ -24,7 +25,7 @@ HYPERPLANE_INLINE typename Scores::PackType normalize(const Scores& scores) {
     const Peak<P> peak(scores);
     const P log_sum = log_sum_above(scores, peak);
     if constexpr (Wanted == Normalized::log_probabilities) {
-      for (Index k = 0; k < scores.packs; ++k) scores.store(k, peak.below(scores.input(k)) - log_sum);
+      scores.each([&](const auto* in, auto* out) HYPERPLANE_KERNEL { (peak.below(P::load(in)) - log_sum).store(out); });
     }
     return peak.value() + log_sum;
   }
@@ -46,10 +47,15 @@ void normalize_columns(Strided<T> tile) {
 }
 
 template <Normalized Wanted, Real T>
-void normalize_row(const T* in, T* out, Index size) {
+void normalize_row(const T* in, T* out, Index size, Index ahead) {
   dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
-    const auto log_sum = normalize<Wanted>(AlongRow<PackOf<T, Target>>{in, out, size});
-    if (Wanted == Normalized::log_sum) log_sum.store_first(out, 1);
+    using P = PackOf<T, Target>;
+    const Index packs = size / P::lanes;
+    const Index rest = size % P::lanes;
+    T tail[P::lanes];
+    P::load_first(in + size - rest, rest, -std::numeric_limits<T>::infinity()).store(tail);
+    const P log_sum = normalize<Wanted>(AlongRow<P>{in, out, packs, rest > 0 ? tail : nullptr, ahead});
+    Wanted == Normalized::log_sum ? log_sum.store_first(out, 1) : P::load(tail).store_first(out + size - rest, rest);
   });
 }
 
@@ -70,7 +76,7 @@ void normalize_rows(Strided<const T> z, Strided<T> out) {
   const bool contiguous = z.col_step == 1 && (out.col_step == 1 || Wanted == Normalized::log_sum);
   const Index tile_rows = std::min<Index>(256, stack_tile / z.cols / widest_pack * widest_pack);
   if (contiguous && (z.cols >= 96 || z.rows == 1)) {
-    for (Index row = 0; row < z.rows; ++row) normalize_row<Wanted>(z.at(row), out.at(row), z.cols);
+    for (Index row = 0; row < z.rows; ++row) normalize_row<Wanted>(z.at(row), out.at(row), z.cols, z.row_step);
   } else if (tile_rows > 0) {
     alignas(64) T scores[stack_tile];
     for (Index first = 0; first < z.rows; first += tile_rows) {

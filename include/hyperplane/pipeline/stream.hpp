@@ -111,8 +111,8 @@ class StreamFit {
 inline std::filesystem::path scratch_folder(const StreamOptions& stream) {
   if (!stream.scratch.empty()) return stream.scratch;
   std::error_code unusable;
-  const auto folder = stream.checkpoint.empty() ? std::filesystem::temp_directory_path(unusable)
-                                                : absolute(stream.checkpoint, unusable).parent_path();
+  auto folder = stream.checkpoint.empty() ? std::filesystem::temp_directory_path(unusable)
+                                          : absolute(stream.checkpoint, unusable).parent_path();
   if (unusable) fail("there is no folder for a scratch copy of the rows: ", unusable.message(), "; check TMPDIR");
   return folder;
 }

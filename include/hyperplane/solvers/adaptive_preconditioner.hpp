@@ -39,10 +39,10 @@ class AdaptivePreconditioner {
   /// A refresh is due once the passes made with an inexact Hessian, weighted by how inexact, outweigh its cost.
   bool due(bool in_doubt) const {
     const double noise = diagonal() || draws_ >= context_.survey.rows ? 0 : std::sqrt(columns() / draws_);
-    const double error = in_doubt && whole() ? 1 : drift_.share + (whole() ? TUNE("noise", 0.3) * noise : 0);
+    const double error = in_doubt && whole() ? 1 : drift_.share + (whole() ? 0.3 * noise : 0);
     const double passes = to_double(context_.monitor.passes() - refreshed_at_);
     // A partial Hessian stays inexact however fresh it is, so less of its error is owed to its age.
-    const double patience = whole() ? TUNE("due", 0.1) : diagonal() ? TUNE("ddue", 1.5) : TUNE("bdue", 0.4);
+    const double patience = whole() ? 0.1 : diagonal() ? 1.5 : 0.4;
     return error * passes * step_cost(kind_) > patience * refresh_cost(kind_, wanted_draws()) || outgrown();
   }
 
@@ -106,7 +106,7 @@ class AdaptivePreconditioner {
 
   /// What a fit usually takes: the closer the preconditioner, the fewer steps.
   double fit_cost(Kind kind) const {
-    const double steps = kind == Kind::whole ? 12 : kind == Kind::blocks ? TUNE("bsteps", 45) : TUNE("dsteps", 120);
+    const double steps = kind == Kind::whole ? 12 : kind == Kind::blocks ? 45 : 120;
     return steps * step_cost(kind) + 5 * refresh_cost(kind, least_draws());
   }
 
@@ -121,14 +121,13 @@ class AdaptivePreconditioner {
     return stronger() != kind_ && spent > fit_cost(stronger());
   }
 
-  double least_draws() const { return TUNE("rho", 4) * columns() + 200; }
+  double least_draws() const { return 4 * columns() + 200; }
 
   /// Later estimates get more rows, since they serve longer and are asked for more digits.
   double wanted_draws() const {
-    const double budget =
-        context_.costs.pass() * TUNE("budget", 0.15) * (2 + to_double(context_.monitor.passes() - changed_at_));
-    return effort_ * std::max(least_draws(), std::min(TUNE("most", 300) * columns(),
-                                                      budget / (planes() * context_.costs.draw(columns()))));
+    const double budget = context_.costs.pass() * 0.15 * (2 + to_double(context_.monitor.passes() - changed_at_));
+    return effort_ *
+           std::max(least_draws(), std::min(300 * columns(), budget / (planes() * context_.costs.draw(columns()))));
   }
 
   void change_to(Kind kind) {

@@ -71,7 +71,7 @@ class ColumnModel final : public QuadraticModel {
       }
       for (Index run = part; run + 1 < std::ssize(starts_); run += parts_) {
         for (Index entry = starts_[to_size(run)]; entry < starts_[to_size(run + 1)]; ++entry) {
-          values_.data()[entry] = cells_.data()[entry] * factors[entry_rows_.data()[entry]];
+          values_.data()[entry] = static_cast<float>(cells_.data()[entry] * factors[entry_rows_.data()[entry]]);
         }
       }
       for (Index i = 0; i < set_.size(); ++i) {
@@ -113,11 +113,11 @@ class ColumnModel final : public QuadraticModel {
     values.setZero();
     double first_norm = 0;
     double norm = 1;
-    for (int step = 0; step < static_cast<int>(TUNE("cg", 5)) << std::min(round, 8); ++step) {
+    for (int step = 0; step < 5 << std::min(round, 8); ++step) {
       for (Index a = 0; a < size; ++a) image[a] = residual[a] / diagonal_[free[to_size(a)]];
       const double previous_norm = std::exchange(norm, dot(residual, image));
       if (step == 0) first_norm = norm;
-      if (norm <= TUNE("cgtol", 0.02) * first_norm / (1 + round * round)) return;
+      if (norm <= 0.02 * first_norm / (1 + round * round)) return;
       scale(norm / previous_norm, direction.data(), size);
       add_scaled(1, image, direction);
       multiply(free, direction, state, image);
@@ -177,7 +177,7 @@ class ColumnModel final : public QuadraticModel {
   void write(Index i, Range parts, double by, Eigen::VectorXd& state) const {
     const auto [first, end] = entries(i, parts);
     const int* rows = entry_rows_.data();
-    const double* values = values_.data();
+    const float* values = values_.data();
     double* scores = of_plane(i, state.data());
     for (Index entry = first; entry < end; ++entry) scores[rows[entry]] += by * values[entry];
     if (planes_ == 1) return;
@@ -194,7 +194,7 @@ class ColumnModel final : public QuadraticModel {
   std::vector<Index> starts_;  // of each part of each column
   Buffer<int> entry_rows_;
   Buffer<double> cells_;
-  Buffer<double> values_;  // the cells times the root of their row's curvature, or for softmax of its weight
+  Buffer<float> values_;  // the cells times the root of their row's curvature, or for softmax of its weight
   Matrix<double> probabilities_;
   Eigen::VectorXd diagonal_;
   Matrix<double> partials_;

@@ -31,7 +31,7 @@ class Costs {
 
   /// Whether taking every row in turn costs little more than drawing `count` for each hyperplane.
   bool takes_all_rows(double blocks, double count, double columns) const {
-    return blocks * rows_ * product(columns) <= TUNE("all", 1.5) * planes_ * count * draw(columns);
+    return blocks * rows_ * product(columns) <= 1.5 * planes_ * count * draw(columns);
   }
 
   /// Filling so many blocks from `count` rows for each hyperplane.

@@ -46,7 +46,7 @@ class Curvature {
   /// A badly misclassified row pulls at full strength but has no curvature, so Newton's step for it has no bound. While
   /// steps still gain much, or have to be shortened, the probability of each row's own class therefore gets a floor.
   void adapt_floor(double step_length, double relative_gain) {
-    floor_ = std::min(0.25, std::max(3 * relative_gain, step_length < 1 ? floor_ : TUNE("keep", 0.3) * floor_));
+    floor_ = std::min(0.25, std::max(3 * relative_gain, step_length < 1 ? floor_ : 0.3 * floor_));
     if (floor_ < 3e-3) floor_ = 0;
   }
   void drop_floor() { floor_ = 0; }

@@ -54,7 +54,8 @@ class DualAscent {
     const double total = class_weights.sum();
     for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
       const double rarer = std::min(class_weights[k], total - class_weights[k]);
-      slack_[k] = std::max(TUNE("slack", 0.3) * stiffness * to_double(problem.rows()) / total, 10 / rarer);
+      // More slack stiffens every row's step, and less holds the intercept back, most of all a rare class's.
+      slack_[k] = std::max(0.3 * stiffness * to_double(problem.rows()) / total, 10 / rarer);
     }
   }
 
@@ -68,7 +69,6 @@ class DualAscent {
       value_ = loss + objective.penalty(parameters_);
       const double rate = epoch == 0 ? 1 : std::min(gap / previous_gap, 1.0);
       const double allowance = settings.tolerance * value_;
-      TRACE("epoch %d gap %.3g value %.10g rate %.3g\n", epoch, gap, value_, rate);
       // The epoch's gap is a mean over its course, so what is left is less by about the rate.
       const bool check = gap * rate <= allowance || monitor_.passes() + 1 >= settings.max_passes;
       if (check) value_ = objective.value(parameters_);
@@ -100,7 +100,7 @@ class DualAscent {
     if (gaps_.size() <= span + 1) return false;
     const double digits_gained = std::log(gaps_[gaps_.size() - 1 - span] / (gaps_.back() + 1e-300)) / span;
     const double digits_wanted = std::max(std::log(gaps_.back() / allowance + 1e-300), 1.0);
-    return digits_gained * TUNE("patience", 80) < digits_wanted || gaps_.back() < 1e-3 * allowance;
+    return digits_gained * 80 < digits_wanted || gaps_.back() < 1e-3 * allowance;
   }
 
   Estimates run_epoch() {
@@ -182,7 +182,7 @@ class DualAscent {
     double* duals = duals_.data() + row * width_;
     double* change = change_.data();
     std::fill(p + problem_.planes, p + width_, -1e300);
-    apply_softmax(AlongRow<P>{p, p, width_});
+    apply_softmax(AlongRow<P>{p, p, width_ / P::lanes});
     const double miss = 1 - p[problem_.target(row)];
     P moves{};
     P gives{};
@@ -225,7 +225,6 @@ class DualAscent {
     for (Index k = 0; k < problem_.planes; ++k) {
       bound += imbalance_[k] * (problem_.intercepts(parameters_)[k] - 10 * slack_[k] * imbalance_[k]);
     }
-    TRACE("bound %.10g gap %.3g\n", bound, value_ - bound);
     return bound;
   }
 

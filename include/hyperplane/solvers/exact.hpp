@@ -24,7 +24,7 @@ class ExactFit {
   Report run(Parameters& parameters) {
     if (problem_.design.sparse() && problem_.l1 == 0 && problem_.l2 > 0 && !problem_.distributed()) {
       if (const double stiffness = DualAscent::stiffness(problem_); suits_dual(stiffness)) {
-        parameters = prior_model();
+        parameters = prior_model(problem_, class_weights_);
         DualAscent dual(problem_, stiffness, class_weights_, parameters, monitor_);
         if (const std::optional<Stop> stop = dual.run(settings_)) return monitor_.finish(*stop, dual.value());
       }
@@ -33,23 +33,13 @@ class ExactFit {
   }
 
  private:
-  /// The best model without features.
-  Parameters prior_model() const {
-    Parameters parameters = Parameters::Zero(problem_.size());
-    for (Index k = 0; k < problem_.planes && problem_.intercept; ++k) {
-      problem_.intercepts(parameters)[k] = std::log(class_weights_[problem_.planes == 1 ? 1 : k] / class_weights_[0]);
-    }
-    return parameters;
-  }
-
   /// Dual steps pay where a Hessian is out of reach and rows are short beside the penalty.
   bool suits_dual(double stiffness) const {
     const double epoch = to_double(problem_.rows()) * problem_.row_cost(problem_.design.row_entries());
     const double hessian = to_double(problem_.planes) * Costs::factorization(to_double(problem_.cols()));
     // Rows overlap less where columns outnumber them, and many classes make a primal method's steps dear and many.
     const double width = std::max(1.0, to_double(problem_.cols()) / to_double(problem_.rows()));
-    const double limit =
-        TUNE("stiff", 5) * std::min(width * width, 25.0) * (problem_.planes > 1 ? TUNE("kstiff", 20) : 1);
+    const double limit = 5 * std::min(width * width, 25.0) * (problem_.planes > 1 ? 20 : 1);
     return is_finite(stiffness) && stiffness < limit && hessian > epoch;
   }
 
@@ -65,16 +55,17 @@ class ExactFit {
   Parameters start(Parameters given, const Survey& survey, const Costs& costs) const {
     if (RowSpace::pays(problem_, costs)) {
       const RowSpace space(problem_, survey);
-      return space.expand(fit_aside(space.twin(), std::max(1e-14, TUNE("twin", 1e-5) * settings_.tolerance)));
+      // Solved far past the tolerance, so that the gradient alone proves the optimum.
+      return space.expand(fit_aside(space.twin(), std::max(1e-14, 1e-5 * settings_.tolerance)));
     }
     if (std::all_of(given.data(), given.data() + given.size(), [](double value) { return value == 0; })) {
       // Without a penalty a sample may be separable where the whole is not.
       std::optional<Problem> sample =
           problem_.l2 + problem_.l1 > 0 ? subsample(problem_, class_weights_) : std::nullopt;
       if (sample) {
-        given = fit_aside(std::move(*sample), TUNE("subtol", 1e-3));
+        given = fit_aside(std::move(*sample), 1e-3);
       } else if (problem_.planes == 1) {  // softmax does better from 0, where its curvature is greatest
-        given = prior_model();
+        given = prior_model(problem_, class_weights_);
       }
     }
     if (problem_.l1 == 0) remove_class_mean(problem_, given);

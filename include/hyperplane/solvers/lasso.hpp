@@ -40,8 +40,7 @@ class Lasso {
       bool shortened = true;
       for (int tries = 0; shortened && tries < 1 + round * round; ++tries) gain += newton_step(round, shortened);
       total += gain;
-      if (gain <= std::max(precision * total, 1e-4 * allowance) &&
-          (total > allowance || !shortened || round >= TUNE("rounds", 4)))
+      if (gain <= std::max(precision * total, 1e-4 * allowance) && (total > allowance || !shortened || round >= 4))
         break;
     }
     return total;

@@ -26,6 +26,15 @@ inline void move_origin(const Problem& problem, std::span<const Shift> shifts, d
   }
 }
 
+/// The best model without features.
+inline Parameters prior_model(const Problem& problem, const Eigen::VectorXd& class_weights) {
+  Parameters parameters = Parameters::Zero(problem.size());
+  for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
+    problem.intercepts(parameters)[k] = std::log(class_weights[problem.planes == 1 ? 1 : k] / class_weights[0]);
+  }
+  return parameters;
+}
+
 /// Parameters, and what the objective gave for them.
 struct Point {
   Parameters parameters;

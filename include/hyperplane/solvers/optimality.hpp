@@ -52,7 +52,7 @@ class Optimality {
   /// and the predicted decrease needs a wider margin.
   bool curvature_holds(const Drift& drift, const Drift& last_drift, double decrease, double allowance) const {
     if (curvature_.remembers_floor()) return false;
-    const double harmless = TUNE("strict", 30) * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
+    const double harmless = 30 * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
     if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
     return 100 * decrease <= allowance &&
            std::max(drift.hidden_loss, last_drift.hidden_loss) <= std::max(harmless / 4, 1e-13 * allowance);
@@ -63,7 +63,7 @@ class Optimality {
   bool bounded_by_penalty(const Point& point, double allowance) const {
     const double* intercepts = problem_.intercepts(point.gradient);
     return dot(point.gradient, point.gradient) + dot(intercepts, intercepts, problem_.planes) * row_square_ <=
-           problem_.l2 * allowance;
+           1.9 * problem_.l2 * allowance;
   }
 
   /// Whether the last fifth of the steps gained less than `gain`. At a steady rate, that stretch brings more than a

@@ -82,8 +82,7 @@ class DiagonalPreconditioner final : public Preconditioner {
     });
     context_.monitor.count_pass();
     // With more columns than rows, most directions have only the penalty's curvature, whatever the diagonal says.
-    const double share =
-        std::clamp(std::pow(context_.survey.rows / to_double(2 * problem.cols()), 2), TUNE("minshare", 0.03), 1.0);
+    const double share = std::clamp(std::pow(context_.survey.rows / to_double(2 * problem.cols()), 2), 0.03, 1.0);
     for (Index i = 0; i < inverse_.size(); ++i) {
       const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.l2 : 0);
       inverse_[i] = diagonal > 1e-300 ? 1 / diagonal : 0;

@@ -33,11 +33,10 @@ class ProximalNewton {
       const double allowance = allowance_at(point_, settings_.tolerance);
       const Drift drift = update_model();
       const double decrease = minimize_model(allowance);
+      decrease_ = decrease > allowance ? decrease : 0;
       const bool nearly_done = set_.complete() && 5 * decrease <= allowance && !model_->needs_precision() &&
                                optimality_.outliers_are_settled(point_, allowance);
       const bool stepped = take_step();  // even from the optimum, since it sets weights to exactly 0
-      TRACE("pass %ld f %.12g dec %.3g set %ld model %d complete %d age %d\n", context_.monitor.passes(), point_.value,
-            decrease, set_.size(), as_matrix_, set_.complete(), age_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
       const bool at_rest = age_ == 0 && !context_.curvature.remembers_floor() && decrease <= 1e-16 * point_.value;
@@ -63,7 +62,7 @@ class ProximalNewton {
 
   double wanted_draws() const {
     const double affordable = context_.costs.pass() / (to_double(problem_.planes) * context_.costs.draw(columns()));
-    return effort_ * std::max(TUNE("l1rho", 16) * columns() + 500, affordable);
+    return effort_ * std::max(16 * columns() + 500, affordable);
   }
 
   double matrix_cost() const {
@@ -80,13 +79,12 @@ class ProximalNewton {
     }
     // The columns in the set are the commoner ones, and may well hold most of the entries.
     const double sweep = size * context_.survey.rows * std::min(1.0, (context_.survey.row_entries + 1) / columns());
-    return problem_.distributed() ||
-           (fits && matrix_cost() + 3 * Costs::factorization(size) < TUNE("colcost", 8) * sweep + 1e6);
+    return problem_.distributed() || (fits && matrix_cost() + 3 * Costs::factorization(size) < 8 * sweep + 1e6);
   }
 
   /// Returns how far the curvature has drifted from the model's.
   Drift update_model() {
-    if (set_.update(point_)) {
+    if (set_.update(point_, decrease_)) {
       model_.reset();
       as_matrix_ = prefers_matrix();
       if (as_matrix_) {
@@ -113,7 +111,7 @@ class ProximalNewton {
     for (Index i = 0; i < set_.size(); ++i) penalties[i] = set_.is_weight(i) ? problem_.l1 : 0;
     Lasso lasso(*model_, start, gradient, penalties);
     // A round costs little beside a pass with the matrix, and several passes with the columns.
-    const double decrease = lasso.minimize(as_matrix_ ? 0.003 : TUNE("cprec", 0.2), allowance);
+    const double decrease = lasso.minimize(as_matrix_ ? 0.003 : 0.2, allowance);
     direction_.setZero(problem_.size());
     for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
     return decrease;
@@ -157,6 +155,7 @@ class ProximalNewton {
   bool as_matrix_ = false;
   Parameters direction_;
   Drift drift_;
+  double decrease_ = 0;  // of the last step, or 0 near the end
   double effort_ = 1;
   int setbacks_ = 0;
   int age_ = 0;  // steps since the model was refreshed

@@ -23,10 +23,7 @@ class QuasiNewton {
         settings_(settings),
         point_(point),
         preconditioner_(context),
-        // The memory may cost about half as much as a pass.
-        memory_(static_cast<Index>(
-                    std::clamp(context.costs.pass() / to_double(3 * context.problem.size()), TUNE("mem", 5), 30.0)),
-                context.problem.threads),
+        memory_(memory_size(context), context.problem.threads),
         optimality_(context) {
     if (context.problem.l2 == 0) separation_.emplace(context);
   }
@@ -39,8 +36,7 @@ class QuasiNewton {
       if (separable()) return Stop::separable;
       if (optimal()) return Stop::converged;
       if (context_.monitor.passes() >= settings_.max_passes) return Stop::pass_limit;
-      if (!preconditioner_.fresh() &&
-          preconditioner_.due(nearly_done(allowance()) || last_step_.length < TUNE("redo", 0.3))) {
+      if (!preconditioner_.fresh() && preconditioner_.due(nearly_done(allowance()) || last_step_.length < 0.3)) {
         refresh();
         find_direction();
         if (optimal()) return Stop::converged;
@@ -54,6 +50,11 @@ class QuasiNewton {
   }
 
  private:
+  /// The memory may cost about half as much as a pass.
+  static Index memory_size(const Context& context) {
+    return static_cast<Index>(std::clamp(context.costs.pass() / to_double(3 * context.problem.size()), 5.0, 30.0));
+  }
+
   double allowance() const {
     return allowance_at(point_,
                         separation_ ? std::min(settings_.tolerance, Separation::tolerance) : settings_.tolerance);
@@ -66,8 +67,10 @@ class QuasiNewton {
     if (!nearly_done(allowed) || !optimality_.outliers_are_settled(point_, allowed)) return false;
     if (optimality_.bounded_by_penalty(point_, allowed) || decrease_ <= 1e-17 * point_.value) return true;
     if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
+    // The diagonal hides whole directions, such as a category's levels against the intercept, until the rest is
+    // settled.
     if (!preconditioner_.whole())
-      return optimality_.levelled_off(allowed * (preconditioner_.diagonal() ? TUNE("lev", 0.5) : 1));
+      return optimality_.levelled_off(preconditioner_.diagonal() ? 1e-3 * allowed : allowed);
     return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), decrease_,
                                        allowed) &&
            (!preconditioner_.singular() || optimality_.levelled_off(allowed));
@@ -99,14 +102,11 @@ class QuasiNewton {
     const auto slope = [&](const Point& point) { return dot(point.gradient, direction_, context_.problem.threads); };
     const double length = memory_.empty() ? stretch_ : 1;
     const Step step = search_line(context_.objective, point_, direction_, -2 * decrease_, length, slope, trial_);
-    TRACE("pass %ld f %.12g dec %.3g fresh %d kind %d%d len %.3g best %.3g\n", context_.monitor.passes(), trial_.value,
-          decrease_, preconditioner_.fresh(), preconditioner_.diagonal(), preconditioner_.whole(), step.length,
-          step.best_length);
     if (step.length == 0) return false;
-    if (preconditioner_.fresh() && step.best_length < TUNE("more", 0.5)) preconditioner_.draw_more();
+    if (preconditioner_.fresh() && step.best_length < 0.5) preconditioner_.draw_more();
     // Far from the optimum the curvature falls along each step, so Newton's steps are too short again and again.
-    stretch_ = preconditioner_.whole() && context_.problem.planes == 1 && decrease_ > TUNE("far", 0.02) * trial_.value
-                   ? std::clamp(step.best_length, 1.0, TUNE("stretch", 2))
+    stretch_ = preconditioner_.whole() && context_.problem.planes == 1 && decrease_ > 0.02 * trial_.value
+                   ? std::clamp(step.best_length, 1.0, 2.0)
                    : 1;
     context_.curvature.adapt_floor(step.length, 1 - trial_.value / point_.value);
     last_step_ = step;

@@ -8,12 +8,6 @@
 
 #include <hyperplane/core/types.hpp>
 
-#ifndef TUNE
-#define TUNE(name, value) \
-  double { value }
-#define TRACE(...)
-#endif
-
 namespace hyperplane {
 
 /// Why a fit ended. An ensemble gives the latest of these that any of its members gave.

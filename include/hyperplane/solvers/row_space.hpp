@@ -19,8 +19,8 @@ class RowSpace {
     const double rows = to_double(problem.rows());
     const double cols = to_double(problem.cols());
     const double products = 0.01 * rows * rows * cols;
-    return 2 * rows < cols && products + 15 * to_double(problem.planes) * Costs::factorization(rows) <
-                                  TUNE("rowspace", 300) * costs.pass();
+    return 2 * rows < cols &&
+           products + 15 * to_double(problem.planes) * Costs::factorization(rows) < 300 * costs.pass();
   }
 
   RowSpace(const Problem& problem, const Survey& survey)

@@ -13,10 +13,9 @@ namespace hyperplane::detail {
 /// A weighted sample whose objective estimates the whole one, if that is much smaller. Rare classes are kept whole.
 inline std::optional<Problem> subsample(const Problem& problem, const Eigen::VectorXd& class_weights) {
   const double rows = to_double(problem.rows());
-  const double per_class = std::max(TUNE("sub", 200) * to_double(problem.cols() + 1),
-                                    TUNE("subshare", 0.02) * rows / to_double(problem.classes()));
-  if (problem.distributed() || TUNE("subgain", 8) * per_class * to_double(problem.classes()) > rows)
-    return std::nullopt;
+  // Enough rows to pin a hyperplane's weights, and few enough to cost less than a pass or two.
+  const double per_class = std::max(200 * to_double(problem.cols() + 1), 0.02 * rows / to_double(problem.classes()));
+  if (problem.distributed() || 8 * per_class * to_double(problem.classes()) > rows) return std::nullopt;
   const Eigen::VectorXd odds = (class_weights * (rows / class_weights.sum() / per_class)).cwiseMax(1);
   Problem sample = problem.settings_for(problem.design, problem.planes);
   std::vector<Index> kept;

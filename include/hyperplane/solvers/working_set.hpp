@@ -42,30 +42,35 @@ class WorkingSet {
     return values;
   }
 
-  /// Checks every weight, and returns whether the set had to change. A new set also takes weights that nearly want to
-  /// leave 0, so that it lasts, and only the most promising if they are many.
-  bool update(const Point& point) {
+  /// Checks every weight, and returns whether the set had to change. It stays while what the weights outside it could
+  /// gain is little beside the last step's decrease. A new set also takes weights that nearly want to leave 0, so that
+  /// it lasts, and only the most promising if they are many.
+  bool update(const Point& point, double last_decrease) {
     std::vector<Index> places;
     std::vector<Candidate> candidates;
-    const double near = TUNE("near", 0.6) * problem_.l1;
-    complete_ = chosen_;
+    const double near = 0.6 * problem_.l1;
+    complete_ = true;
+    double forgone = 0;
     for (Index place = 0; place < problem_.weight_count(); ++place) {
       const double pull = std::abs(point.gradient[place]);
       if (point.parameters[place] != 0) {
         places.push_back(place);
       } else if (pull > near) {
         const bool violates = pull > problem_.l1;
-        complete_ &= !violates || member_[to_size(place)];
         const double curvature = problem_.l2 + survey_.mean_squares[unknown_at(place).column] * point.value + 1e-300;
         const double promise = (pull - near) * (pull - near) / curvature;
-        candidates.push_back({violates ? -promise : 1 / (1 + promise), place});
+        if (violates && !member_[to_size(place)]) {
+          complete_ = false;
+          forgone += (pull - problem_.l1) * (pull - problem_.l1) / curvature;
+        }
+        candidates.emplace_back(violates ? -promise : 1 / (1 + promise), place);
       }
     }
-    if (complete_ && 2 * std::ssize(places) + 2 * std::ssize(candidates) > size()) return false;
+    const bool serves = chosen_ && (complete_ || forgone < 0.05 * last_decrease);
+    if (serves && 3 * (std::ssize(places) + std::ssize(candidates)) > size()) return false;
 
     complete_ = true;
-    const Index room =
-        static_cast<Index>(TUNE("room", 3000)) + static_cast<Index>(TUNE("grow", 2)) * std::ssize(places);
+    const Index room = 3000 + 2 * std::ssize(places);
     if (std::ssize(candidates) > room) {
       std::nth_element(candidates.begin(), candidates.begin() + room, candidates.end());
       complete_ = candidates[to_size(room)].first > 0;
