@@ -98,7 +98,7 @@ TEST_CASE("a save that fails leaves the old file whole") {
   support::Folder folder;
   const auto path = folder.file("old");
   const hp::Model<double> model(hp::Rule::logistic, hp::Matrix<double>{{1}}, hp::Vector<double>{{0}},
-                                Eigen::Vector2i(0, 1));
+                                hp::Labels{{0, 1}});
   CHECK_ERROR("not UTF-8", hp::save({model, {"caf\xe9", "tea"}, 1}, path));
   CHECK(support::content_of(path) == "old");
 }

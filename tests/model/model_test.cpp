@@ -93,7 +93,7 @@ TEST_CASE_TEMPLATE("every rule agrees with plain arithmetic, for each storage an
 
 TEST_CASE("distances, thresholds and the caller's labels") {
   const hp::Model<double> model(hp::Rule::logistic, hp::Matrix<double>{{3, 4}}, Eigen::VectorXd::Constant(1, -5),
-                                Eigen::Vector2i(-1, 10));
+                                hp::Labels{{-1, 10}});
   const hp::Matrix<double> x{{0, 0}, {2, 0}, {3, 4}};
   CHECK(distance(model.signed_distance(x), Eigen::Vector3d(-1, 0.2, 4)) < 1e-15);
   CHECK(model.predict(x) == Eigen::Vector3i(-1, 10, 10));
@@ -124,7 +124,7 @@ TEST_CASE("bad samples and bad models are errors that name the place") {
   const Eigen::Matrix3d w = Eigen::Matrix3d::Ones();
   const Eigen::Vector3d b = Eigen::Vector3d::Zero();
   CHECK_ERROR("ascending", hp::Model<double>(hp::Rule::softmax, w, b, Eigen::Vector3i(0, 2, 1)));
-  CHECK_ERROR("needs 2 hyperplanes", hp::Model<double>(hp::Rule::softmax, w, b, Eigen::Vector2i(0, 1)));
+  CHECK_ERROR("needs 2 hyperplanes", hp::Model<double>(hp::Rule::softmax, w, b, hp::Labels{{0, 1}}));
   CHECK_ERROR("hyperplane 0", hp::Model<double>(hp::Rule::softmax, w / 0.0, b, first_labels(3)));
   CHECK_ERROR("two classes", model.with_threshold(0.3));
   CHECK_ERROR("between 0 and 1", identity_model(hp::Rule::logistic, 2).with_threshold(1));

@@ -9,7 +9,7 @@ namespace pipeline_test {
 using hp::detail::concat;
 
 hp::Model<double> logistic(const hp::Matrix<double>& weights) {
-  return {hp::Rule::logistic, weights, hp::Vector<double>::Zero(1), Eigen::Vector2i(-1, 1)};
+  return {hp::Rule::logistic, weights, hp::Vector<double>::Zero(1), hp::Labels{{-1, 1}}};
 }
 
 /// The score is a + 2 * (city is Oslo).
@@ -97,7 +97,7 @@ TEST_CASE("LIBSVM rows keep the index base of training, and unseen indices are c
 TEST_CASE("a bare model takes a table of numbers, and one of a dataset takes its names") {
   CHECK(Predicted(logistic(hp::Matrix<double>{{1, -1}}), "p,q\n2,1\n1,2\n").csv == "prediction\n1\n-1\n");
   const hp::Model<double> model(hp::Rule::logistic, hp::Matrix<double>{{0, 0, 0, 1}}, hp::Vector<double>{{-1}},
-                                Eigen::Vector2i(0, 2));
+                                hp::Labels{{0, 2}});
   const hp::Pipeline named(model, hp::load_iris());
   CHECK(named.predict({{"petal_width", 2}, {"petal_length", 5}, {"sepal_width", 3}, {"sepal_length", 6}}).label ==
         "virginica");

@@ -166,7 +166,7 @@ TEST_CASE("figures stay small with many rows and classes, and keep a rare class"
 }
 
 TEST_CASE("coefficients are ranked by their effect once the rows are given") {
-  const hp::Model<double> model(hp::Rule::logistic, Rows{{5, -0.1}}, Eigen::VectorXd::Zero(1), Eigen::Vector2i(0, 1));
+  const hp::Model<double> model(hp::Rule::logistic, Rows{{5, -0.1}}, Eigen::VectorXd::Zero(1), hp::Labels{{0, 1}});
   const hp::Captions captions{.feature_names = {"metres", "millimetres"}};
   const std::string raw = hp::coefficient_plot(model, captions).svg();
   const std::string scaled = hp::coefficient_plot(model, Rows{{0, 0}, {1, 1000}}, captions).svg();

@@ -43,14 +43,22 @@ class Curvature {
   Curvature(const Problem& problem, const Survey& survey, const Objective& objective)
       : problem_(problem), survey_(survey), residuals_(objective.residuals()) {}
 
-  /// A badly misclassified row pulls at full strength but has no curvature, so Newton's step for it has no bound. While
-  /// steps still gain much, or have to be shortened, the probability of each row's own class therefore gets a floor.
-  void adapt_floor(double step_length, double relative_gain) {
+  /// Rows far from the boundary have no curvature, which Newton's steps must be guarded against until they fit.
+  ///
+  /// A badly misclassified row still pulls at full strength, so its step has no bound. While steps gain much, or have
+  /// to be shortened, the probability of each row's own class gets a floor. And nothing keeps a long row that is right
+  /// from being thrown across, so after a step that was far too long the diagonal gets a ridge.
+  void adapt_guards(double step_length, double relative_gain) {
     floor_ = std::min(0.25, std::max(3 * relative_gain, step_length < 1 ? floor_ : 0.3 * floor_));
     if (floor_ < 3e-3) floor_ = 0;
+    if (step_length < 0.2) ridge_ = std::clamp(3 * ridge_, 1e-3, 0.03);
+    if (step_length >= 1) ridge_ = ridge_ > 1e-6 ? 0.7 * ridge_ : 0;
   }
-  void drop_floor() { floor_ = 0; }
-  bool remembers_floor() const { return remembered_floor_; }
+  void drop_guards() { floor_ = ridge_ = 0; }
+  bool remembers_guards() const { return remembered_guards_; }
+
+  /// As a share of what a column's diagonal entry would be if all rows had the mean curvature.
+  double ridge() const { return ridge_; }
 
   /// Of a softmax class.
   double probability(Index k, Index row) const {
@@ -137,7 +145,7 @@ class Curvature {
   }
 
   void remember() {
-    remembered_floor_ = floor_ > 0;
+    remembered_guards_ = floor_ + ridge_ > 0;
     remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
     for_each_plane([&](Index k) { std::copy_n(residuals_.at(k), residuals_.row_step, remembered_.at(k)); });
   }
@@ -223,7 +231,8 @@ class Curvature {
   Buffer<float> storage_;
   Strided<float> remembered_;
   double floor_ = 0;
-  bool remembered_floor_ = false;
+  double ridge_ = 0;
+  bool remembered_guards_ = false;
 };
 
 }  // namespace hyperplane::detail

@@ -213,9 +213,11 @@ class HessianSampler {
     for (Index i = 0; i < size_; ++i) {
       for (Index j = i; j < size_; ++j) out.at(i)[j] = sums.at(i)[j] * unit * spreads[i] * spreads[j];
     }
-    // A shifted column's gradient has rounding errors on the scale of its centre, which must not become long steps.
-    for (Index i = 0; i + 1 < size_; ++i)
-      out(i, i) += std::pow(1e-9 * standardizer_.centre(i), 2) * out(size_ - 1, size_ - 1);
+    for (Index i = 0; i + 1 < size_; ++i) {
+      // A shifted column's gradient has rounding errors on the scale of its centre, which must not become long steps.
+      const double noise = 1e-9 * standardizer_.centre(i);
+      out(i, i) += (noise * noise + curvature_.ridge() * spreads[i] * spreads[i]) * out(size_ - 1, size_ - 1);
+    }
   }
 
   const Problem& problem_;

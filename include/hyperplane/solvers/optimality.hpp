@@ -51,7 +51,7 @@ class Optimality {
   /// penalty bends the objective more than they can. So with a weak penalty, no row may have faded in the last step,
   /// and the predicted decrease needs a wider margin.
   bool curvature_holds(const Drift& drift, const Drift& last_drift, double decrease, double allowance) const {
-    if (curvature_.remembers_floor()) return false;
+    if (curvature_.remembers_guards()) return false;
     const double harmless = 30 * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
     if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
     return 100 * decrease <= allowance &&

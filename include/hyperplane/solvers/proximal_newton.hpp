@@ -39,11 +39,11 @@ class ProximalNewton {
       const bool stepped = take_step();  // even from the optimum, since it sets weights to exactly 0
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
-      const bool at_rest = age_ == 0 && !context_.curvature.remembers_floor() && decrease <= 1e-16 * point_.value;
+      const bool at_rest = age_ == 0 && !context_.curvature.remembers_guards() && decrease <= 1e-16 * point_.value;
       if (nearly_done && (at_rest || optimality_.curvature_holds(drift, drift_, decrease, allowance)))
         return Stop::converged;
       if (!wanted) return Stop::cancelled;
-      if (nearly_done) context_.curvature.drop_floor();
+      if (nearly_done) context_.curvature.drop_guards();
       stale_ = nearly_done || model_->needs_precision();
       precise_ |= model_->needs_precision();
       if ((!stepped || optimality_.stuck()) && !try_harder()) return nearly_done ? Stop::converged : Stop::stalled;
@@ -138,7 +138,7 @@ class ProximalNewton {
       return false;
     }
     if (age_ == 0 && step.length < 1) effort_ *= 2;
-    context_.curvature.adapt_floor(step.length, 1 - trial_.value / point_.value);
+    context_.curvature.adapt_guards(step.length, 1 - trial_.value / point_.value);
     model_->learn(set_.change(point_.parameters, trial_.parameters), set_.change(point_.gradient, trial_.gradient));
     std::swap(point_, trial_);
     return true;

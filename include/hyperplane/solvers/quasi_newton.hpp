@@ -83,7 +83,7 @@ class QuasiNewton {
   }
 
   void refresh() {
-    if (nearly_done(allowance())) context_.curvature.drop_floor();
+    if (nearly_done(allowance())) context_.curvature.drop_guards();
     // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
     if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3))
       memory_.clear();
@@ -108,7 +108,7 @@ class QuasiNewton {
     stretch_ = preconditioner_.whole() && context_.problem.planes == 1 && decrease_ > 0.02 * trial_.value
                    ? std::clamp(step.best_length, 1.0, 2.0)
                    : 1;
-    context_.curvature.adapt_floor(step.length, 1 - trial_.value / point_.value);
+    context_.curvature.adapt_guards(step.length, 1 - trial_.value / point_.value);
     last_step_ = step;
     memory_.remember(point_, trial_);
     std::swap(point_, trial_);
@@ -121,7 +121,7 @@ class QuasiNewton {
     context_.objective.evaluate(point_);  // the residuals are those of a rejected trial
     const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ > 2;
     if (best_effort && !preconditioner_.strengthen()) {
-      const double allowed = allowance_at(point_, settings_.tolerance);
+      const double allowed = allowance();
       return nearly_done(allowed) && optimality_.outliers_are_settled(point_, allowed) ? Stop::converged
                                                                                        : Stop::stalled;
     }

@@ -29,7 +29,7 @@ class Separation {
   /// predicted has since come from rows that faded away.
   bool partial(const Point& point, double decrease) {
     if (decrease <= 0 || decrease > (looked_at_ > 0 ? 1e-3 * looked_at_ : 1e-7 * point.value)) return false;
-    context_.curvature.drop_floor();
+    context_.curvature.drop_guards();
     earlier_.resize(to_size(context_.problem.planes * context_.problem.rows()));
     double faded = 0;
     auto earlier = earlier_.begin();
