@@ -33,8 +33,10 @@ struct Drift {
   double share = 0;
   /// About the loss that is left in rows that have lost half their curvature. An old Hessian hides no more than this.
   double hidden_loss = 0;
+  /// The curvature that those rows had.
+  double lost_curvature = 0;
 
-  static Drift unknown() { return {1, 1e300}; }
+  static Drift unknown() { return {1, 1e300, 1e300}; }
 };
 
 class Curvature {
@@ -47,12 +49,13 @@ class Curvature {
   ///
   /// A badly misclassified row still pulls at full strength, so its step has no bound. While steps gain much, or have
   /// to be shortened, the probability of each row's own class gets a floor. And nothing keeps a long row that is right
-  /// from being thrown across, so after a step that was far too long the diagonal gets a ridge.
-  void adapt_guards(double step_length, double relative_gain) {
+  /// from being thrown across, so after a step that was far too long the diagonal can get a ridge.
+  void adapt_guards(double step_length, double relative_gain, bool with_ridge = false) {
     floor_ = std::min(0.25, std::max(3 * relative_gain, step_length < 1 ? floor_ : 0.3 * floor_));
     if (floor_ < 3e-3) floor_ = 0;
     if (step_length < 0.2) ridge_ = std::clamp(3 * ridge_, 1e-3, 0.03);
-    if (step_length >= 1) ridge_ = ridge_ > 1e-6 ? 0.7 * ridge_ : 0;
+    if (step_length >= 1) ridge_ *= 0.7;
+    if (ridge_ < 1e-6 || !with_ridge) ridge_ = 0;
   }
   void drop_guards() { floor_ = ridge_ = 0; }
   bool remembers_guards() const { return remembered_guards_; }
@@ -152,13 +155,14 @@ class Curvature {
 
   Drift drift() const {
     const Index planes = problem_.planes;
-    std::vector<double> sums(to_size(3 * planes));
-    for_each_plane([&](Index k) { add_drift(k, sums.data() + 3 * k); });
-    problem_.sum(sums.data(), 3 * planes);
+    std::vector<double> sums(to_size(4 * planes));
+    for_each_plane([&](Index k) { add_drift(k, sums.data() + 4 * k); });
+    problem_.sum(sums.data(), 4 * planes);
     Drift drift;
-    for (const double* sum = sums.data(); sum < sums.data() + 3 * planes; sum += 3) {
+    for (const double* sum = sums.data(); sum < sums.data() + 4 * planes; sum += 4) {
       drift.share += sum[0] / (sum[1] + 1e-300) / to_double(planes);
       drift.hidden_loss += sum[2];
+      drift.lost_curvature += sum[3];
     }
     return drift;
   }
@@ -208,6 +212,7 @@ class Curvature {
       P changed{};
       P total{};
       Wide hidden{};
+      Wide lost{};
       for (Index row = 0; row < problem_.rows(); row += P::lanes) {
         const P now = from_residual(P::load(residuals_.at(plane) + row));
         const P then = from_residual(P::load(remembered_.at(plane) + row));
@@ -218,10 +223,12 @@ class Curvature {
                                 ? Wide::all(1)
                                 : Wide::load_first(problem_.row_weights.data() + row, problem_.rows() - row, 0);
         hidden = multiply_add(if_less(now * P::all(2), then, now, P{}).template cast<double>(), weight, hidden);
+        lost = multiply_add(if_less(now * P::all(2), then, then, P{}).template cast<double>(), weight, lost);
       }
       sums[0] = changed.sum();
       sums[1] = total.sum();
       sums[2] = hidden.sum();
+      sums[3] = lost.sum();
     });
   }
 

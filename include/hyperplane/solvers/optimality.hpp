@@ -55,7 +55,7 @@ class Optimality {
     const double harmless = 30 * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
     if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
     return 100 * decrease <= allowance &&
-           std::max(drift.hidden_loss, last_drift.hidden_loss) <= std::max(harmless / 4, 1e-13 * allowance);
+           std::max(drift.lost_curvature, last_drift.lost_curvature) <= std::max(harmless / 4, 1e-13 * allowance);
   }
 
   /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum. The intercepts

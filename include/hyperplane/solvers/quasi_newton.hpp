@@ -108,7 +108,7 @@ class QuasiNewton {
     stretch_ = preconditioner_.whole() && context_.problem.planes == 1 && decrease_ > 0.02 * trial_.value
                    ? std::clamp(step.best_length, 1.0, 2.0)
                    : 1;
-    context_.curvature.adapt_guards(step.length, 1 - trial_.value / point_.value);
+    context_.curvature.adapt_guards(step.length, 1 - trial_.value / point_.value, !preconditioner_.whole());
     last_step_ = step;
     memory_.remember(point_, trial_);
     std::swap(point_, trial_);
