@@ -157,7 +157,7 @@ class Stepper {
       *scores = Logistic(Pack<double, 1>{*scores}).sigmoid().native - to_double(target);
       return std::abs(*scores);
     }
-    apply_softmax(AlongRow<P>{scores, scores, width});
+    apply_softmax(AlongRow<P>{scores, scores, width / P::lanes});
     return -(scores[target] -= 1);
   }
 
