@@ -103,8 +103,8 @@ HYPERPLANE_INLINE P log_sum_above(const Scores& scores, const Peak<P>& peak) {
   P rest{};
   scores.each([&](const auto* in, const auto* /*out*/) HYPERPLANE_KERNEL {
     const P score = P::load(in);
-    peaks = peaks + if_equal(score, peak.value(), P::all(1), P{});
-    rest = rest + if_equal(score, peak.value(), P{}, exp_nonpositive(score - peak.value()));
+    peaks = if_equal(score, peak.value(), peaks + P::all(1), peaks);
+    rest = if_equal(score, peak.value(), rest, rest + exp_nonpositive(score - peak.value()));
   });
   return log1p_nonnegative(Scores::sum(rest) + at_least(Scores::sum(peaks) - P::all(1), P{}));
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <memory>
 #include <utility>
 
 #include <hyperplane/core/buffer.hpp>
@@ -31,10 +32,7 @@ class Model {
         threshold_(threshold) {
     check();
     cutoff_ = std::log(threshold / (1 - threshold));
-    if (planes() > 1) {
-      by_feature_.resize(features(), planes());
-      detail::copy(detail::strided(weights_).read_only(), detail::strided(by_feature_).transposed());
-    }
+    if (planes() > 1) store_by_feature();
   }
 
   Rule rule() const { return rule_; }
@@ -125,10 +123,23 @@ class Model {
 
   Index planes() const { return weights_.rows(); }
 
+  /// Padding speeds up a single sample, but would swell a very wide model with few hyperplanes.
+  void store_by_feature() {
+    padded_ = features() * detail::widest_pack <= (1 << 20) && planes() > 4;
+    feature_step_ = padded_ ? detail::round_up(planes(), 64 / Index{sizeof(Scalar)}) : planes();
+    auto storage = std::make_shared<detail::Buffer<Scalar>>();
+    const Tile rows{storage->reserve((features() + 1) * feature_step_), features(), planes(), feature_step_, 1};
+    if (padded_) std::fill_n(rows.data, (features() + 1) * feature_step_, Scalar{0});
+    detail::copy(detail::strided(weights_).read_only(), rows.transposed());
+    std::copy_n(intercepts_.data(), planes(), rows.at(features()));
+    by_feature_ = std::move(storage);
+  }
+
   detail::Scorer<Scalar> scorer() const {
     return {detail::row_major(weights_.data(), planes(), features()),
-            detail::row_major(planes() > 1 ? by_feature_.data() : weights_.data(), features(), planes()),
-            intercepts_.data()};
+            {by_feature_ ? by_feature_->data() : weights_.data(), features(), planes(), feature_step_, 1},
+            intercepts_.data(),
+            padded_};
   }
 
   void check() const {
@@ -266,7 +277,11 @@ class Model {
   template <class View>
   int label_of_one(const View& x) const {
     constexpr Index window = 512;
-    Scalar scores[window];
+    alignas(64) Scalar scores[window];
+    if (planes() <= window) {
+      scorer().score_one(x, 0, planes(), scores);
+      return label([&](Index plane) { return scores[plane]; });
+    }
     return label([&](Index plane) {
       if (plane % window == 0) scorer().score_one(x, plane, std::min(window, planes() - plane), scores);
       return scores[plane % window];
@@ -275,7 +290,9 @@ class Model {
 
   Rule rule_;
   Matrix<Scalar> weights_;
-  Matrix<Scalar> by_feature_;
+  std::shared_ptr<const detail::Buffer<Scalar>> by_feature_;
+  Index feature_step_ = 1;
+  bool padded_ = false;
   Vector<Scalar> intercepts_;
   Labels classes_;
   double threshold_;

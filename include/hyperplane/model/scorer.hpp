@@ -18,6 +18,8 @@ struct Scorer {
   Strided<const T> by_plane;
   Strided<const T> by_feature;
   const T* intercepts;
+  /// Whether the rows of `by_feature` are whole, aligned packs, with zeros after the weights.
+  bool padded;
 
   /// Fills `scores`, whose contiguous rows are hyperplanes from `first_plane` on, for samples from `first_row` on.
   /// The rows are padded to whole packs, and the padding is filled too.
@@ -39,7 +41,7 @@ struct Scorer {
     }
   }
 
-  /// Fills `scores` with those of `count` hyperplanes for the only sample in `x`.
+  /// Fills `scores` with those of `count` hyperplanes for the only sample in `x`. It has room for whole packs.
   template <class View>
   void score_one(const View& x, Index first_plane, Index count, T* scores) const {
     const auto row = row_major(scores, 1, count);
@@ -54,12 +56,12 @@ struct Scorer {
         }
         return;
       }
-      std::copy_n(intercepts + first_plane, count, scores);
-      if (x.col_step == 1 && x.cols > count) {
-        add_product<T>({by_plane.middle_rows(first_plane, count), x.transposed(), row.transposed()});
-      } else {
-        add_outer_products<T>({x, by_feature.middle_cols(first_plane, count), row});
+      if (padded) {
+        if (!is_finite(score_padded(x, first_plane, count, scores))) reject(x, 0);
+        return;
       }
+      std::copy_n(intercepts + first_plane, count, scores);
+      add_product<T>({by_plane.middle_rows(first_plane, count), x.transposed(), row.transposed()});
     } else {
       std::copy_n(intercepts + first_plane, count, scores);
       add_sparse_scores(x, by_feature.middle_cols(first_plane, count), row);
@@ -68,6 +70,31 @@ struct Scorer {
   }
 
  private:
+  /// Returns a sum as `finite` takes it. The intercepts are the row after the last feature.
+  T score_padded(Strided<const T> x, Index first_plane, Index count, T* scores) const {
+    return dispatch([&, weights = by_feature]<class Target>(Target) HYPERPLANE_KERNEL {
+      using P = PackOf<T, Target>;
+      P total{};
+      for (Index plane = 0; plane < count; plane += P::lanes) {
+        const T* column = weights.data + first_plane + plane;
+        P sums[4] = {P::load(column + x.cols * weights.row_step)};
+        const auto add = [&](Index col, P& sum) HYPERPLANE_KERNEL {
+          sum = multiply_add(P::all(x.data[col * x.col_step]), P::load(column + col * weights.row_step), sum);
+        };
+        Index col = 0;
+        for (; col + 4 <= x.cols; col += 4) {
+          HYPERPLANE_UNROLL
+          for (int i = 0; i < 4; ++i) add(col + i, sums[i]);
+        }
+        for (; col < x.cols; ++col) add(col, sums[0]);
+        const P sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        sum.store(scores + plane);
+        total = multiply_add(sum, P::all(T{0x1p-30}), total);
+      }
+      return total.sum();
+    });
+  }
+
   /// A sum of the scores, scaled so that it cannot overflow, is finite only if they all are.
   static bool finite(Strided<T> scores) {
     return is_finite(dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
