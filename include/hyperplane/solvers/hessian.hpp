@@ -113,7 +113,9 @@ class HessianSampler {
   void write(std::span<const Block> blocks, std::span<const Strided<double>> matrices) {
     const Index count = std::ssize(blocks);
     const double work = costs_.blocks(to_double(count), draws_, to_double(size_));
-    const Index parts = std::max<Index>(1, part_count(work, to_double(size_ * size_)) / count);
+    // Each further part of a block needs a matrix of its own, and those may take 32 MB.
+    const Index affordable = std::max<Index>(count == 1 ? 2 : 1, (Index{1} << 22) / (count * size_ * size_) / 2 * 2);
+    const Index parts = std::clamp<Index>(part_count(work, to_double(size_ * size_)) / count, 1, affordable);
     const Index step = matrices[0].row_step;
     double* partials = partials_.reserve(count * (parts - 1) * size_ * step);
     const auto partial = [&](Index block, Index part) {
