@@ -156,6 +156,8 @@ TEST_CASE("bad input is an error that names the place") {
   CHECK_ERROR("no columns", trainer.fit(t_x.leftCols(0), t_y));
   CHECK_ERROR("one class", trainer.fit(t_x, 0 * t_y));
   CHECK_ERROR("SoftmaxRegression, OneVsOne or OneVsRest", trainer.fit(t_x, {0, 1, 2, 0, 1, 2, 0, 1}));
+  CHECK_ERROR("at most 32768",
+              hp::SoftmaxRegression().fit(t_x.replicate(5000, 1), hp::Labels::LinSpaced(40000, 1, 40000)));
   CHECK_ERROR("l2", hp::OneVsRest({.l2 = -1}));
   CHECK_ERROR("l1", hp::OneVsRest({.l1 = std::numeric_limits<double>::quiet_NaN()}));
   CHECK_ERROR("tolerance", hp::OneVsRest({.solver = hp::Exact{.tolerance = 0}}));

@@ -64,6 +64,8 @@ inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
   return total;
 }
 
+constexpr Index most_classes = 32'768;
+
 /// One fit of a classifier.
 class Training {
  public:
@@ -73,6 +75,10 @@ class Training {
         classes_(labelling.classes),
         whole_(whole_problem(rule, options, design, labelling, processes)) {
     check_class_count(rule, std::ssize(classes_));
+    if (std::ssize(classes_) > most_classes) {
+      fail("y has ", classes_.size(), " different labels, but a fit takes at most ", most_classes,
+           "; check that it holds classes, not amounts or row numbers");
+    }
     planes_ = starting_planes(rule, options, classes_, design.cols());
   }
 
