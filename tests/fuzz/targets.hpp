@@ -19,8 +19,7 @@ inline void require(bool holds, const char* what) {
 }
 
 inline hp::Model<double> model_of_ones(hp::Index features) {
-  return {hp::Rule::logistic, hp::Matrix<double>::Ones(1, features), hp::Vector<double>::Zero(1),
-          hp::Labels{{0, 1}}};
+  return {hp::Rule::logistic, hp::Matrix<double>::Ones(1, features), hp::Vector<double>::Zero(1), hp::Labels{{0, 1}}};
 }
 
 inline hp::Index predicted_rows(const hp::Pipeline& pipeline, const std::string& text) {

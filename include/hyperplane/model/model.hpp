@@ -278,6 +278,7 @@ class Model {
   int label_of_one(const View& x) const {
     constexpr Index window = 512;
     alignas(64) Scalar scores[window];
+    scores[0] = scores[1] = 0;  // a compiler cannot tell that there is always a hyperplane
     if (planes() <= window) {
       scorer().score_one(x, 0, planes(), scores);
       return label([&](Index plane) { return scores[plane]; });
