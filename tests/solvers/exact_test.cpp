@@ -55,7 +55,9 @@ TEST_CASE("every method meets the optimality conditions, with the same bits on a
       const support::Reference reference(problem.x, problem.y, weights, shape.l2, shape.l1, intercept, precise.model);
       CHECK(precise.report.converged);
       CHECK(precise.report.objective == near(reference.value(), 1e-11));
-      CHECK(reference.violation() < 1e-5 * std::sqrt(reference.value() + 1));
+      // Within the tolerance, no slope exceeds the root of twice the excess times the curvature along it.
+      const double curvature = static_cast<double>(shape.rows) / 2 + shape.l2;
+      CHECK(reference.violation() < std::sqrt(2e-13 * reference.value() * curvature));
       if (shape.l1 > 0) CHECK((precise.model.weights().array() == 0).count() > 0);
 
       const auto usual = fit(1e-6, 1);
