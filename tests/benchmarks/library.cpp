@@ -1,41 +1,21 @@
 // Measures what has no peer program: library JOB [FOLDER], where the jobs are listed in main().
 #include <hyperplane/hyperplane.hpp>
 
-#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <string>
 #include <vector>
 
+#include "timing.hpp"
+
 namespace hp = hyperplane;
+using benchmark::read;
+using benchmark::seconds;
 
 namespace {
 
 long allocations = 0;
-
-template <class T>
-std::vector<T> read(const std::filesystem::path& path) {
-  std::vector<T> values(file_size(path) / sizeof(T));
-  std::ifstream(path, std::ios::binary)
-      .read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(file_size(path)));
-  return values;
-}
-
-/// The best of at least two runs, or of as many as fit in a fifth of a second.
-template <class Work>
-double seconds(const Work& work) {
-  double best = 1e30;
-  double total = 0;
-  for (int runs = 0; runs < 2 || total < 0.2; ++runs) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    const double time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    best = std::min(best, time);
-    total += time;
-  }
-  return best;
-}
 
 hp::Model<float> random_model(hp::Index features, int classes) {
   return {hp::Rule::softmax, hp::Matrix<float>::Random(classes, features), hp::Vector<float>::Random(classes),
@@ -65,39 +45,6 @@ void one_sample() {
     });
     std::printf("one sample, %d features, %d classes: %.0f ns, Eigen %.0f ns, %ld allocations\n", features, classes,
                 ours * 5e6, plain * 5e6, allocated);
-  }
-}
-
-void functions() {
-  for (const hp::Index rows : {100, 2'000'000}) {
-    const hp::Matrix<float> x = hp::Matrix<float>::Random(rows, 20);
-    const hp::Model<float> model = random_model(20, 20);
-    const hp::Labels y = model.predict(x);
-    const hp::Matrix<float> p = model.predict_proba(x);
-    hp::Matrix<float> out(rows, 20);
-    volatile double kept = 0;
-    const auto line = [&](const char* name, const auto& work) {
-      std::printf("%-18s %8ld rows of 20: %7.2f ns a row\n", name, rows,
-                  seconds([&] { kept = work(); }) * 1e9 / static_cast<double>(rows));
-    };
-    line("copy into", [&] { return (out = x)(0, 0); });
-    line("copy afresh", [&] { return hp::Matrix<float>(x + p)(y[0], y[0]); });
-    line("softmax into", [&] { return hp::softmax(x, out), out(0, 0); });
-    line("log_softmax into", [&] { return hp::log_softmax(x, out), out(0, 0); });
-    line("sigmoid", [&] { return hp::sigmoid(x)(0, 0); });
-    line("log_sigmoid", [&] { return hp::log_sigmoid(x)(0, 0); });
-    line("logsumexp", [&] { return hp::logsumexp(x)[0]; });
-    line("argmax", [&] { return hp::argmax(x)[0]; });
-    line("one_hot", [&] { return hp::one_hot<float>(y, 20)(0, 0); });
-    line("predict", [&] { return model.predict(x)[0]; });
-    line("predict_proba into", [&] { return model.predict_proba(x, out), out(0, 0); });
-    line("decision_function", [&] { return model.decision_function(x)(0, 0); });
-    line("signed_distance", [&] { return model.signed_distance(x)(0, 0); });
-    line("accuracy", [&] { return hp::accuracy(y, y); });
-    line("log_loss", [&] { return hp::log_loss(y, p, model.classes()); });
-    line("brier_score", [&] { return hp::brier_score(y, p, model.classes()); });
-    line("top_k_accuracy", [&] { return hp::top_k_accuracy(y, p, 3, model.classes()); });
-    line("confusion_matrix", [&] { return hp::confusion_matrix(y, y).counts()(0, 0); });
   }
 }
 
@@ -138,6 +85,5 @@ extern "C" void* malloc(std::size_t size) noexcept {
 int main(int /*count*/, char** arguments) {
   const std::string job = arguments[1];
   if (job == "one-sample") one_sample();
-  if (job == "functions") functions();
   if (job == "scaling") scaling(arguments[2]);
 }

@@ -1,4 +1,4 @@
-"""Measures one-sample prediction, each function, threads, growth with the rows, memory and compile time."""
+"""Measures one-sample prediction, threads, growth with the rows, memory and compile time."""
 
 import os
 import resource
@@ -50,4 +50,4 @@ def main(jobs: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["one-sample", "functions", "scaling", "compile"])
+    main(sys.argv[1:] or ["one-sample", "scaling", "compile"])

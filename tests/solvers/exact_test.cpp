@@ -68,6 +68,47 @@ TEST_CASE("every method meets the optimality conditions, with the same bits on a
   }
 }
 
+/// Word counts: a few columns occur in most rows, and rows differ widely in length.
+support::Problem word_counts(hp::Index rows, hp::Index words, int classes, hp::Random& random) {
+  support::Problem problem{hp::Matrix<double>::Zero(rows, words), hp::Labels(rows)};
+  for (hp::Index row = 0; row < rows; ++row) {
+    problem.y[row] = static_cast<int>(row % classes);
+    for (double left = std::exp(2 + random.normal()); left > 0; --left) {
+      const auto rank = static_cast<hp::Index>(std::pow(static_cast<double>(words - classes), random.uniform()));
+      ++problem.x(row, rank - 1 + (random.below(3) == 0 ? problem.y[row] : 0));
+    }
+  }
+  return problem;
+}
+
+TEST_CASE("dual steps on word counts end where a Hessian does, however weak the penalty") {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    hp::Random random(seed);
+    const int classes = seed % 2 == 0 ? 2 : 5;
+    const support::Problem problem = word_counts(20 + random.below(150), 400, classes, random);
+    const Eigen::VectorXd weights = Eigen::VectorXd::LinSpaced(problem.y.size(), 1, seed % 4 < 2 ? 1 : 30);
+    const hp::Rule rule = classes == 2 ? hp::Rule::logistic : hp::Rule::softmax;
+    hp::Options options{.l2 = std::pow(10, -4 * random.uniform()), .intercept = seed % 3 > 0};
+    const auto dual = hp::fit(rule, options, hp::SparseMatrix<double>(problem.x.sparseView()), problem.y, weights);
+    options.solver = hp::Exact{1e-11};
+    CHECK(dual.report.converged);
+    CHECK(2 * std::ssize(dual.report.history) < dual.report.passes);  // dual epochs are not in the history
+    CHECK(dual.report.objective == near(hp::fit(rule, options, problem.x, problem.y, weights).report.objective, 1e-6));
+  }
+}
+
+TEST_CASE("a column far from 0 costs no digits") {
+  const auto near_zero = support::random_problem(200, 4, 3, 25);
+  hp::Matrix<double> x = near_zero.x;
+  x.col(1) = (1024 * x.col(1)).array().round() / 1024;  // so that adding the offset is exact
+  const hp::SoftmaxRegression trainer({.l2 = 1e-3, .solver = hp::Exact{1e-12}});
+  const double optimum = trainer.fit(x, near_zero.y).report.objective;
+  x.col(1).array() += 0x1p36;
+  CHECK(trainer.fit(x, near_zero.y).report.objective == near(optimum, 1e-11));
+  CHECK(trainer.fit(hp::SparseMatrix<double>(x.sparseView()), near_zero.y).report.objective == near(optimum, 1e-11));
+}
+
 TEST_CASE("a few very long rows make the dual method hand over") {
   auto problem = support::random_problem(3000, 700, 2, 22, 0.003);
   for (hp::Index row = 1; row < 100; row += 10) problem.x.row(row).setLinSpaced(20, 20 + static_cast<double>(row));

@@ -33,6 +33,11 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
   const Strided<double> tile = dense_in(buffer.values, rows.count, x.cols, layout);
   if (!rows.list) {
     copy(x.middle_rows(rows.first, rows.count), tile);
+    if (x.col_step == 1) {
+      const auto address = [](const void* place) { return reinterpret_cast<std::intptr_t>(place); };
+      const auto to_next_rows = address(x.at(rows.first + rows.count)) - address(tile.data);
+      return {layout, tile.read_only(), {}, to_next_rows / Index{sizeof(double)}, true};
+    }
   } else if (x.col_step == 1) {
     for (Index i = 0; i < rows.count; ++i) {
       const T* later = x.at(rows.list[std::min(i + 1 + 256 / (x.cols + 1), rows.count - 1)]);
@@ -118,8 +123,9 @@ class Design {
   /// How many rows a tile should have, with so many scores for each.
   Index tile_rows(Index planes) const {
     const Index row_size = planes + (sparse() ? 0 : cols_);
-    return std::clamp<Index>((layout_ == Layout::columns ? 8192 : 4096) / row_size / 32 * 32,
-                             layout_ == Layout::columns ? 64 : 32, 512);
+    if (layout_ == Layout::columns) return std::clamp<Index>(8192 / row_size / 32 * 32, 64, 512);
+    const Index in_second_cache = std::clamp<Index>(65536 / row_size / 8 * 8, 8, 32);
+    return std::clamp<Index>(4096 / row_size / 32 * 32, in_second_cache, 512);
   }
 
   /// The given rows, valid until `buffer` is used again. Sparse data ignores `layout`.

@@ -44,11 +44,13 @@ struct Tile {
   SparseTile sparse;
   /// How far behind these numbers the next tile's lie, if it is worth fetching them early; else 0.
   Index ahead = 0;
+  /// Whether these numbers are a copy. `ahead` then leads to what the next copy will read.
+  bool copied = false;
 
   Index rows() const { return layout == Layout::sparse ? sparse.rows : dense.rows; }
 
   /// Work on a small tile is too brief to hide the wait for the next, so both of its products fetch ahead.
-  bool small() const { return dense.rows * dense.cols <= 8192; }
+  bool small() const { return !copied && dense.rows * dense.cols <= 8192; }
 
   /// scores += weights * tile', with one row per hyperplane in both. `scores` has contiguous rows, and `weights` is
   /// laid out by `Design::planes`.

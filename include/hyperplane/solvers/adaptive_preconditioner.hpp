@@ -63,6 +63,15 @@ class AdaptivePreconditioner {
   /// A fresh estimate gave a step that was far too long, so it lacked rows that matter.
   void draw_more() { effort_ *= 2; }
 
+  /// A partial Hessian can hide a long, flat valley. Moves to the next stronger kind for a second opinion, if that
+  /// costs little beside the fit so far, or is over in an instant.
+  bool seek_second_opinion() {
+    constexpr double instant = 1e6;
+    if (stronger() == kind_ || 8 * refresh_cost(stronger(), least_draws()) > spent() + instant) return false;
+    change_to(stronger());
+    return true;
+  }
+
   /// The last resort when no step helps. Returns false if there is nothing left to try.
   bool strengthen() {
     if (stronger() != kind_ && fit_cost(stronger()) < 100 * fit_cost(kind_)) {
@@ -115,11 +124,10 @@ class AdaptivePreconditioner {
     return fits_in_memory(next) ? next : kind_;
   }
 
+  double spent() const { return to_double(context_.monitor.passes() - changed_at_) * step_cost(kind_); }
+
   /// Progress is poor once this kind has cost as much as a whole fit with the next one would.
-  bool outgrown() const {
-    const double spent = to_double(context_.monitor.passes() - changed_at_) * step_cost(kind_);
-    return stronger() != kind_ && spent > fit_cost(stronger());
-  }
+  bool outgrown() const { return stronger() != kind_ && spent() > fit_cost(stronger()); }
 
   double least_draws() const { return 4 * columns() + 200; }
 

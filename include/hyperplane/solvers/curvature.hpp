@@ -91,6 +91,9 @@ class Curvature {
       }
       if (settled) break;
     }
+    // A row that bends the objective far less than the penalty does can be left to chance, however few are drawn.
+    const double slight = 0.1 * problem_.l2 * to_double(problem_.cols() + 1) / (survey_.row_square + 1e-300);
+    for (double& level : levels) level = std::max(level, std::min(slight, 10 * level));
     return levels;
   }
 

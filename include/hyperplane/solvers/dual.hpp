@@ -1,6 +1,6 @@
-// Dual coordinate ascent, for sparse rows of small norm such as TF-IDF. Each row has a distribution over the classes,
-// the weights are what these imply, and a step moves one row's distribution toward the model's probabilities.
-// An epoch costs about a pass, a handful of them reach the optimum, and the duality gap proves it.
+// Dual coordinate ascent, for sparse rows. Each row has a distribution over the classes, the weights are what these
+// imply, and a step moves one row's distribution toward the model's probabilities. An epoch costs about a pass, and
+// the duality gap proves the optimum.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,10 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/core/random.hpp>
+#include <hyperplane/math/sparse_products.hpp>
+#include <hyperplane/solvers/dual_anchors.hpp>
+#include <hyperplane/solvers/dual_schedule.hpp>
+#include <hyperplane/solvers/dual_steps.hpp>
 #include <hyperplane/solvers/objective.hpp>
 #include <hyperplane/solvers/settings.hpp>
 
@@ -40,23 +43,20 @@ class DualAscent {
         parameters_(parameters),
         monitor_(monitor),
         width_(problem.planes == 1 ? 1 : round_up(problem.planes, 8)),
-        order_(to_size(problem.rows())),
+        stiffness_(stiffness),
+        class_weights_(class_weights),
+        schedule_(problem),
+        anchors_(problem),
         scores_(width_),
         slack_(Eigen::VectorXd::Zero(width_)),
         imbalance_(Eigen::VectorXd::Zero(width_)),
         change_(Eigen::VectorXd::Zero(width_)) {
-    std::iota(order_.begin(), order_.end(), Index{0});
     parameters.head(problem.weight_count()).setZero();
     double* duals = duals_.reserve(problem.rows() * width_);
     std::fill_n(duals, problem.rows() * width_, 0.0);
     for (Index row = 0; row < problem.rows() && problem.planes > 1; ++row)
       duals[row * width_ + problem.target(row)] = 1;
-    const double total = class_weights.sum();
-    for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
-      const double rarer = std::min(class_weights[k], total - class_weights[k]);
-      // More slack stiffens every row's step, and less holds the intercept back, most of all a rare class's.
-      slack_[k] = std::max(0.3 * stiffness * to_double(problem.rows()) / total, 10 / rarer);
-    }
+    loosen_intercepts(class_weights.sum());
   }
 
   /// Gives no reason to stop if it gives up because a primal method would now be faster.
@@ -64,7 +64,9 @@ class DualAscent {
     Objective objective(problem_, monitor_);
     double previous_gap = 0;
     for (int epoch = 0;; ++epoch) {
-      const auto [gap, loss] = run_epoch();
+      if (stiff()) move_anchors(epoch);
+      run_epoch(stiff() && epoch > 0 ? schedule_.focused_epoch() : schedule_.even_epoch());
+      const auto [gap, loss] = schedule_.totals();
       if (!is_finite(gap)) return std::nullopt;
       value_ = loss + objective.penalty(parameters_);
       const double rate = epoch == 0 ? 1 : std::min(gap / previous_gap, 1.0);
@@ -80,6 +82,7 @@ class DualAscent {
       previous_gap = gap;
       gaps_.push_back(gap);
       if (too_slow(allowance)) return std::nullopt;
+      loosen_intercepts(loss);
       // The intercept is a constant feature whose penalty is centred on the last epoch's value, so that it fades.
       for (Index k = 0; k < problem_.planes; ++k) problem_.intercepts(parameters_)[k] -= slack_[k] * imbalance_[k];
     }
@@ -88,40 +91,57 @@ class DualAscent {
   double value() const { return value_; }
 
  private:
-  /// Sums over an epoch, each row's share taken when it was visited.
-  struct Estimates {
-    double gap = 0;
-    double loss = 0;
-  };
+  /// Below this, a handful of plain epochs do, and nothing more would repay its cost.
+  bool stiff() const { return stiffness_ > 3; }
 
-  /// Whether the recent rate promises more epochs than a primal method needs passes.
+  /// Whether the rate over the later half of the epochs promises more of them than a primal method needs passes.
   bool too_slow(double allowance) const {
-    constexpr std::size_t span = 4;
-    if (gaps_.size() <= span + 1) return false;
-    const double digits_gained = std::log(gaps_[gaps_.size() - 1 - span] / (gaps_.back() + 1e-300)) / span;
+    const double primal_passes = std::clamp(20 * std::cbrt(stiffness_), 80.0, 2000.0);
+    if (to_double(std::ssize(gaps_)) < primal_passes / 8) return false;
+    const std::size_t span = gaps_.size() / 2;
+    const double digits_gained = std::log(gaps_[gaps_.size() - 1 - span] / (gaps_.back() + 1e-300));
     const double digits_wanted = std::max(std::log(gaps_.back() / allowance + 1e-300), 1.0);
-    return digits_gained * 80 < digits_wanted || gaps_.back() < 1e-3 * allowance;
+    return digits_gained * 2 * primal_passes < digits_wanted * static_cast<double>(span) ||
+           gaps_.back() < 1e-3 * allowance;
   }
 
-  Estimates run_epoch() {
-    random_.shuffle(order_);
-    Estimates estimates;
+  /// The stiffness for each unit of row weight.
+  double reach() const { return stiffness_ * to_double(problem_.rows()) / class_weights_.sum(); }
+
+  /// More slack stiffens every row's step, and less holds the intercept back, most of all a rare class's.
+  void loosen_intercepts(double loss) {
+    const double total = class_weights_.sum();
+    const double bearable = 0.3 * reach();
+    for (Index k = 0; k < problem_.planes && problem_.intercept; ++k) {
+      const double rarer = std::min(class_weights_[k], total - class_weights_[k]);
+      const double curvature = rarer * loss / total + 1e-300;
+      slack_[k] = std::max(stiff() ? std::min(20 / curvature, bearable) : bearable, 10 / rarer);
+    }
+  }
+
+  /// The curvature changes ever more slowly.
+  void move_anchors(int epoch) {
+    if ((epoch & (epoch - 1)) != 0) return anchors_.follow(parameters_);
+    anchors_.renew(schedule_, parameters_);
+    monitor_.count_pass();
+  }
+
+  void run_epoch(const std::vector<Index>& order) {
     constexpr Index step = 512;
-    for (Index first = 0; first < problem_.rows(); first += step) {
-      const Index* rows = order_.data() + first;
-      const SparseTile tile = problem_.design.tile({0, std::min(step, problem_.rows() - first), rows}, buffer_).sparse;
+    for (Index first = 0; first < std::ssize(order); first += step) {
+      const Index* rows = order.data() + first;
+      const SparseTile tile =
+          problem_.design.tile({0, std::min(step, std::ssize(order) - first), rows}, buffer_).sparse;
       dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-        with_plane_pack<double, Target>(problem_.planes, [&]<class P>(const P&, Index planes) HYPERPLANE_KERNEL {
-          visit_rows<P>(tile, rows, planes, estimates);
-        });
+        with_plane_pack<double, Target>(problem_.planes, [&]<class P>(const P&, Index planes)
+                                                             HYPERPLANE_KERNEL { visit_rows<P>(tile, rows, planes); });
       });
     }
     monitor_.count_pass();
-    return estimates;
   }
 
   template <class P>
-  HYPERPLANE_INLINE void visit_rows(SparseTile tile, const Index* rows, Index planes, Estimates& estimates) {
+  HYPERPLANE_INLINE void visit_rows(SparseTile tile, const Index* rows, Index planes) {
     const Strided<double> weights = row_major(parameters_.data(), problem_.cols(), planes);
     double* intercepts = problem_.intercepts(parameters_);
     double* scores = scores_.data();
@@ -134,22 +154,34 @@ class DualAscent {
       row_times<P>(row, weights.read_only(), [&]<class Q>(Index k, const Q& products) HYPERPLANE_KERNEL {
         (products + Q::load(intercepts + k)).store(scores + k);
       });
+      const auto eased = with_anchors(row);
       double length = 0;
-      for (Index entry = 0; entry < row.size; ++entry) length += row.values[entry] * row.values[entry];
-      const double weight = problem_.row_weight(rows[i]);
-      if (planes == 1) {
-        logistic_step(rows[i], weight, length * per_l2, estimates);
-      } else {
-        softmax_step<P>(rows[i], weight, length * per_l2, estimates);
-      }
+      for (Index entry = 0; entry < row.size; ++entry) length += row.values[entry] * eased.values[entry];
+      const DualStep step{problem_.target(rows[i]),
+                          problem_.row_weight(rows[i]),
+                          length * per_l2,
+                          slack_.data(),
+                          scores,
+                          duals_.data() + rows[i] * width_,
+                          change};
+      schedule_.note(rows[i], planes == 1 ? logistic_step(step) : softmax_step<P>(step, planes, width_));
       for_each_pack<P>(planes, [&]<class Q>(const Q&, Index k) HYPERPLANE_KERNEL {
-        const Q moved = Q::load(change + k) * Q::all(weight);
+        const Q moved = Q::load(change + k) * Q::all(step.weight);
         (Q::load(imbalance_.data() + k) + moved).store(imbalance_.data() + k);
         (Q::load(intercepts + k) - moved * Q::load(slack_.data() + k)).store(intercepts + k);
         (moved * Q::all(-per_l2)).store(change + k);
       });
-      add_row_times<P>(row, change, weights);
+      add_row_times<P>(eased, change, weights);
     }
+  }
+
+  /// The row as it moves the weights.
+  HYPERPLANE_INLINE SparseRow<double, int> with_anchors(SparseRow<double, int> row) {
+    const float* freedoms = anchors_.freedoms();
+    if (!freedoms) return row;
+    double* values = eased_.reserve(row.size);
+    for (Index entry = 0; entry < row.size; ++entry) values[entry] = row.values[entry] * freedoms[row.columns[entry]];
+    return {row.columns, values, row.size};
   }
 
   HYPERPLANE_INLINE void prefetch_row(SparseRow<double, int> entries, Index row) const {
@@ -157,100 +189,22 @@ class DualAscent {
     for (Index entry = 0; entry < entries.size + 15; entry += 16) prefetch(entries.columns, entry);
     for (Index k = 0; k < width_; k += 8) prefetch(duals_.data(), row * width_ + k);
     prefetch(problem_.targets.data(), row);
+    schedule_.fetch(row);
   }
 
-  /// The row's dual variable is the probability of the wrong class. The step is Newton's with the greatest curvature
-  /// on its way, so it cannot overshoot.
-  HYPERPLANE_INLINE void logistic_step(Index row, double weight, double reach, Estimates& estimates) {
-    using One = Pack<double, 1>;
-    const double sign = 1 - 2 * double{problem_.targets[to_size(row)]};
-    const double wrong = Logistic(One{sign * scores_[0]}).sigmoid().native;
-    double& dual = duals_.data()[row];
-    const double nearest_half = std::clamp(0.5, std::min(wrong, dual), std::max(wrong, dual));
-    const double curvature = nearest_half * (1 - nearest_half);
-    const double move = (wrong - dual) / (1 + weight * (reach + slack_[0]) * curvature);
-    estimates.gap += weight * (wrong - dual) * (wrong - dual) / (2 * curvature + 1e-300);
-    estimates.loss += weight * wrong * (1 + wrong);
-    dual += move;
-    change_[0] = sign * move;
-  }
-
-  /// The same step for each class, less a common term that keeps the distribution's sum at 1.
-  template <class P>
-  HYPERPLANE_INLINE void softmax_step(Index row, double weight, double reach, Estimates& estimates) {
-    double* p = scores_.data();
-    double* duals = duals_.data() + row * width_;
-    double* change = change_.data();
-    std::fill(p + problem_.planes, p + width_, -1e300);
-    apply_softmax(AlongRow<P>{p, p, width_ / P::lanes});
-    const double miss = 1 - p[problem_.target(row)];
-    P moves{};
-    P gives{};
-    P gap{};
-    for (Index k = 0; k < width_; k += P::lanes) {
-      const P difference = P::load(p + k) - P::load(duals + k);
-      const P curvature = at_least(at_least(P::load(p + k), P::load(duals + k)), P::all(1e-100));
-      const P damping =
-          P::all(1) / multiply_add(P::all(weight) * (P::all(reach) + P::load(slack_.data() + k)), curvature, P::all(1));
-      gap = gap + difference * difference / curvature;
-      (difference * damping).store(change + k);
-      (curvature * damping).store(p + k);
-      moves = moves + difference * damping;
-      gives = gives + curvature * damping;
-    }
-    const P common = P::all(-moves.sum() / gives.sum());
-    P total{};
-    for (Index k = 0; k < width_; k += P::lanes) {
-      const P moved = at_least(multiply_add(common, P::load(p + k), P::load(duals + k) + P::load(change + k)), P{});
-      moved.store(p + k);
-      total = total + moved;
-    }
-    const P share = P::all(1 / total.sum());
-    for (Index k = 0; k < width_; k += P::lanes) {
-      const P moved = P::load(p + k) * share;
-      (moved - P::load(duals + k)).store(change + k);
-      moved.store(duals + k);
-    }
-    estimates.gap += weight * gap.sum() / 2;
-    estimates.loss += weight * miss * (1 + miss);
-  }
-
-  /// The dual objective. It is a lower bound if the residuals sum to 0; for what they lack, the intercepts are taken
-  /// to be ten of their next moves from their optimum.
+  /// The dual objective. It is a lower bound if the residuals sum to 0. Making up for what they lack would move the
+  /// scores by about the rows' reach, and the intercepts by their slack; both get a wide margin.
   double lower_bound(const Objective& objective) const {
     double unused = 0;
-    const double entropy =
-        problem_.pass().run(&unused, 0, [&](Range rows, double*, Workspace&) { return entropy_of(rows); });
-    double bound = entropy - objective.penalty(parameters_);
+    const double entropy = problem_.pass().run(&unused, 0, [&](Range rows, double*, Workspace&) {
+      return dual_entropy(problem_, duals_.data(), width_, rows);
+    });
+    double bound = entropy - objective.penalty(parameters_) - anchors_.excess_penalty(parameters_);
     for (Index k = 0; k < problem_.planes; ++k) {
-      bound += imbalance_[k] * (problem_.intercepts(parameters_)[k] - 10 * slack_[k] * imbalance_[k]);
+      const double give = problem_.intercept ? std::max(3 * reach(), 10 * slack_[k]) : 0;
+      bound += imbalance_[k] * (problem_.intercepts(parameters_)[k] - give * imbalance_[k]);
     }
     return bound;
-  }
-
-  double entropy_of(Range rows) const {
-    return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      using P = PackOf<double, Target>;
-      const P one = P::all(1);
-      const auto surprise = [&](const P& p, const P& rest) HYPERPLANE_KERNEL {  // -p log p
-        return p * log1p_nonnegative(at_least(rest, P{}) / at_least(p, P::all(1e-200)));
-      };
-      P sum{};
-      for (Index row = rows.begin; row < rows.end; row += width_ == 1 ? P::lanes : 1) {
-        if (width_ == 1) {
-          const P p = P::load_first(duals_.data() + row, rows.end - row, 0);
-          const P weight =
-              problem_.row_weights.empty() ? one : P::load_first(problem_.row_weights.data() + row, rows.end - row, 0);
-          sum = multiply_add(weight, surprise(p, one - p) + surprise(one - p, p), sum);
-          continue;
-        }
-        for (Index k = 0; k < width_; k += P::lanes) {
-          const P p = P::load(duals_.data() + row * width_ + k);
-          sum = multiply_add(P::all(problem_.row_weight(row)), surprise(p, one - p), sum);
-        }
-      }
-      return sum.sum();
-    });
   }
 
   const Problem& problem_;
@@ -258,13 +212,16 @@ class DualAscent {
   Monitor& monitor_;
   Index width_;  // of a row's dual variables, padded to whole packs
   Buffer<double> duals_;
-  std::vector<Index> order_;
+  double stiffness_;
+  const Eigen::VectorXd& class_weights_;
+  DualSchedule schedule_;
+  Anchors anchors_;
+  Buffer<double> eased_;
   Eigen::VectorXd scores_;
   Eigen::VectorXd slack_;      // how far an intercept moves for each unit of residual
   Eigen::VectorXd imbalance_;  // the weighted sum of each class's residuals, 0 at the optimum
   Eigen::VectorXd change_;
   TileBuffer buffer_;
-  Random random_;
   std::vector<double> gaps_;
   double value_ = 0;
 };

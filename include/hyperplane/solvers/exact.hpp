@@ -33,14 +33,16 @@ class ExactFit {
   }
 
  private:
-  /// Dual steps pay where a Hessian is out of reach and rows are short beside the penalty.
+  /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
+  /// are short beside the penalty, or few enough to have columns of their own.
   bool suits_dual(double stiffness) const {
-    const double epoch = to_double(problem_.rows()) * problem_.row_cost(problem_.design.row_entries());
+    if (!is_finite(stiffness)) return false;
+    const double epoch = 1000 + to_double(problem_.rows()) * problem_.row_cost(problem_.design.row_entries());
     const double hessian = to_double(problem_.planes) * Costs::factorization(to_double(problem_.cols()));
-    // Rows overlap less where columns outnumber them, and many classes make a primal method's steps dear and many.
-    const double width = std::max(1.0, to_double(problem_.cols()) / to_double(problem_.rows()));
-    const double limit = 5 * std::min(width * width, 25.0) * (problem_.planes > 1 ? 20 : 1);
-    return is_finite(stiffness) && stiffness < limit && hessian > epoch;
+    if (hessian < epoch * std::max(std::clamp(stiffness, 1.0, 10.0), std::cbrt(stiffness))) return false;
+    // With many classes a primal method's steps are dear and many, and each row concerns only a few of the classes.
+    const Index leeway = problem_.planes > 1 ? 20 : 1;
+    return stiffness < 5 * to_double(leeway) || problem_.rows() < 4 * leeway * problem_.cols();
   }
 
   /// Fits a smaller problem, whose passes and progress are not the caller's.
@@ -78,6 +80,7 @@ class ExactFit {
     const Costs costs(problem_, survey);
     Objective objective(problem_, monitor_, survey.shifts);
     objective.keep_residuals();
+    if (survey.has_far_column()) objective.shift_tiles();
     Point point{start(std::move(parameters), survey, costs)};
     objective.evaluate(point);
     if (!is_finite(point.value) || point.value > 1.001 * survey.total_weight * std::log(problem_.classes())) {

@@ -27,6 +27,7 @@ class HessianSampler {
       : problem_(problem),
         curvature_(curvature),
         costs_(costs),
+        centre_noise_(survey.has_far_column() ? 0 : 1e-9),
         scales_(inverse_spreads(survey)),
         standardizer_(problem.design, survey.shifts, scales_, columns),
         size_(standardizer_.cols() + 1),
@@ -217,7 +218,7 @@ class HessianSampler {
     }
     for (Index i = 0; i + 1 < size_; ++i) {
       // A shifted column's gradient has rounding errors on the scale of its centre, which must not become long steps.
-      const double noise = 1e-9 * standardizer_.centre(i);
+      const double noise = centre_noise_ * standardizer_.centre(i);
       out(i, i) += (noise * noise + curvature_.ridge() * spreads[i] * spreads[i]) * out(size_ - 1, size_ - 1);
     }
   }
@@ -225,6 +226,7 @@ class HessianSampler {
   const Problem& problem_;
   const Curvature& curvature_;
   const Costs& costs_;
+  double centre_noise_;
   std::vector<double> scales_;
   Standardizer standardizer_;
   Index size_;

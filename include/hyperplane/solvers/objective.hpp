@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include <hyperplane/math/standardizer.hpp>
@@ -49,6 +50,9 @@ class Objective {
   /// not touched: the shift goes into the intercepts on the way in and into the gradient on the way out.
   Objective(const Problem& problem, Monitor& monitor, std::span<const Shift> shifts = {})
       : problem_(problem), monitor_(monitor), shifts_(shifts), pass_(problem.pass()), intercepts_(problem.planes) {}
+
+  /// From now on, each tile is shifted instead. That is slower, but loses no digits to a column far from 0.
+  void shift_tiles() { centred_.emplace(problem_.design, std::exchange(shifts_, {})); }
 
   /// From now on, `evaluate` keeps each row's residuals.
   void keep_residuals() {
@@ -103,7 +107,8 @@ class Objective {
                   Workspace& workspace) const {
     const Index planes = problem_.planes;
     double loss = 0;
-    problem_.design.for_each_tile(rows, planes, workspace.loaded, [&](Index first, const Tile& tile) {
+    problem_.design.for_each_tile(rows, planes, workspace.loaded, [&](Index first, const Tile& loaded) {
+      const Tile tile = centred_ ? centred_->apply(loaded, workspace.derived) : loaded;
       const Strided<double> scores = dense_in(workspace.scores, planes, tile.rows(), Layout::rows);
       fill_rows(intercepts_.data(), scores);
       tile.add_scores(problem_.weights(parameters), scores);
@@ -134,6 +139,7 @@ class Objective {
   const Problem& problem_;
   Monitor& monitor_;
   std::span<const Shift> shifts_;
+  std::optional<Standardizer> centred_;
   Pass pass_;
   Eigen::VectorXd intercepts_;
   Buffer<float> kept_;

@@ -24,7 +24,6 @@ class Optimality {
   explicit Optimality(const Context& context)
       : problem_(context.problem), survey_(context.survey), curvature_(context.curvature) {
     for (Index col = 0; col < problem_.cols(); ++col) {
-      row_square_ += survey_.mean_squares[col];
       if (survey_.has_outliers(col)) outlier_columns_.push_back(col);
     }
   }
@@ -52,7 +51,7 @@ class Optimality {
   /// and the predicted decrease needs a wider margin.
   bool curvature_holds(const Drift& drift, const Drift& last_drift, double decrease, double allowance) const {
     if (curvature_.remembers_guards()) return false;
-    const double harmless = 30 * problem_.l2 / (row_square_ * std::sqrt(survey_.rows) + 1e-300);
+    const double harmless = 30 * problem_.l2 / (survey_.row_square * std::sqrt(survey_.rows) + 1e-300);
     if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
     return 100 * decrease <= allowance &&
            std::max(drift.lost_curvature, last_drift.lost_curvature) <= std::max(harmless / 4, 1e-13 * allowance);
@@ -62,7 +61,7 @@ class Optimality {
   /// have no penalty, so what settling them could add to the other slopes counts too.
   bool bounded_by_penalty(const Point& point, double allowance) const {
     const double* intercepts = problem_.intercepts(point.gradient);
-    return dot(point.gradient, point.gradient) + dot(intercepts, intercepts, problem_.planes) * row_square_ <=
+    return dot(point.gradient, point.gradient) + dot(intercepts, intercepts, problem_.planes) * survey_.row_square <=
            1.9 * problem_.l2 * allowance;
   }
 
@@ -87,7 +86,6 @@ class Optimality {
   const Survey& survey_;
   const Curvature& curvature_;
   std::vector<Index> outlier_columns_;
-  double row_square_ = 0;  // the mean squared length of a row
   std::vector<double> values_;
   std::size_t stuck_at_ = 0;
 };

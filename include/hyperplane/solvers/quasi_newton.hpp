@@ -34,12 +34,12 @@ class QuasiNewton {
       optimality_.note(point_.value);
       find_direction();
       if (separable()) return Stop::separable;
-      if (optimal()) return Stop::converged;
+      if (optimal() && confirmed()) return Stop::converged;
       if (context_.monitor.passes() >= settings_.max_passes) return Stop::pass_limit;
       if (!preconditioner_.fresh() && preconditioner_.due(nearly_done(allowance()) || last_step_.length < 0.3)) {
         refresh();
         find_direction();
-        if (optimal()) return Stop::converged;
+        if (optimal() && confirmed()) return Stop::converged;
       }
       if (take_step()) {
         if (!context_.monitor.record(point_.value)) return Stop::cancelled;
@@ -74,6 +74,17 @@ class QuasiNewton {
     return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), decrease_,
                                        allowed) &&
            (!preconditioner_.singular() || optimality_.levelled_off(allowed));
+  }
+
+  /// Whether what seems optimal still does with the strongest preconditioner that is worth asking.
+  bool confirmed() {
+    while (!optimality_.bounded_by_penalty(point_, allowance()) && preconditioner_.seek_second_opinion()) {
+      memory_.clear();
+      refresh();
+      find_direction();
+      if (!optimal()) return false;
+    }
+    return true;
   }
 
   bool separable() {

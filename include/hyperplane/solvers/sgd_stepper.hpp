@@ -73,7 +73,7 @@ class Stepper {
           if (first + 2 < rows.count) prefetch_features(tile.sparse.row(first + 2), by_feature);
           step_block({tile.layout, {}, {tile.sparse.entries + first, block.count}}, block);
         } else {
-          const Index ahead = tile.ahead == 0 ? 0 : block.count * tile.dense.row_step;
+          const Index ahead = tile.ahead == 0 || tile.copied ? 0 : block.count * tile.dense.row_step;
           step_block({tile.layout, tile.dense.middle_rows(first, block.count), {}, ahead}, block);
         }
       }

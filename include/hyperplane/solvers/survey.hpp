@@ -32,6 +32,8 @@ class Survey {
   /// Each row's weight times 1 + its squared length in units of the columns' spread, over the mean weight. Padded
   /// with zeros to whole packs.
   std::vector<float> leverages;
+  /// The mean squared length of a row, measured from the centres.
+  double row_square = 0;
   /// Over all processes.
   double rows = 0;
   double row_entries = 0;
@@ -39,6 +41,14 @@ class Survey {
 
   /// Whether a few cells make up nearly all of the column's mean square.
   bool has_outliers(Index col) const { return mean_squares[col] > outlier_ratio * usual_squares[col]; }
+
+  /// Whether some column, such as one of time stamps, lies so far from 0 that its products lose digits that matter.
+  bool has_far_column() const {
+    return std::any_of(shifts.begin(), shifts.end(), [&](const Shift& shift) {
+      const double square = std::min(mean_squares[shift.column], usual_squares[shift.column]);
+      return !shift.constant && shift.centre * shift.centre > 1e7 * square;
+    });
+  }
 
  private:
   static constexpr Index few = 15;
@@ -114,7 +124,10 @@ class Survey {
       shift.constant = mean_squares[shift.column] == 0;
       means[shift.column] = shift.constant ? 0 : means[shift.column] - shift.centre;
     }
-    for (Index col = 0; col < cols; ++col) check_column(problem, col);
+    for (Index col = 0; col < cols; ++col) {
+      check_column(problem, col);
+      row_square += mean_squares[col];
+    }
   }
 
   /// Lengths are measured against the spread of the rows read so far, which saves a second pass.
