@@ -74,10 +74,4 @@ inline void tell(const hp::Remarks& remarks) {
   for (const std::string& warning : remarks.warnings) tell("warning", warning);
 }
 
-/// Names from a file, made safe for a terminal.
-inline hp::Names printable(hp::Names names) {
-  for (std::string& name : names) name = hp::detail::printable(name, 60);
-  return names;
-}
-
 }  // namespace cli

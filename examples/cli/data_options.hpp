@@ -37,8 +37,9 @@ struct DataOptions {
     command.add_option("DATA", path, help + "; - is standard input")->required()->type_name("");
     const auto set_separator = [this](const std::string& given) {
       const std::map<std::string, char> named{{"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}};
-      if (given.size() != 1 && !named.contains(given))
+      if (given.size() != 1 && !named.contains(given)) {
         throw CLI::ValidationError("--separator", "takes one character, tab or space");
+      }
       format.separator = given.size() == 1 ? given[0] : named.at(given);
     };
     command

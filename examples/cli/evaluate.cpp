@@ -1,11 +1,12 @@
 // hyperplane evaluate MODEL DATA
 #include <hyperplane/io/model_file.hpp>
 #include <hyperplane/io/report_page.hpp>
+#include <hyperplane/io/summary_json.hpp>
+#include <hyperplane/io/summary_text.hpp>
 
 #include "commands.hpp"
 #include "data_options.hpp"
 #include "output.hpp"
-#include "summaries.hpp"
 
 namespace cli {
 namespace {
@@ -23,10 +24,7 @@ void evaluate(const EvaluateRequest& request) {
   const hp::Evaluation rows = hp::evaluate(pipeline, request.data.open(), request.data.format, request.data.threads);
   tell(rows.remarks);
   if (!request.report_path.empty()) Output::save(request.report_path, hp::html_report(pipeline, rows));
-  if (!request.json) return print(scores_as_text(rows, pipeline.class_names()));
-  Json json{{"rows", rows.truth.size()}};
-  add_scores(json, rows, pipeline.class_names());
-  print(dumped(json) + '\n');
+  print(request.json ? hp::summary_json(rows, pipeline.class_names()) : hp::to_text(rows, pipeline.class_names()));
 }
 
 }  // namespace

@@ -28,8 +28,9 @@ std::string prefix_from(const std::string& path) {
 }
 
 void export_model(const ExportRequest& request) {
-  if (!request.prefix.empty() && request.format != ExportFormat::c)
+  if (!request.prefix.empty() && request.format != ExportFormat::c) {
     throw CLI::ValidationError("--prefix needs --format c");
+  }
   check_output(request.output_path, {request.model_path});
   const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);
   if (request.format == ExportFormat::c) {

@@ -32,7 +32,12 @@ inline hp::TrainedPipeline train_on_ranks(const std::string& path, const hp::Tra
   hp::detail::Lockstep ranks(MPI_COMM_WORLD);
   const bool first = ranks.rank() == 0;
   try {
-    ranks.run([&] { return first && (prepare(), true); }, [] {});
+    ranks.run(
+        [&] {
+          if (first) prepare();
+          return true;
+        },
+        [] {});
     hp::TrainedPipeline trained = hp::train(MPI_COMM_WORLD, path, options);
     trained.evaluation.remarks.notes.push_back(
         hp::detail::concat(ranks.count(), " MPI ranks each read a share of the file"));

@@ -1,46 +1,18 @@
 // hyperplane train DATA
 #include <hyperplane/io/model_file.hpp>
 #include <hyperplane/io/report_page.hpp>
+#include <hyperplane/io/summary_json.hpp>
+#include <hyperplane/io/summary_text.hpp>
 #include <hyperplane/pipeline/stream.hpp>
 #include <hyperplane/pipeline/train.hpp>
 
 #include "commands.hpp"
 #include "output.hpp"
 #include "ranks.hpp"
-#include "summaries.hpp"
 #include "train_request.hpp"
 
 namespace cli {
 namespace {
-
-std::string summary_as_text(const hp::TrainedPipeline& trained) {
-  const hp::Pipeline& pipeline = trained.pipeline;
-  const auto digits = [](double value) { return hp::detail::with_digits(value, 6); };
-  const bool refitted = !trained.evaluation.scored_rows.ends_with("training rows");
-  std::string text = hp::detail::concat(
-      scores_as_text(trained.evaluation, pipeline.class_names()), '\n', refitted ? "Refitted" : "Fitted", " on all ",
-      trained.rows, " rows: ", hp::detail::model_title(pipeline.model()), '\n', "  l2 ",
-      digits(trained.options.effective_l2()), ", l1 ", digits(trained.options.l1),
-      trained.penalty_choice ? " (chosen by cross-validation)" : "", '\n', "  objective ",
-      hp::detail::with_digits(trained.report.objective, 10), " after ", trained.report.passes,
-      " passes: ", trained.report.converged ? "converged" : hp::describe(trained.report.stop), '\n');
-  if (pipeline.class_names().size() == 2) text += "  " + threshold_as_text(pipeline) + '\n';
-  return text;
-}
-
-Json summary_as_json(const hp::TrainedPipeline& trained) {
-  const hp::Pipeline& pipeline = trained.pipeline;
-  Json json{{"rows", trained.rows}};
-  add_model(json, pipeline);
-  json["l2"] = trained.options.effective_l2();
-  json["l1"] = trained.options.l1;
-  json["objective"] = trained.report.objective;
-  json["converged"] = trained.report.converged;
-  json["stop"] = hp::describe(trained.report.stop);
-  json["passes"] = trained.report.passes;
-  add_scores(json, trained.evaluation, pipeline.class_names());
-  return json;
-}
 
 hp::TrainedPipeline run_training(const TrainRequest& request) {
   const auto check_outputs = [&] {
@@ -67,7 +39,7 @@ void train(const TrainRequest& request) {
   if (!failed && !request.model_path.empty()) Output::save(request.model_path, hp::to_json_text(trained.pipeline));
   if (!request.report_path.empty()) Output::save(request.report_path, hp::html_report(trained));
   if (request.stream) std::remove(request.checkpoint_path().c_str());
-  print(request.json ? dumped(summary_as_json(trained)) + '\n' : summary_as_text(trained));
+  print(request.json ? hp::summary_json(trained) : hp::to_text(trained));
   finish_printing();
   if (failed) hp::detail::fail("the fit failed, so no model was saved: ", hp::describe(trained.report.stop));
   tell("note", request.model_path.empty() ? "the model was not saved; add -o MODEL for that"

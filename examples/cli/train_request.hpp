@@ -54,8 +54,9 @@ struct TrainRequest {
   template <class Holds>
   static double number_for(const std::string& option, const std::string& given, const Holds& holds, const char* what) {
     const auto number = hp::detail::plain_number(given);
-    if (!number || !holds(*number))
+    if (!number || !holds(*number)) {
       throw CLI::ValidationError(option, hp::detail::concat("takes ", what, ", not ", given));
+    }
     return *number;
   }
 
@@ -92,8 +93,9 @@ struct TrainRequest {
                            const std::string& help) {
     const auto set = [this, name, penalty](const std::string& given) {
       if (CLI::detail::to_lower(given) == "auto") {
-        if (options.auto_penalty != hp::AutoPenalty::none)
+        if (options.auto_penalty != hp::AutoPenalty::none) {
           throw CLI::ValidationError("only one of --l2 and --l1 can be auto");
+        }
         options.auto_penalty = penalty;
         return;
       }

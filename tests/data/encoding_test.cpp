@@ -11,18 +11,18 @@ using support::table_of;
 /// The encoding of a table whose label is its last column.
 struct Learned {
   explicit Learned(const std::string& text, const hp::ColumnOptions& options = {},
-                   const hp::EncodingStyle& style = {}) {
+                   const hp::detail::EncodingStyle& style = {}) {
     const hp::Table table = table_of(text);
-    hp::EncodingLearner learner(table.layout(), table.width() - 1, options);
+    hp::detail::EncodingLearner learner(table.layout(), table.width() - 1, options);
     learner.add(table);
     encoding = learner.finish(style, remarks);
   }
 
   hp::Matrix<double> encode(const std::string& text) {
     const hp::Table table = table_of(text);
-    hp::Surprises surprises;
-    const auto x =
-        hp::Encoder(encoding).encode(table, hp::place(encoding, table.layout()), hp::all_rows(table.rows()), surprises);
+    hp::detail::Surprises surprises;
+    const auto x = hp::detail::Encoder(encoding).encode(table, hp::detail::place(encoding, table.layout()),
+                                                        hp::detail::all_rows(table.rows()), surprises);
     remarks.warnings = surprises.warnings(encoding);
     return std::visit([](const auto& rows) { return hp::Matrix<double>(rows); }, x);
   }
@@ -70,7 +70,7 @@ TEST_CASE("text becomes indicators, and new levels and spellings are counted") {
 
 TEST_CASE("many levels are encoded sparsely") {
   const auto learned = with_column("code", [](int i) { return concat('c', i); }, {.categorical = {"code"}});
-  CHECK(hp::Encoder(learned.encoding).is_sparse());
+  CHECK(hp::detail::Encoder(learned.encoding).is_sparse());
 }
 
 TEST_CASE("free text becomes TF-IDF of words and repeated pairs") {
@@ -149,10 +149,10 @@ TEST_CASE("an encoding is the same whether it is learned at once, chunk by chunk
   Learned whole(text, options);
   support::Folder folder;
   const auto path = folder.file(text);
-  hp::EncodingLearner merged(hp::TableReader(path).layout(), 3, options);
+  hp::detail::EncodingLearner merged(hp::TableReader(path).layout(), 3, options);
   for (hp::Index part = 0; part < 2; ++part) {
     hp::TableReader reader(path, {}, {}, {part, 2});
-    hp::EncodingLearner share(reader.layout(), 3, options);
+    hp::detail::EncodingLearner share(reader.layout(), 3, options);
     while (const auto chunk = reader.next()) share.add(*chunk);
     merged.merge(share.columns());
   }

@@ -17,7 +17,7 @@ TEST_CASE("LIBSVM files read alike in all their dialects") {
                            "1 3:-2 1:0.5\r-1\r1 2:100\r"}) {
     INFO(std::string(text));
     std::istringstream stream(text);
-    CHECK(hp::is_libsvm({stream, "file"}));
+    CHECK(hp::detail::is_libsvm({stream, "file"}));
     const hp::SparseDataset data = load(text);
     CHECK(support::distance(data.x.toDense(), expected) == 0);
     CHECK(data.class_names == hp::Names{"-1", "1"});
@@ -29,7 +29,7 @@ TEST_CASE("tables are not taken for LIBSVM files") {
   for (const char* text : {"1 2 3\n4 5 6\n", "time,y\n10:30,1\n11:15,0\n", "when,y\n2020-01-01 10:30,1\n",
                            "a b c\n1 10:30 x\n2 11:30 y\n"}) {
     std::istringstream stream(text);
-    CHECK_MESSAGE(!hp::is_libsvm({stream, "file"}), std::string(text));
+    CHECK_MESSAGE(!hp::detail::is_libsvm({stream, "file"}), std::string(text));
   }
 }
 
@@ -62,8 +62,9 @@ TEST_CASE("a random sparse matrix survives the trip through many chunks") {
     std::string line = std::to_string(row % 3);
     // Index 0 comes only in the last chunk.
     for (int column = row < 3999; column < 40; ++column) {
-      if (column == 0 || random.below(4) == 0)
+      if (column == 0 || random.below(4) == 0) {
         line += ' ' + std::to_string(column) + ':' + hp::detail::number_text(x(row, column) = random.normal());
+      }
     }
     return line;
   });

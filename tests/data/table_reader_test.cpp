@@ -146,8 +146,9 @@ TEST_CASE("chunks, threads and shares never change the rows") {
     for (const int threads : {1, 3}) CHECK(rows_of(hp::TableReader(path).read_all(threads)) == rows);
     Rows shared;
     for (hp::Index part = 0; part < 3; ++part) {
-      for (hp::TableReader reader(path, {}, {}, {part, 3}); const auto chunk = reader.next();)
+      for (hp::TableReader reader(path, {}, {}, {part, 3}); const auto chunk = reader.next();) {
         append_rows(*chunk, shared);
+      }
     }
     CHECK(shared == rows);
   }
@@ -158,8 +159,9 @@ TEST_CASE("shares of a tiny file hold each row once") {
   const auto path = folder.file("a,b\r\n1,x\r\n22,y\r\n3,x");
   for (hp::Index parts = 1; parts < 20; ++parts) {
     Rows rows;
-    for (hp::Index part = 0; part < parts; ++part)
+    for (hp::Index part = 0; part < parts; ++part) {
       append_rows(hp::TableReader(path, {}, {}, {part, parts}).read_all(), rows);
+    }
     CHECK(rows == Rows{{"1", "x"}, {"22", "y"}, {"3", "x"}});
   }
 }

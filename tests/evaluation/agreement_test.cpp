@@ -79,8 +79,9 @@ TEST_CASE("metrics agree with scikit-learn") {
     peer.check("roc", coordinates(hp::roc_curve(truth, p.col(1), 1, weights)));
     peer.check("precision_recall", coordinates(hp::precision_recall_curve(truth, p.col(1), 1, weights)));
     std::vector<double> bins;
-    for (const auto& bin : hp::calibration_bins(truth, p.col(1), 1))
+    for (const auto& bin : hp::calibration_bins(truth, p.col(1), 1)) {
       bins.insert(bins.end(), {bin.observed, bin.predicted});
+    }
     peer.check("calibration", bins);
   }
 }
@@ -90,7 +91,7 @@ TEST_CASE("inference agrees with statsmodels") {
     const PeerAnswers peer(data_set);
     const hp::Labels y = peer["y"].cast<int>();
     const hp::Rule rule = y.maxCoeff() == 1 ? hp::Rule::logistic : hp::Rule::softmax;
-    const hp::Inference inference = hp::infer(rule, {.l2 = 0}, peer["x"], y).inference;
+    const hp::Inference inference = hp::infer({rule, {.l2 = 0}}, peer["x"], y).inference;
     std::vector<double> table;
     for (const hp::Coefficient& row : inference.coefficients) {
       table.insert(table.end(),

@@ -115,8 +115,8 @@ TEST_CASE("there are no standard errors for a fit that is not plain maximum like
   CHECK_ERROR("penalty", hp::infer(hp::LogisticRegression({.l1 = 1}), table_x, table_y));
   CHECK_ERROR("use softmax", hp::infer(hp::OneVsRest({.l2 = 0}), table_x, table_y));
   CHECK_ERROR("class weights",
-              hp::infer(hp::Rule::logistic, {.l2 = 0, .class_weights = hp::Balanced{}}, table_x, table_y));
-  CHECK_ERROR("exact solver", hp::infer(hp::Rule::logistic, {.l2 = 0, .solver = hp::Sgd{}}, table_x, table_y));
+              hp::infer({hp::Rule::logistic, {.l2 = 0, .class_weights = hp::Balanced{}}}, table_x, table_y));
+  CHECK_ERROR("exact solver", hp::infer({hp::Rule::logistic, {.l2 = 0, .solver = hp::Sgd{}}}, table_x, table_y));
   CHECK_ERROR("limit is 4000", hp::infer(logistic, hp::SparseMatrix<double>(8, 4000), table_y));
   CHECK_ERROR("base_class is 7", hp::infer(logistic, table_x, table_y, {}, {.base_class = 7}));
 }

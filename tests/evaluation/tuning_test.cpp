@@ -43,7 +43,7 @@ TEST_CASE("cross-validation equals fits to copies of the folds, for every rule")
 TEST_CASE("a function makes each fold's matrix from training rows alone") {
   const auto data = support::random_problem(40, 3, 2, 2);
   std::vector<int> times_seen(40);
-  const auto encode = [&](const hp::RowNumbers& training) -> std::variant<Rows, hp::SparseMatrix<double>> {
+  const auto encode = [&](const hp::RowNumbers& training) {
     for (const Index row : training) ++times_seen[hp::detail::to_size(row)];
     return data.x;
   };

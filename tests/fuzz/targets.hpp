@@ -44,8 +44,9 @@ inline void csv(const std::string& text) {
   std::istringstream stream(text);
   const hp::Table table = hp::read_table({stream, "input"});
   const hp::ColumnOptions options{.text = text.size() % 4 == 0 ? hp::Names{"1"} : hp::Names()};
-  hp::EncodingLearner learner(
-      table.layout(), hp::find_label(table.layout(), options, [&](const auto& visit) { visit(table); }), options);
+  hp::detail::EncodingLearner learner(
+      table.layout(), hp::detail::find_label(table.layout(), options, [&](const auto& visit) { visit(table); }),
+      options);
   learner.add(table);
   hp::Remarks remarks;
   const hp::Encoding encoding = learner.finish({}, remarks);
@@ -76,7 +77,7 @@ inline void model(const std::string& text) {
   check_round_trip(pipeline);
   hp::for_each_coefficient(
       pipeline, [](const hp::NamedCoefficient& row) { require(hp::detail::is_finite(row.weight), "a bad weight"); });
-  predicted_rows(pipeline, pipeline.encoder() ? "1,30,Rome,very good,stay\n" : "1 1:1\n");
+  predicted_rows(pipeline, pipeline.encoding() ? "1,30,Rome,very good,stay\n" : "1 1:1\n");
 }
 
 /// Whether the target accepted the input.

@@ -55,8 +55,9 @@ TEST_CASE("a damaged LIBLINEAR file is refused, however large it claims to be") 
   const auto with = [](const std::string& old, const std::string& text) {
     return std::string(two_classes).replace(two_classes.find(old), old.size(), text);
   };
-  for (std::size_t size = 0; size + 2 < two_classes.size(); ++size)
+  for (std::size_t size = 0; size + 2 < two_classes.size(); ++size) {
     CHECK_ERROR("file ", read(two_classes.substr(0, size)));
+  }
   CHECK_ERROR("-s 0, 6 or 7", read(with("L2R_LR", "L2R_L2LOSS_SVC")));
   CHECK_ERROR("label twice", read(with("0 5", "5 5")));
   CHECK_ERROR("\"nan\"", read(with("-2", "nan")));

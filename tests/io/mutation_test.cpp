@@ -16,8 +16,9 @@ TEST_CASE("the readers accept or cleanly refuse their seeds and mutations of the
       const std::string original = support::content_of(seed.path());
       for (int trial = 0; trial < 200; ++trial) {
         std::string input = original;
-        for (int edit = 0; edit < trial % 4; ++edit)
+        for (int edit = 0; edit < trial % 4; ++edit) {
           input.replace(below(input.size()), below(3), below(3), bytes[below(bytes.size())]);
+        }
         INFO(target, ": ", input);
         CHECK_NOTHROW(accepted += fuzz::run(target, input));
       }

@@ -27,8 +27,9 @@ void spoil_columns(Hostile& problem, hp::Random& random) {
   const bool shifted = random.below(3) == 0;
   for (hp::Index col = 0; col < x.cols(); ++col) {
     if (random.below(40) == 0) x(random.below(x.rows()), col) *= power_of_ten(random, 1, 8);
-    if (shifted && random.below(2) == 0)
+    if (shifted && random.below(2) == 0) {
       x.col(col).array() += power_of_ten(random, 0, problem.options.intercept ? 6 : 4);
+    }
     if (scaled) x.col(col) *= power_of_ten(random, -8, 8);
     if (random.below(15) == 0) x.col(col).setConstant(random.below(2) == 0 ? 0 : x(0, col));
     if (col > 0 && random.below(15) == 0) x.col(col) = x.col(random.below(col));
@@ -58,8 +59,9 @@ Hostile hostile_problem(std::uint64_t seed) {
   }
   problem.weights.setOnes(rows);
   if (const hp::Index spread = random.below(12); spread < 3) {
-    for (double& weight : problem.weights)
+    for (double& weight : problem.weights) {
       weight = power_of_ten(random, -2.0 * static_cast<double>(spread + 1), 2.0 * static_cast<double>(spread + 1));
+    }
   }
   return problem;
 }

@@ -110,8 +110,9 @@ class Reference {
         result.gradient[a] += cell * (k == labels_[i] ? -rest[k] : p[k]);
         for (std::size_t l = held; l < p.size() && with_hessian; ++l) {
           const Wide factor = cell * p[k] * (k == l ? rest[k] : -p[l]);
-          for (std::size_t j = 0; j < width_; ++j)
+          for (std::size_t j = 0; j < width_; ++j) {
             result.hessian[a * size + (l - held) * width_ + j] += factor * row[j];
+          }
         }
       }
     }
@@ -154,8 +155,9 @@ class Reference {
       free[a] = l1_ == 0 || !is_weight(a) || point[a] != 0;
     }
     Numbers direction = solve(here.hessian, downhill, free);
-    for (std::size_t a = 0; a < size && single_parameters; ++a)
+    for (std::size_t a = 0; a < size && single_parameters; ++a) {
       direction[a] = downhill[a] / (here.hessian[a * size + a] + 1e-300L);
+    }
     const Numbers from = point;
     Wide best = here.value;
     const auto improves = [&](Wide length) {

@@ -17,15 +17,14 @@ struct Fit {
 
 namespace detail {
 
-/// `row_weights` is null if none were given.
 template <Real Scalar>
 Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, std::span<const int> y,
-                       const std::span<const double>* row_weights, const Processes& processes = {}) {
+                       RowWeights row_weights, const Processes& processes = {}) {
   check(options);
   check_labels(design.rows(), y, row_weights);
   if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
-  const auto weights = row_weights ? *row_weights : std::span<const double>();
-  Training training(rule, options, design, label_rows(y, weights, options.class_weights, processes), processes);
+
+  Training training(rule, options, design, label_rows(y, row_weights, options.class_weights, processes), processes);
   Report report = training.run();
   return {training.take_model<Scalar>(), std::move(report)};
 }
@@ -36,7 +35,7 @@ Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, 
 template <Features X>
 Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const LabelsView& y) {
   return detail::with_design(x, [&](const detail::Design& design) {
-    return detail::fit_design<typename X::Scalar>(rule, options, design, y, nullptr);
+    return detail::fit_design<typename X::Scalar>(rule, options, design, y, {});
   });
 }
 
@@ -44,8 +43,9 @@ Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const
 template <Features X>
 Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const LabelsView& y,
                             const NumbersView& row_weights) {
+  detail::check_row_count("row_weights", detail::to_size(row_weights.size()), x.rows());
   return detail::with_design(x, [&](const detail::Design& design) {
-    return detail::fit_design<typename X::Scalar>(rule, options, design, y, &row_weights);
+    return detail::fit_design<typename X::Scalar>(rule, options, design, y, row_weights);
   });
 }
 
@@ -81,5 +81,15 @@ using SoftmaxRegression = Trainer<Rule::softmax>;
 using OneVsOne = Trainer<Rule::one_vs_one>;
 /// A logistic regression of each class against the others.
 using OneVsRest = Trainer<Rule::one_vs_rest>;
+
+/// Any of the four trainers, or `{rule, options}` for a rule that is chosen at run time.
+struct AnyTrainer {
+  AnyTrainer(Rule chosen, Options given) : rule(chosen), options(std::move(given)) { detail::check(options); }
+  template <Rule ModelRule>
+  AnyTrainer(const Trainer<ModelRule>& trainer) : AnyTrainer(ModelRule, trainer.options()) {}
+
+  Rule rule;
+  Options options;
+};
 
 }  // namespace hyperplane

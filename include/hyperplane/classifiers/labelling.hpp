@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hyperplane/classifiers/options.hpp>
+#include <hyperplane/core/class_index.hpp>
 #include <hyperplane/solvers/problem.hpp>
 
 namespace hyperplane::detail {
@@ -22,34 +23,6 @@ struct Labelling {
   std::vector<float> targets;
   std::vector<double> weights;
 };
-
-inline void check_row_count(const char* name, std::size_t size, Index rows) {
-  if (size != to_size(rows)) fail("x has ", rows, " rows, but ", name, " has ", size, "; each row needs one entry");
-}
-
-/// Ascending. Labels in a short range, which is the rule, are ticked off instead of sorted.
-inline std::vector<int> distinct_labels(std::span<const int> labels) {
-  if (labels.empty()) return {};
-  int least = labels[0];
-  int greatest = labels[0];
-  for (const int label : labels) {
-    least = std::min(least, label);
-    greatest = std::max(greatest, label);
-  }
-  std::vector<int> distinct;
-  if (Index{greatest} - least > std::ssize(labels)) {
-    distinct.assign(labels.begin(), labels.end());
-    std::sort(distinct.begin(), distinct.end());
-    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    return distinct;
-  }
-  std::vector<char> seen(to_size(Index{greatest} - least + 1));
-  for (const int label : labels) seen[to_size(Index{label} - least)] = 1;
-  for (Index offset = 0; offset < std::ssize(seen); ++offset) {
-    if (seen[to_size(offset)]) distinct.push_back(static_cast<int>(least + offset));
-  }
-  return distinct;
-}
 
 /// The union of each process's distinct labels.
 inline std::vector<int> shared_labels(const std::vector<int>& own, const Processes& processes) {
@@ -68,25 +41,24 @@ inline std::vector<int> shared_labels(const std::vector<int>& own, const Process
   return distinct_labels(labels);
 }
 
-inline std::vector<float> class_indices(std::span<const int> labels, const std::vector<int>& classes) {
+inline std::vector<float> class_indices(std::span<const int> labels, const ClassIndex& classes) {
   std::vector<float> indices(labels.size());
-  const bool consecutive = !classes.empty() && Index{classes.back()} - classes.front() < std::ssize(classes);
-  std::transform(labels.begin(), labels.end(), indices.begin(), [&](int label) {
-    return static_cast<float>(consecutive ? label - classes.front()
-                                          : std::lower_bound(classes.begin(), classes.end(), label) - classes.begin());
-  });
+  for (Index row = 0; row < std::ssize(labels); ++row) {
+    indices[to_size(row)] = static_cast<float>(classes.find(labels[to_size(row)], row));
+  }
   return indices;
 }
 
 /// The products of row weights and given class weights, or none if all are 1.
-inline std::vector<double> given_weights(std::span<const int> y, std::span<const double> row_weights,
+inline std::vector<double> given_weights(std::span<const int> y, RowWeights row_weights,
                                          const ClassWeights& class_weights, const Processes& processes) {
   std::vector<double> weights(row_weights.begin(), row_weights.end());
   if (const auto* factors = std::get_if<std::map<int, double>>(&class_weights)) {
     const std::vector<int> labels = shared_labels(distinct_labels(y), processes);
     for (const auto& [label, factor] : *factors) {
-      if (!std::binary_search(labels.begin(), labels.end(), label))
+      if (!std::binary_search(labels.begin(), labels.end(), label)) {
         fail("class_weights names class ", label, ", which is not in y");
+      }
     }
     weights.resize(y.size(), 1);
     for (std::size_t row = 0; row < y.size(); ++row) {
@@ -96,31 +68,31 @@ inline std::vector<double> given_weights(std::span<const int> y, std::span<const
   return weights;
 }
 
+/// The factor for each class that gives all the same total weight, and keeps the total of all.
+inline std::vector<double> balancing_factors(std::vector<double> totals) {
+  const double share = std::accumulate(totals.begin(), totals.end(), 0.0) / to_double(std::ssize(totals));
+  for (double& total : totals) total = share / total;
+  return totals;
+}
+
 inline void balance(Labelling& labelling, const Processes& processes) {
   labelling.weights.resize(labelling.targets.size(), 1);
   const auto class_of = [&](std::size_t row) { return static_cast<std::size_t>(labelling.targets[row]); };
   std::vector<double> totals(labelling.classes.size());
   for (std::size_t row = 0; row < labelling.weights.size(); ++row) totals[class_of(row)] += labelling.weights[row];
   if (processes.sum) processes.sum(totals);
-  const double share = std::accumulate(totals.begin(), totals.end(), 0.0) / to_double(std::ssize(totals));
-  for (std::size_t row = 0; row < labelling.weights.size(); ++row)
-    labelling.weights[row] *= share / totals[class_of(row)];
+  const std::vector<double> factors = balancing_factors(std::move(totals));
+  for (std::size_t row = 0; row < labelling.weights.size(); ++row) labelling.weights[row] *= factors[class_of(row)];
 }
 
-/// Checks what can be checked without the other processes. `row_weights` is null if none were given.
-inline void check_labels(Index rows, std::span<const int> y, const std::span<const double>* row_weights) {
+/// Checks what can be checked without the other processes.
+inline void check_labels(Index rows, std::span<const int> y, RowWeights row_weights) {
   check_row_count("y", y.size(), rows);
-  if (!row_weights) return;
-  check_row_count("row_weights", row_weights->size(), rows);
-  for (std::size_t row = 0; row < row_weights->size(); ++row) {
-    const double weight = (*row_weights)[row];
-    if (!is_weight(weight) || weight > 1e100)
-      fail("the weight of row ", row, " is ", weight, "; it must be from 0 to 1e100");
-  }
+  check_row_weights(row_weights, rows);
 }
 
-inline Labelling label_rows(std::span<const int> y, std::span<const double> row_weights,
-                            const ClassWeights& class_weights, const Processes& processes = {}) {
+inline Labelling label_rows(std::span<const int> y, RowWeights row_weights, const ClassWeights& class_weights,
+                            const Processes& processes = {}) {
   Labelling labelling;
   labelling.weights = given_weights(y, row_weights, class_weights, processes);
   std::vector<int> kept_labels;
@@ -136,7 +108,7 @@ inline Labelling label_rows(std::span<const int> y, std::span<const double> row_
   }
   labelling.classes = shared_labels(distinct_labels(y), processes);
   if (labelling.classes.empty()) fail("there are no rows to fit", labelling.kept ? ": all have weight 0" : "");
-  labelling.targets = class_indices(y, labelling.classes);
+  labelling.targets = class_indices(y, ClassIndex(labelling.classes));
   if (std::holds_alternative<Balanced>(class_weights)) balance(labelling, processes);
   if (std::all_of(labelling.weights.begin(), labelling.weights.end(), [](double weight) { return weight == 1; })) {
     labelling.weights.clear();

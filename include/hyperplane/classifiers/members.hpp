@@ -55,8 +55,9 @@ class Members {
   Index count() const { return count_; }
 
   Problem operator[](Index member) const {
-    if (rule_ == Rule::one_vs_one)
+    if (rule_ == Rule::one_vs_one) {
       return one_against_one(pairs_[to_size(member)].first, pairs_[to_size(member)].second);
+    }
     Problem problem = whole_;
     if (rule_ == Rule::one_vs_rest) {
       for (float& target : problem.targets) target = target == static_cast<float>(member) ? 1 : 0;

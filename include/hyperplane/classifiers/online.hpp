@@ -44,7 +44,12 @@ class OnlineLearner {
     check_settings();
     class_weights_.assign(expected_.classes.size(), 1);
     if (const auto* given = std::get_if<std::map<int, double>>(&options.class_weights)) {
-      for (const auto& [label, weight] : *given) class_weights_[class_of(label, "class_weights")] = weight;
+      const ClassIndex index(expected_.classes);
+      for (const auto& [label, weight] : *given) {
+        const auto place = index.place_of(label);
+        if (!place) fail("class_weights has the label ", label, ", which is not among the learner's classes");
+        class_weights_[to_size(*place)] = weight;
+      }
     }
     Planes start = starting_planes(rule, options, expected_.classes, expected_.features);
     const Problem blank = shape(false);
@@ -117,16 +122,6 @@ class OnlineLearner {
     detail::check_positive("the expected count of rows", detail::to_double(expected_.rows));
   }
 
-  template <class... Place>
-  std::size_t class_of(int label, const Place&... place) const {
-    const std::vector<int>& known = expected_.classes;
-    const auto found = std::lower_bound(known.begin(), known.end(), label);
-    if (found == known.end() || *found != label) {
-      detail::fail(place..., " has the label ", label, ", which is not among the learner's classes");
-    }
-    return detail::to_size(found - known.begin());
-  }
-
   detail::Problem problem_on(detail::Design design) const {
     return {.design = std::move(design),
             .planes = rule_ == Rule::softmax ? classes() : 1,
@@ -154,12 +149,13 @@ class OnlineLearner {
     if (design.cols() != expected_.features) {
       fail("x has ", design.cols(), " features, but the learner expects ", expected_.features);
     }
-    check_labels(design.rows(), y, weights.empty() ? nullptr : &weights);
+    check_labels(design.rows(), y, weights);
+    const ClassIndex index(expected_.classes);
     Problem batch = problem_on(design);
     std::vector<Index> kept;
     for (Index row = 0; row < design.rows(); ++row) {
       if (weight_of(weights, row) == 0) continue;
-      const std::size_t target = class_of(y[row], "row ", row);
+      const std::size_t target = to_size(index.find(y[row], row));
       if (class_weights_[target] == 0) continue;
       kept.push_back(row);
       batch.targets.push_back(static_cast<float>(target));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <variant>
 
+#include <hyperplane/core/row_weights.hpp>
 #include <hyperplane/model/model.hpp>
 #include <hyperplane/solvers/report.hpp>
 #include <hyperplane/solvers/settings.hpp>
@@ -47,18 +48,17 @@ struct Options {
 
 namespace detail {
 
-inline bool is_weight(double value) { return is_finite(value) && value >= 0; }
-
 inline void check(const Options& options) {
   for (const auto& [name, value] : {std::pair("l2", options.effective_l2()), std::pair("l1", options.l1)}) {
     if (!is_weight(value)) fail(name, " is ", value, "; it must be finite and not negative");
   }
-  if (options.threads < 0) fail("threads is ", options.threads, "; use a positive count, or 0 for all");
+  check_threads(options.threads);
   std::visit([](const auto& solver) { check(solver); }, options.solver);
   if (const auto* given = std::get_if<std::map<int, double>>(&options.class_weights)) {
     for (const auto& [label, weight] : *given) {
-      if (!is_weight(weight))
+      if (!is_weight(weight)) {
         fail("class_weights gives ", weight, " to class ", label, "; it must be finite and not negative");
+      }
     }
   }
 }

@@ -17,7 +17,7 @@ inline std::uint64_t checksum(std::string_view bytes) {
   for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), sizeof sum))) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes.data(), std::min(bytes.size(), sizeof word));
-    sum = Random(sum ^ word).next();
+    sum = mix(sum, word);
   }
   return sum;
 }

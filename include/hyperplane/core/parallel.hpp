@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <exception>
+#include <numeric>
 #include <type_traits>
 
 #ifdef _OPENMP
@@ -22,6 +24,10 @@ inline int thread_count([[maybe_unused]] int requested) {
 #else
   return 1;
 #endif
+}
+
+inline void check_threads(int threads) {
+  if (threads < 0) fail("threads is ", threads, "; use a positive count, or 0 for all");
 }
 
 inline void run_tasks(Index count, [[maybe_unused]] int threads, FunctionRef<void(Index, int)> run) {
@@ -87,6 +93,15 @@ inline Range part_of(Index count, Index part, Index parts) {
 inline void parallel_ranges(Index count, double nanoseconds, int threads, FunctionRef<void(Range)> body) {
   const Index parts = std::min(count, part_count(nanoseconds));
   parallel_for(parts, threads, [&](Index part) { body(part_of(count, part, parts)); });
+}
+
+/// Returns the sum of `term(range)` over such ranges, added in order.
+inline double parallel_sum(Index count, double nanoseconds, int threads, FunctionRef<double(Range)> term) {
+  const Index parts = std::min<Index>(16, part_count(nanoseconds));
+  if (parts == 1) return term({0, count});
+  std::array<double, most_parts> sums{};
+  parallel_for(parts, threads, [&](Index part) { sums[to_size(part)] = term(part_of(count, part, parts)); });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace hyperplane::detail

@@ -46,4 +46,10 @@ class Random {
   std::uint64_t state_;
 };
 
+namespace detail {
+
+/// Stirs more bits into a hash.
+inline std::uint64_t mix(std::uint64_t hash, std::uint64_t bits) { return Random(hash ^ bits).next(); }
+
+}  // namespace detail
 }  // namespace hyperplane

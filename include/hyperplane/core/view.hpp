@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include <hyperplane/core/finite.hpp>
 #include <hyperplane/core/types.hpp>
 
 namespace hyperplane {
@@ -69,28 +68,4 @@ class VectorView : public std::span<const T> {
 using LabelsView = VectorView<int>;
 using NumbersView = VectorView<double>;
 
-namespace detail {
-
-/// No weights means that every row counts once.
-inline double weight_of(const NumbersView& weights, Index row) { return weights.empty() ? 1 : weights[row]; }
-
-/// The sum of the weights of so many rows, once they are known to make sense.
-inline double checked_total_weight(const NumbersView& weights, Index rows) {
-  if (rows == 0) fail("there are no rows; give at least one");
-  if (weights.empty()) return to_double(rows);
-  if (weights.size() != rows) {
-    fail("there are ", rows, " rows but ", weights.size(), " row weights; give one weight for each row");
-  }
-  double total = 0;
-  for (Index row = 0; row < rows; ++row) {
-    if (!is_finite(weights[row]) || weights[row] < 0) {
-      fail("the weight of row ", row, " is ", weights[row], "; weights must be finite and not negative");
-    }
-    total += weights[row];
-  }
-  if (!is_finite(total) || total == 0) fail("the row weights sum to ", total, "; make the sum positive and finite");
-  return total;
-}
-
-}  // namespace detail
 }  // namespace hyperplane

@@ -73,8 +73,9 @@ class ColumnFinder {
     std::string_view digits = trimmed(name);
     strip_prefix(digits, {"column "});
     const double position = plain_number(digits).value_or(0);
-    if (is_whole(position) && position >= 1 && position <= to_double(layout_.width()))
+    if (is_whole(position) && position >= 1 && position <= to_double(layout_.width())) {
       return static_cast<Index>(position) - 1;
+    }
     refuse(name);
   }
 

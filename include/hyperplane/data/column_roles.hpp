@@ -5,11 +5,9 @@
 
 #include <hyperplane/data/column_summary.hpp>
 
-namespace hyperplane {
+namespace hyperplane::detail {
 
 enum class Role { undecided, left_out, label, number, category, text };
-
-namespace detail {
 
 struct Verdict {
   Role role;
@@ -21,8 +19,9 @@ struct Verdict {
 inline bool is_free_text(const ColumnSummary& column) {
   const WordCounts& levels = column.levels;
   Index gaps = 0;
-  for (int level = 0; level < levels.size(); ++level)
+  for (int level = 0; level < levels.size(); ++level) {
     gaps += std::count(levels.words[level].begin(), levels.words[level].end(), ' ');
+  }
   const bool varied = (levels.size() > 20 && column.novelty() > 0.1) || (levels.size() > 3 && column.novelty() > 0.75);
   return varied && 2 * gaps >= 5 * levels.size();
 }
@@ -64,8 +63,9 @@ inline bool has_unreadable_numbers(const ColumnSummary& column) {
 inline Verdict judge_column(const TableLayout& layout, Index position, const ColumnSummary& column, bool keep) {
   const Role plain = column.words == 0 ? Role::number : Role::category;
   if (column.filled() == 0) return {Role::left_out, "it is empty"};
-  if (const std::string reason = why_it_names_rows(layout, position, column); !reason.empty() && !keep)
+  if (const std::string reason = why_it_names_rows(layout, position, column); !reason.empty() && !keep) {
     return {Role::left_out, reason};
+  }
   if (has_stray_words(column) || has_unreadable_numbers(column)) refuse_words(column);
   if (is_free_text(column)) {
     if (keep) fail(in_quotes(layout.name(position)), " is free text, which is never kept as levels; use --text");
@@ -81,10 +81,10 @@ inline Verdict judge_column(const TableLayout& layout, Index position, const Col
     return {Role::left_out, "its values rarely repeat"};
   }
   // With one value, only the absence of that value can tell anything.
-  if (column.levels.size() == 1)
+  if (column.levels.size() == 1) {
     return column.missing > 0 ? Verdict{Role::category} : Verdict{Role::left_out, "it is constant"};
+  }
   return {plain};
 }
 
-}  // namespace detail
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

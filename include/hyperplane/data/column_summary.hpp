@@ -27,9 +27,9 @@ struct RunningMoments {
   }
 
   void merge(const RunningMoments& other) {
-    if (count == 0)
+    if (count == 0) {
       *this = other;
-    else if (other.count > 0) {
+    } else if (other.count > 0) {
       const double step = other.mean - mean;
       const double share = to_double(other.count) / to_double(count + other.count);
       *this = {count + other.count,

@@ -84,8 +84,9 @@ class RowNameWatch {
       return !suspect.second.numbers.whole || (suspect.second.filled() > 20 && suspect.second.novelty() < 0.8);
     };
     for (auto& suspect : suspects_) {
-      for (Index row = 0; row < table.rows() && !cleared(suspect); ++row)
+      for (Index row = 0; row < table.rows() && !cleared(suspect); ++row) {
         suspect.second.add(table, row, suspect.first, memo);
+      }
     }
     std::erase_if(suspects_, cleared);
   }

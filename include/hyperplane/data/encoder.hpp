@@ -11,29 +11,19 @@
 #include <hyperplane/data/surprises.hpp>
 #include <hyperplane/data/terms.hpp>
 
-namespace hyperplane {
-
-/// Encoded rows. The encoding alone decides which kind they are.
-using FeatureMatrix = std::variant<Matrix<double>, SparseMatrix<double>>;
-
-/// The row numbers 0 .. count - 1.
-inline RowNumbers all_rows(Index count) {
-  RowNumbers rows(detail::to_size(count));
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
+namespace hyperplane::detail {
 
 /// An encoding with the tables to look its levels and terms up in. Immutable, so threads can share it.
 class Encoder {
  public:
   explicit Encoder(Encoding encoding) : encoding_(std::move(encoding)) {
-    const detail::Dictionary file_columns(encoding_.file_columns);
-    if (!file_columns.contains(encoding_.label)) detail::fail("the encoding's label is not among its file's columns");
+    const Dictionary file_columns(encoding_.file_columns);
+    if (!file_columns.contains(encoding_.label)) fail("the encoding's label is not among its file's columns");
     for (const EncodedColumn& column : encoding_.columns) {
       Lookup& lookup = lookups_.emplace_back(Lookup{.first_feature = features_});
       const bool sound = std::visit([&](const auto& how) { return prepare(how, lookup); }, column.how);
       if (!sound || !file_columns.contains(column.name) || column.name == encoding_.label) {
-        detail::fail("the encoding of the column ", detail::in_quotes(column.name), " is not valid");
+        fail("the encoding of the column ", in_quotes(column.name), " is not valid");
       }
       features_ += column.features();
     }
@@ -48,33 +38,33 @@ class Encoder {
   /// The features of the given rows, in their order.
   FeatureMatrix encode(const Table& table, const Placement& placement, std::span<const Index> rows,
                        Surprises& surprises, int threads = 0) const {
-    const Index parts = detail::part_count(5 * detail::to_double(std::ssize(rows) * std::ssize(lookups_)));
-    std::vector<Surprises> found(detail::to_size(parts));
+    const Index parts = part_count(5 * to_double(std::ssize(rows) * std::ssize(lookups_)));
+    std::vector<Surprises> found(to_size(parts));
     const auto for_each_part = [&](const auto& encode_part) {
-      detail::parallel_for(parts, threads, [&](Index part) {
-        Pass pass{*this, table, placement, found[detail::to_size(part)]};
-        encode_part(pass, part, detail::part_of(std::ssize(rows), part, parts));
+      parallel_for(parts, threads, [&](Index part) {
+        Pass pass{*this, table, placement, found[to_size(part)]};
+        encode_part(pass, part, part_of(std::ssize(rows), part, parts));
       });
     };
     FeatureMatrix x;
     if (is_sparse()) {
-      std::vector<detail::SparseRows> pieces(detail::to_size(parts));
-      for_each_part([&](Pass& pass, Index part, detail::Range range) {
-        detail::SparseRows& piece = pieces[detail::to_size(part)];
+      std::vector<SparseRows> pieces(to_size(parts));
+      for_each_part([&](Pass& pass, Index part, Range range) {
+        SparseRows& piece = pieces[to_size(part)];
         for (Index i = range.begin; i < range.end; ++i) {
-          pass.encode(rows[detail::to_size(i)], [&](Index feature, double value) { piece.add(feature, value); });
+          pass.encode(rows[to_size(i)], [&](Index feature, double value) { piece.add(feature, value); });
           piece.end_row();
         }
       });
-      detail::assemble(std::span<const detail::SparseRows>(pieces), features_, 0, x.emplace<SparseMatrix<double>>());
+      assemble(std::span<const SparseRows>(pieces), features_, 0, x.emplace<SparseMatrix<double>>());
     } else {
       auto& dense = x.emplace<Matrix<double>>(std::ssize(rows), features_);
-      detail::prefer_huge_pages(dense.data(), dense.size());
-      for_each_part([&](Pass& pass, Index /*part*/, detail::Range range) {
+      prefer_huge_pages(dense.data(), dense.size());
+      for_each_part([&](Pass& pass, Index /*part*/, Range range) {
         for (Index i = range.begin; i < range.end; ++i) {
           double* const out = dense.data() + i * features_;
           std::fill_n(out, features_, 0.0);
-          pass.encode(rows[detail::to_size(i)], [&](Index feature, double value) { out[feature] = value; });
+          pass.encode(rows[to_size(i)], [&](Index feature, double value) { out[feature] = value; });
         }
       });
     }
@@ -85,22 +75,21 @@ class Encoder {
  private:
   struct Lookup {
     Index first_feature = 0;
-    std::unique_ptr<const detail::NameFinder> levels{};
-    std::unique_ptr<const detail::Dictionary> terms{};
+    std::unique_ptr<const NameFinder> levels{};
+    std::unique_ptr<const Dictionary> terms{};
   };
 
   static bool prepare(const NumberColumn& how, Lookup& /*lookup*/) {
-    return detail::is_finite(how.offset) && detail::is_finite(how.scale) && how.scale > 0 &&
-           detail::is_finite(how.fill.value_or(0));
+    return is_finite(how.offset) && is_finite(how.scale) && how.scale > 0 && is_finite(how.fill.value_or(0));
   }
 
   static bool prepare(const CategoryColumn& how, Lookup& lookup) {
-    lookup.levels = std::make_unique<const detail::NameFinder>(how.levels, detail::level_key);
+    lookup.levels = std::make_unique<const NameFinder>(how.levels, level_key);
     return !how.levels.empty() && lookup.levels->names().size() == std::ssize(how.levels);
   }
 
   static bool prepare(const TextColumn& how, Lookup& lookup) {
-    lookup.terms = std::make_unique<const detail::Dictionary>(how.terms);
+    lookup.terms = std::make_unique<const Dictionary>(how.terms);
     return lookup.terms->size() == std::ssize(how.terms) && how.weights.size() == how.terms.size() &&
            std::all_of(how.weights.begin(), how.weights.end(),
                        [](double weight) { return weight > 0 && weight < 1e100; });
@@ -112,7 +101,7 @@ class Encoder {
     const Table& table;
     const Placement& placement;
     Surprises& surprises;
-    detail::CellMemo<detail::NameFinder::Match> memo{};
+    CellMemo<NameFinder::Match> memo{};
     std::vector<int> terms{};
     Index row = 0;
     std::size_t column = 0;
@@ -134,10 +123,11 @@ class Encoder {
     template <class Emit>
     void encode_cell(const NumberColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
       const auto number = cell.is_missing() ? how.fill : table.number(cell);
-      if (!number)
+      if (!number) {
         refuse(cell, cell.is_missing() ? " is missing, and this model cannot fill it in" : " is not a number");
+      }
       const double value = (*number - how.offset) / how.scale;
-      if (!detail::is_finite(value)) refuse(cell, " is too large");
+      if (!is_finite(value)) refuse(cell, " is too large");
       emit(0, value);
       if (cell.is_missing() && how.flags_missing) emit(1, 1);
       if (cell.is_missing() && !how.flags_missing) note(Surprises::Kind::missing_number, cell);
@@ -148,21 +138,21 @@ class Encoder {
       const auto match =
           memo.recall(placement.columns[column], cell, [&] { return lookup.levels->find(table.text(cell)); });
       if (match.index >= how.has_base) emit(match.index - how.has_base, 1);
-      if (match.index == detail::Dictionary::absent) note(Surprises::Kind::unseen_level, cell);
+      if (match.index == Dictionary::absent) note(Surprises::Kind::unseen_level, cell);
       if (match.loose) note(Surprises::Kind::respelled_level, cell);
     }
 
     template <class Emit>
     void encode_cell(const TextColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
       terms.clear();
-      detail::for_each_term(table.text(cell), [&](std::string_view term) {
-        if (const int known = lookup.terms->find(term); known != detail::Dictionary::absent) terms.push_back(known);
+      for_each_term(table.text(cell), [&](std::string_view term) {
+        if (const int known = lookup.terms->find(term); known != Dictionary::absent) terms.push_back(known);
       });
       std::sort(terms.begin(), terms.end());
       const auto for_each_weighted = [&](const auto& visit) {
         for (auto run = terms.begin(); run != terms.end();) {
           const auto after = std::upper_bound(run, terms.end(), *run);
-          visit(*run, detail::to_double(after - run) * how.weights[detail::to_size(*run)]);
+          visit(*run, to_double(after - run) * how.weights[to_size(*run)]);
           run = after;
         }
       };
@@ -173,14 +163,13 @@ class Encoder {
 
     void note(Surprises::Kind kind, Cell cell) {
       surprises.add(static_cast<Index>(column), kind, [&] {
-        return detail::concat(cell.is_missing() ? "" : detail::in_quotes(table.text(cell)) + " on ", "line ",
-                              table.line(row));
+        return concat(cell.is_missing() ? "" : in_quotes(table.text(cell)) + " on ", "line ", table.line(row));
       });
     }
 
     [[noreturn]] void refuse(Cell cell, const char* fault) const {
-      detail::fail(table.place(row, placement.columns[column]),
-                   cell.is_missing() ? "" : ": " + detail::in_quotes(table.text(cell)), fault);
+      fail(table.place(row, placement.columns[column]), cell.is_missing() ? "" : ": " + in_quotes(table.text(cell)),
+           fault);
     }
   };
 
@@ -189,4 +178,4 @@ class Encoder {
   Index features_ = 0;
 };
 
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

@@ -9,6 +9,9 @@
 
 namespace hyperplane {
 
+/// Encoded rows. The encoding alone decides which kind they are.
+using FeatureMatrix = std::variant<Matrix<double>, SparseMatrix<double>>;
+
 /// One feature, `(value - offset) / scale`, and with `flags_missing` a second that is 1 where the value is missing.
 struct NumberColumn {
   double offset = 0;
@@ -69,8 +72,9 @@ struct Encoding {
           names.push_back(level->empty() ? name + " is missing" : detail::concat(name, '=', *level));
         }
       } else {
-        for (const std::string& term : std::get<TextColumn>(how).terms)
+        for (const std::string& term : std::get<TextColumn>(how).terms) {
           names.push_back(detail::concat(name, ": ", term));
+        }
       }
     }
     return names;

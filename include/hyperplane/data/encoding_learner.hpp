@@ -3,33 +3,18 @@
 
 #include <span>
 
+#include <hyperplane/data/column_options.hpp>
 #include <hyperplane/data/column_roles.hpp>
 #include <hyperplane/data/encoder.hpp>
 #include <hyperplane/data/remarks.hpp>
 
-namespace hyperplane {
-
-/// A column is given by its name, in any case, or by its position from 1.
-struct ColumnOptions {
-  std::string label{};  ///< If empty: the last column of a file with no header, or the only column that could be it.
-  Names drop{};
-  Names keep{};         ///< Columns to keep although they are constant or seem only to name the rows.
-  Names categorical{};  ///< Columns whose values are levels, even if they are numbers.
-  Names text{};         ///< Columns of free text.
-
-  /// What these options say of a file before it is read.
-  TableHints hints() const {
-    TableHints hints{.columns = label.empty() ? Names() : Names{label}};
-    for (const Names* names : {&drop, &keep, &categorical, &text}) detail::append(hints.columns, *names);
-    return hints;
-  }
-};
+namespace hyperplane::detail {
 
 struct EncodingStyle {
   bool scale = true;
   bool centre = true;  ///< Wrong for a model with no intercept, to which it would give one.
-  bool base_levels =
-      false;  ///< Needed for a fit with no penalty, where a column's indicators would sum to the intercept.
+  /// Needed for a fit with no penalty, where a column's indicators would sum to the intercept.
+  bool base_levels = false;
 };
 
 /// Sees each training row once, in memory that does not grow with their number. Rows with no label are passed over.
@@ -39,15 +24,15 @@ class EncodingLearner {
   struct Column {
     Role role = Role::undecided;
     bool keep = false;
-    detail::ColumnSummary summary{};
-    detail::WordCounts terms{};  ///< In how many rows each was seen.
+    ColumnSummary summary{};
+    WordCounts terms{};  ///< In how many rows each was seen.
     Index documents = 0;
   };
 
   /// `label` is the label's position, as `find_label` gives it.
   EncodingLearner(TableLayout layout, Index label, const ColumnOptions& options = {})
-      : layout_(std::move(layout)), label_(label), columns_(detail::to_size(layout_.width())) {
-    const detail::ColumnFinder find(layout_);
+      : layout_(std::move(layout)), label_(label), columns_(to_size(layout_.width())) {
+    const ColumnFinder find(layout_);
     for (const std::string& name : options.keep) column(find(name)).keep = true;
     for (const std::string& name : options.categorical) assign(find(name), Role::category);
     for (const std::string& name : options.text) assign(find(name), Role::text);
@@ -58,11 +43,11 @@ class EncodingLearner {
 
   void add(const Table& table, std::span<const Index> rows, int threads = 0) {
     constexpr Index cache_line = 8;
-    const Index groups = detail::ceil_div(table.width(), cache_line);
-    const Index parts = std::min(groups, detail::part_count(3 * detail::to_double(std::ssize(rows) * table.width())));
-    detail::parallel_for(parts, threads, [&](Index part) {
-      const detail::Range range = detail::part_of(table.width(), part, parts);
-      detail::CellMemo<int> memo;
+    const Index groups = ceil_div(table.width(), cache_line);
+    const Index parts = std::min(groups, part_count(3 * to_double(std::ssize(rows) * table.width())));
+    parallel_for(parts, threads, [&](Index part) {
+      const Range range = part_of(table.width(), part, parts);
+      CellMemo<int> memo;
       for (const Index row : rows) {
         if (table.cell(row, label_).is_missing()) {
           if (range.begin <= label_ && label_ < range.end) ++column(label_).summary.missing;
@@ -95,8 +80,8 @@ class EncodingLearner {
 
   /// The sorted classes. A label that does not look like classes is an error.
   Names class_names() const {
-    const Column& label = columns_[detail::to_size(label_)];
-    return detail::class_names_of(layout_, label_, label.summary, label.keep);
+    const Column& label = columns_[to_size(label_)];
+    return class_names_of(layout_, label_, label.summary, label.keep);
   }
 
   /// Decides what the columns are for, where the options did not, and gives their encoding.
@@ -111,8 +96,9 @@ class EncodingLearner {
       const Column& seen = column(position);
       const std::string& name = layout_.name(position);
       if (seen.role == Role::number) encoding.columns.push_back({name, number_column(name, seen.summary, style)});
-      if (seen.role == Role::category)
+      if (seen.role == Role::category) {
         encoding.columns.push_back({name, category_column(name, seen.summary, style, remarks)});
+      }
       if (seen.role == Role::text) encoding.columns.push_back({name, text_column(seen)});
     }
     for (Index last = layout_.width() - 1; is_spare(last); --last) encoding.file_columns.pop_back();
@@ -123,15 +109,16 @@ class EncodingLearner {
   /// After `finish`: a learner that has seen no rows, but gives each column the same role.
   EncodingLearner with_same_roles() const {
     EncodingLearner fresh(layout_, label_);
-    for (Index position = 0; position < layout_.width(); ++position)
-      fresh.assign(position, columns_[detail::to_size(position)].role);
+    for (Index position = 0; position < layout_.width(); ++position) {
+      fresh.assign(position, columns_[to_size(position)].role);
+    }
     return fresh;
   }
 
  private:
   static constexpr Index most_terms = 1 << 20;
 
-  Column& column(Index position) { return columns_[detail::to_size(position)]; }
+  Column& column(Index position) { return columns_[to_size(position)]; }
 
   bool is_spare(Index position) {
     return position >= layout_.width() - layout_.spare_columns && column(position).role == Role::left_out;
@@ -140,9 +127,9 @@ class EncodingLearner {
   void assign(Index position, Role role) {
     Column& given = column(position);
     if ((given.role != Role::undecided && given.role != role) || (given.keep && role == Role::left_out)) {
-      detail::fail("the column ", detail::in_quotes(layout_.name(position)),
-                   role == Role::label ? " is the label, so it cannot be dropped or read as text"
-                                       : " is given two roles; choose one");
+      fail("the column ", in_quotes(layout_.name(position)),
+           role == Role::label ? " is the label, so it cannot be dropped or read as text"
+                               : " is given two roles; choose one");
     }
     given.role = role;
     given.summary.level_limit = role == Role::label ? limits::classes : role == Role::category ? limits::levels : 0;
@@ -151,73 +138,67 @@ class EncodingLearner {
 
   void decide(Index position, Names& left_out) {
     Column& seen = column(position);
-    const detail::Verdict verdict = detail::judge_column(layout_, position, seen.summary, seen.keep);
+    const Verdict verdict = judge_column(layout_, position, seen.summary, seen.keep);
     seen.role = verdict.role;
     if (seen.role != Role::left_out || (is_spare(position) && seen.summary.filled() == 0)) return;
-    const std::string name = detail::in_quotes(layout_.name(position));
-    left_out.push_back(detail::concat("left out ", name, ": ", verdict.reason,
-                                      verdict.suits_text           ? " (--text " + name + " would use its words)"
-                                      : seen.summary.filled() == 0 ? ""
-                                      : seen.summary.words > 0     ? " (--categorical or --text would use it)"
-                                                                   : " (--keep would use it)"));
+    const std::string name = in_quotes(layout_.name(position));
+    left_out.push_back(concat("left out ", name, ": ", verdict.reason,
+                              verdict.suits_text           ? " (--text " + name + " would use its words)"
+                              : seen.summary.filled() == 0 ? ""
+                              : seen.summary.words > 0     ? " (--categorical or --text would use it)"
+                                                           : " (--keep would use it)"));
   }
 
   void summarise(Names left_out, bool has_features, Remarks& remarks) const {
     constexpr Index most_named = 12;
     if (const Index unnamed = std::ssize(left_out) - most_named; unnamed > 1) {
       left_out.resize(most_named);
-      left_out.push_back(detail::concat("left out ", unnamed, " more columns for such reasons"));
+      left_out.push_back(concat("left out ", unnamed, " more columns for such reasons"));
     }
-    detail::append(remarks.notes, left_out);
+    append(remarks.notes, left_out);
     if (has_features) return;
     std::string reasons;
     for (const std::string& reason : left_out) reasons += "; " + reason;
-    detail::fail(layout_.file, " has no features beside its label", reasons);
+    fail(layout_.file, " has no features beside its label", reasons);
   }
 
   static void add_document(Column& seen, const std::string& text) {
     std::vector<int> terms;
-    detail::for_each_term(text, [&](std::string_view term) { terms.push_back(seen.terms.add(term, 0)); });
+    for_each_term(text, [&](std::string_view term) { terms.push_back(seen.terms.add(term, 0)); });
     std::sort(terms.begin(), terms.end());
     std::for_each(terms.begin(), std::unique(terms.begin(), terms.end()), [&](int term) { seen.terms.count(term); });
     ++seen.documents;
     if (seen.terms.size() > 2 * most_terms) seen.terms = seen.terms.commonest(most_terms);
   }
 
-  NumberColumn number_column(const std::string& name, const detail::ColumnSummary& seen,
-                             const EncodingStyle& style) const {
+  NumberColumn number_column(const std::string& name, const ColumnSummary& seen, const EncodingStyle& style) const {
     const auto& numbers = seen.numbers;
     // The filled cells count too: they lie on the mean.
-    const double spread =
-        std::sqrt(numbers.squares / detail::to_double(std::max<Index>(numbers.count + seen.missing, 1)));
-    if (!detail::is_finite(spread))
-      detail::fail(layout_.file, ": the numbers in ", detail::in_quotes(name), " are too large; rescale them");
+    const double spread = std::sqrt(numbers.squares / to_double(std::max<Index>(numbers.count + seen.missing, 1)));
+    if (!is_finite(spread)) fail(layout_.file, ": the numbers in ", in_quotes(name), " are too large; rescale them");
     return {.offset = style.centre ? numbers.mean : 0,
             .scale = style.scale && spread > 0 ? spread : 1,
             .fill = numbers.mean,
             .flags_missing = seen.missing > 0};
   }
 
-  CategoryColumn category_column(const std::string& name, const detail::ColumnSummary& seen, const EncodingStyle& style,
+  CategoryColumn category_column(const std::string& name, const ColumnSummary& seen, const EncodingStyle& style,
                                  Remarks& remarks) const {
-    Names levels = detail::sorted_levels(seen.levels.words, layout_.numbers);
-    detail::note_lookalikes({levels, detail::level_key}, detail::in_quotes(name), remarks.warnings);
+    Names levels = sorted_levels(seen.levels.words, layout_.numbers);
+    note_lookalikes({levels, level_key}, in_quotes(name), remarks.warnings);
     if (seen.missing > 0) levels.emplace_back();
     return {std::move(levels), style.base_levels};
   }
 
   /// A pair of words that only one row has cannot help with another, and such pairs are most of all terms.
   static TextColumn text_column(const Column& seen) {
-    const detail::WordCounts common = seen.terms.commonest(most_terms);
-    const auto rows_with = [&](std::string_view term) {
-      return common.counts[detail::to_size(common.words.find(term))];
-    };
+    const WordCounts common = seen.terms.commonest(most_terms);
+    const auto rows_with = [&](std::string_view term) { return common.counts[to_size(common.words.find(term))]; };
     TextColumn text{.terms = common.words.words()};
-    std::erase_if(text.terms, [&](const std::string& term) { return detail::is_pair(term) && rows_with(term) < 2; });
+    std::erase_if(text.terms, [&](const std::string& term) { return is_pair(term) && rows_with(term) < 2; });
     std::sort(text.terms.begin(), text.terms.end());
     for (const std::string& term : text.terms) {
-      text.weights.push_back(1 +
-                             std::log(detail::to_double(1 + seen.documents) / detail::to_double(1 + rows_with(term))));
+      text.weights.push_back(1 + std::log(to_double(1 + seen.documents) / to_double(1 + rows_with(term))));
     }
     return text;
   }
@@ -233,8 +214,8 @@ template <class ForEachChunk, class Pool = std::identity>
 Index find_label(const TableLayout& layout, const ColumnOptions& options, const ForEachChunk& for_each_chunk,
                  const Pool& pool = {}) {
   Names ruled_out = options.drop;
-  detail::append(ruled_out, options.text);
-  return detail::find_label(layout, options.label, ruled_out, for_each_chunk, pool);
+  append(ruled_out, options.text);
+  return find_label(layout, options.label, ruled_out, for_each_chunk, pool);
 }
 
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

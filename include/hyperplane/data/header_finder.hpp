@@ -45,8 +45,9 @@ class HeaderFinder {
       if (names[0].empty() && sample_.separator == ' ') names.erase(names.begin());
     }
     const Index count = std::ssize(names);
-    if (above.line + 1 != record(start_).line || above.filled < 2 || above.filled < count || !all_words(names))
+    if (above.line + 1 != record(start_).line || above.filled < 2 || above.filled < count || !all_words(names)) {
       return std::nullopt;
+    }
     if (above.hashed) return count == sample_.extent ? std::optional(names) : std::nullopt;
     if (count + 1 == sample_.extent && has_row_names()) names.emplace(names.begin());
     if (std::ssize(names) == sample_.extent || (sample_.separator != ' ' && 2 * count > sample_.extent)) return names;
@@ -55,8 +56,10 @@ class HeaderFinder {
 
   /// Whether a record has no numbers, but words above several columns of numbers, as a row of units has.
   bool holds_units(std::size_t i) const {
-    if (i + 1 >= sample_.records.size() || !sample_.fits(record(i)) || record(i).hashed || !all_words(record(i).fields))
+    if (i + 1 >= sample_.records.size() || !sample_.fits(record(i)) || record(i).hashed ||
+        !all_words(record(i).fields)) {
       return false;
+    }
     Index units = 0;
     for (Index column = 0; column < sample_.extent && units < 2; ++column) {
       const std::string& field = record(i)[column];

@@ -63,8 +63,9 @@ inline std::optional<Index> evident_label(const TableLayout& layout, std::string
   for (const std::string& name : usual_label_names()) {
     // Beside x, y may be a coordinate; and before other columns, a species is as often a feature.
     const auto column = find.by_name(name);
-    if (column && !(name == "y" && find.by_name("x")) && !(name == "species" && column != last))
+    if (column && !(name == "y" && find.by_name("x")) && !(name == "species" && column != last)) {
       usual.push_back(*column);
+    }
   }
   return usual.size() == 1 ? std::optional(usual[0]) : std::nullopt;
 }
@@ -109,8 +110,9 @@ Index find_label(const TableLayout& layout, std::string_view given, const Names&
 /// The sorted classes of a label column. Unless the caller `insists`, values that do not look like classes are refused.
 inline Names class_names_of(const TableLayout& layout, Index column, const ColumnSummary& summary, bool insists) {
   const std::string label = concat(layout.file, ": the label ", in_quotes(layout.name(column)));
-  if (summary.filled() == 0)
+  if (summary.filled() == 0) {
     fail(summary.missing == 0 ? layout.file + " has no rows" : label + " is empty in every row");
+  }
   Names names = sorted_levels(summary.levels.words, layout.numbers);
   if (!insists && !holds_classes(summary)) {
     fail(label, summary.words == 0 ? " looks continuous" : " rarely repeats", ", with ", names.size(),
@@ -158,9 +160,10 @@ class LabelCollector {
         fail(file, " line ", first_lines_[to_size(level)], ": the label ", in_quotes(seen[level]),
              " is not among the classes of the training data, ", listed(classes));
       }
-      if (match.loose)
+      if (match.loose) {
         notes.push_back(
             concat("read the label ", in_quotes(seen[level]), " as ", in_quotes(classes[to_size(match.index)])));
+      }
       class_of_level.push_back(match.index);
     }
     if (summary_.missing > 0) notes.push_back(concat("left out ", count_of(summary_.missing, "row"), " with no label"));

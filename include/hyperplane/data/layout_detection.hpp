@@ -120,9 +120,10 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   auto header = format.header == false || plain_header ? std::nullopt : finder.odd_header();
   const std::size_t titles = finder.start() - header.has_value();
   const bool first_is_header = !header && format.header.value_or(plain_header);
-  if (first_is_header)
+  if (first_is_header) {
     header = Names(first.fields.begin(),
                    first.fields.begin() + std::min(first.size(), std::max(sample.extent, first.extent)));
+  }
   const bool units = first_is_header && finder.holds_units(finder.start() + 1);
   const std::size_t first_row = finder.start() + first_is_header + units;
 

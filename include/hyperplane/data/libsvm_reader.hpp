@@ -147,8 +147,9 @@ class LibsvmParser {
     for (std::size_t i = first; i < rows.columns.size(); ++i) entries.emplace_back(rows.columns[i], rows.values[i]);
     std::sort(entries.begin(), entries.end());
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (i > 0 && entries[i].first == entries[i - 1].first)
+      if (i > 0 && entries[i].first == entries[i - 1].first) {
         fail(place(), " has the index ", entries[i].first, " twice");
+      }
       std::tie(rows.columns[first + i], rows.values[first + i]) = entries[i];
     }
   }
@@ -162,30 +163,30 @@ class LibsvmParser {
   LibsvmChunk parsed_;
 };
 
-}  // namespace detail
-
 /// Whether a file's first lines are mostly `label index:value ...`, and not a table's rows.
 /// If they could be either, as bare labels could, the answer is `expected`.
 inline bool is_libsvm(const TextFile& file, bool expected = false) {
   const auto is_entry = [](std::string_view word) {
     const std::size_t colon = word.find(':');
-    return colon != std::string_view::npos && detail::plain_number(word.substr(colon + 1)) &&
-           (word.starts_with("qid:") || detail::plain_number(word.substr(0, colon)));
+    return colon != std::string_view::npos && plain_number(word.substr(colon + 1)) &&
+           (word.starts_with("qid:") || plain_number(word.substr(0, colon)));
   };
   Index with_entries = 0;
   Index table_like = 0;
-  for (detail::Fields words(file.head(), ' '); with_entries + table_like < 20 && words.next_record();
-       words.skip_record()) {
+  for (Fields words(file.head(), ' '); with_entries + table_like < 20 && words.next_record(); words.skip_record()) {
     if (words.at_hash()) continue;
     const std::string_view label = words.next();
     Index entries = is_entry(label);
     Index others = label.find_first_of(",;|") != std::string_view::npos;
-    for (std::string_view word; words.in_record() && !(word = words.next()).starts_with('#');)
+    for (std::string_view word; words.in_record() && !(word = words.next()).starts_with('#');) {
       ++(is_entry(word) ? entries : others);
+    }
     if (entries + others > 0) ++(entries > others ? with_entries : table_like);
   }
-  return with_entries > table_like || (expected && table_like == 0 && !detail::trimmed(file.head()).empty());
+  return with_entries > table_like || (expected && table_like == 0 && !trimmed(file.head()).empty());
 }
+
+}  // namespace detail
 
 /// Reads a LIBSVM file in memory that does not grow with it.
 class LibsvmReader {

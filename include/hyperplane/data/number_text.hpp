@@ -94,14 +94,18 @@ inline std::optional<double> plain_number(std::string_view text, char decimal = 
 
 inline bool strip_prefix(std::string_view& text, std::initializer_list<std::string_view> prefixes) {
   for (const std::string_view prefix : prefixes) {
-    if (text.starts_with(prefix)) return text.remove_prefix(prefix.size()), true;
+    if (!text.starts_with(prefix)) continue;
+    text.remove_prefix(prefix.size());
+    return true;
   }
   return false;
 }
 
 inline bool strip_suffix(std::string_view& text, std::initializer_list<std::string_view> suffixes) {
   for (const std::string_view suffix : suffixes) {
-    if (text.ends_with(suffix)) return text.remove_suffix(suffix.size()), true;
+    if (!text.ends_with(suffix)) continue;
+    text.remove_suffix(suffix.size());
+    return true;
   }
   return false;
 }
@@ -125,8 +129,9 @@ inline std::string ungrouped(std::string_view text, char decimal) {
 
 /// A number as a spreadsheet shows it: 1,234.5 or $12 or 45% or (3.2) or 7- or with a typographic minus.
 inline std::optional<double> formatted_number(std::string_view text, char decimal) {
-  if (text.size() > 64 || std::none_of(text.begin(), text.end(), [](char c) { return is_digit(c); }))
+  if (text.size() > 64 || std::none_of(text.begin(), text.end(), [](char c) { return is_digit(c); })) {
     return std::nullopt;
+  }
   const std::initializer_list<std::string_view> currencies{"$", "\u20ac", "\u00a3", "\u00a5"};
   const std::initializer_list<std::string_view> gaps{" ", "\u00a0", "\u202f"};
   const std::initializer_list<std::string_view> minuses{"-", "\u2212"};

@@ -8,15 +8,13 @@
 #include <hyperplane/data/column_names.hpp>
 #include <hyperplane/data/encoding.hpp>
 
-namespace hyperplane {
+namespace hyperplane::detail {
 
 struct Placement {
   std::vector<Index> columns;  ///< One for each encoded column.
   std::optional<Index> label;
   bool by_position = false;
 };
-
-namespace detail {
 
 /// A file may have all of the training file's columns, all but the label, or only those that the model uses.
 inline Placement place_by_position(const Encoding& encoding, const TableLayout& layout) {
@@ -39,25 +37,23 @@ inline Placement place_by_position(const Encoding& encoding, const TableLayout& 
        " columns, or ", original.size() - 1, " without the label");
 }
 
-}  // namespace detail
-
 /// By name if both files have a header, and else by position.
 inline Placement place(const Encoding& encoding, const TableLayout& layout) {
-  if (!layout.has_header) return detail::place_by_position(encoding, layout);
-  const detail::ColumnFinder find(layout);
+  if (!layout.has_header) return place_by_position(encoding, layout);
+  const ColumnFinder find(layout);
   Placement placement{.columns = {}, .label = find.by_name(encoding.label)};
-  std::vector<char> taken(detail::to_size(layout.width()));
+  std::vector<char> taken(to_size(layout.width()));
   for (const EncodedColumn& column : encoding.columns) {
     const auto position = find.by_name(column.name);
-    if (!position && !encoding.has_header) return detail::place_by_position(encoding, layout);
+    if (!position && !encoding.has_header) return place_by_position(encoding, layout);
     if (!position) find.refuse(column.name);
-    if (std::exchange(taken[detail::to_size(*position)], true)) {
-      detail::fail(layout.file, ": ", detail::in_quotes(layout.name(*position)),
-                   " could be two of the model's columns; give each its exact name");
+    if (std::exchange(taken[to_size(*position)], true)) {
+      fail(layout.file, ": ", in_quotes(layout.name(*position)),
+           " could be two of the model's columns; give each its exact name");
     }
     placement.columns.push_back(*position);
   }
   return placement;
 }
 
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

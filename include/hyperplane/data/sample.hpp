@@ -53,7 +53,10 @@ struct TableSample {
   double plausibility(const Dictionary& known_names) const {
     if (too_wide) return separator == ' ' ? 0 : 1;
     if (width == 1 && separator != no_separator) return 0;
-    Index telling = 0, fitting = 0, fields = 0, numbers = 0;
+    Index telling = 0;
+    Index fitting = 0;
+    Index fields = 0;
+    Index numbers = 0;
     bool named = false;
     for (const SampleRecord& record : records) {
       const bool row = fits(record) && !record.broken;
@@ -77,7 +80,10 @@ struct TableSample {
   SampleRecord read_record(Fields& fields) {
     SampleRecord record{.fields = {}, .line = fields.line(), .begin = fields.offset(), .hashed = fields.at_hash()};
     while (fields.in_record() && !too_wide) {
-      if (!record.fields.emplace_back(fields.next()).empty()) ++record.filled, record.extent = record.size();
+      if (!record.fields.emplace_back(fields.next()).empty()) {
+        ++record.filled;
+        record.extent = record.size();
+      }
       too_wide = record.size() > limits::columns;
     }
     record.end = fields.offset();
@@ -97,7 +103,10 @@ struct TableSample {
     Index longest_run = 0;
     for (auto run = sizes.begin(); run != sizes.end();) {
       const auto after = std::upper_bound(run, sizes.end(), *run);
-      if (after - run >= longest_run) longest_run = after - run, width = *run;
+      if (after - run >= longest_run) {
+        longest_run = after - run;
+        width = *run;
+      }
       run = after;
     }
     for (const SampleRecord& record : records) {

@@ -47,8 +47,9 @@ class SparseBuilder {
 
   /// Moves the rows into `x`, whose column 0 is what they call `first_column`.
   void finish(SparseMatrix<Scalar>& x, Index columns, int first_column = 0) {
-    if (first_column != 0)
+    if (first_column != 0) {
       std::for_each_n(storage_.indexPtr(), entries(), [&](int& column) { column -= first_column; });
+    }
     x.resize(std::ssize(starts_) - 1, columns);
     std::copy(starts_.begin(), starts_.end(), x.outerIndexPtr());
     x.data().swap(storage_);

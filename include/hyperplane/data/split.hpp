@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <map>
 #include <vector>
 
+#include <hyperplane/core/class_index.hpp>
 #include <hyperplane/core/finite.hpp>
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/data/dataset.hpp>
+#include <hyperplane/data/subset.hpp>
 
 namespace hyperplane {
 
@@ -41,11 +41,12 @@ struct ValidationSplit {
 
 namespace detail {
 
-/// The rows of each class, shuffled.
-inline std::map<int, RowNumbers> shuffled_classes(const Labels& y, Random& random) {
-  std::map<int, RowNumbers> classes;
-  for (Index row = 0; row < y.size(); ++row) classes[y[row]].push_back(row);
-  for (auto& [label, rows] : classes) random.shuffle(rows);
+/// The rows of each class, shuffled, by ascending label.
+inline std::vector<RowNumbers> shuffled_classes(const Labels& y, Random& random) {
+  const ClassIndex index(distinct_labels(LabelsView(y)));
+  std::vector<RowNumbers> classes(to_size(index.size()));
+  for (Index row = 0; row < y.size(); ++row) classes[to_size(index.find(y[row], row))].push_back(row);
+  for (RowNumbers& rows : classes) random.shuffle(rows);
   return classes;
 }
 
@@ -63,7 +64,7 @@ inline Split<RowNumbers> draw_split(const Labels& y, const SplitOptions& options
   if (options.shuffle) {
     Random random(options.seed);
     Index rows_so_far = 0;
-    for (const auto& [label, rows] : shuffled_classes(y, random)) {
+    for (const RowNumbers& rows : shuffled_classes(y, random)) {
       // Rounding the running total keeps many small classes from all rounding the same way.
       const Index share = share_of(rows_so_far + std::ssize(rows)) - share_of(rows_so_far);
       const auto first_held_out = rows.end() - std::min(share, std::ssize(rows) - 1);
@@ -121,8 +122,9 @@ inline Labels stratified_folds(const Labels& y, int folds, std::uint64_t seed = 
   Random random(seed);
   Labels fold_of_row(y.size());
   Index dealt = 0;
-  for (const auto& [label, rows] : detail::shuffled_classes(y, random)) {
+  for (const RowNumbers& rows : detail::shuffled_classes(y, random)) {
     if (rows.size() == 1) {
+      const int label = y[rows[0]];
       const bool named = label >= 0 && label < std::ssize(class_names);
       detail::fail("class ", named ? '"' + class_names[detail::to_size(label)] + '"' : detail::concat(label),
                    " has one row, so one fold would be trained without it; add rows to it, or leave it out");

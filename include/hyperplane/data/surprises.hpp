@@ -7,7 +7,7 @@
 #include <hyperplane/data/encoding.hpp>
 #include <hyperplane/data/unicode.hpp>
 
-namespace hyperplane {
+namespace hyperplane::detail {
 
 class Surprises {
  public:
@@ -31,12 +31,11 @@ class Surprises {
     for (const auto& [key, count] : counts_) {
       const auto [column, kind] = key;
       warnings.push_back(
-          detail::concat(detail::in_quotes(encoding.columns[detail::to_size(column)].name), " has ",
-                         detail::count_of(count.cells, "cell"),
-                         kind == Kind::unseen_level      ? " with a level unseen in training, which sets no indicator"
-                         : kind == Kind::respelled_level ? " with another spelling of a known level, read as that level"
-                                                         : " with no value, read as the training mean",
-                         " (first: ", count.example, ")"));
+          concat(in_quotes(encoding.columns[to_size(column)].name), " has ", count_of(count.cells, "cell"),
+                 kind == Kind::unseen_level      ? " with a level unseen in training, which sets no indicator"
+                 : kind == Kind::respelled_level ? " with another spelling of a known level, read as that level"
+                                                 : " with no value, read as the training mean",
+                 " (first: ", count.example, ")"));
     }
     return warnings;
   }
@@ -50,4 +49,4 @@ class Surprises {
   std::map<std::pair<Index, Kind>, Count> counts_;
 };
 
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

@@ -75,8 +75,9 @@ class TableReader {
   Names notes() const {
     Names notes = notes_;
     if (skipped_.comments > 0) notes.push_back("skipped " + detail::count_of(skipped_.comments, "comment line"));
-    if (skipped_.empty_rows > 0)
+    if (skipped_.empty_rows > 0) {
       notes.push_back("skipped " + detail::count_of(skipped_.empty_rows, "empty row") + " at the end");
+    }
     if (skipped_.totals > 0) notes.emplace_back("skipped the row of totals at the end");
     return notes;
   }

@@ -35,8 +35,9 @@ inline Index count_line_ends(std::string_view text) {
   Index count = 0;
   for (; text.size() > block; text.remove_prefix(block)) {
     std::uint8_t in_block = 0;
-    for (std::size_t i = 0; i < block; ++i)
+    for (std::size_t i = 0; i < block; ++i) {
       in_block = static_cast<std::uint8_t>(in_block + ends_line(text[i], text[i + 1]));
+    }
     count += in_block;
   }
   for (std::size_t i = 0; i < text.size(); ++i) count += ends_line(text[i], i + 1 < text.size() ? text[i + 1] : ' ');
@@ -94,8 +95,9 @@ class TextFile {
   /// lines, only reading from the first one can tell where another starts.
   template <class Cut>
   void restrict_to(Share share, const Cut& cut, bool records_span_lines = false) {
-    if (share.part < 0 || share.part >= share.parts)
+    if (share.part < 0 || share.part >= share.parts) {
       detail::fail("there is no share ", share.part, " of ", share.parts);
+    }
     if (share.parts == 1) return;
     if (end_ == unknown) detail::fail(name_, " cannot be read in shares; save it as a file first");
     const Index unread = position_ - std::ssize(pending_);

@@ -23,8 +23,9 @@ Fit<Scalar> fit_in_lockstep(Lockstep& ranks, AnyTrainer trainer, const Design& d
                             std::span<const double> weights) {
   const Names settings = ranks.gather(describe_setting(trainer, design));
   for (std::size_t rank = 1; rank < settings.size(); ++rank) {
-    if (settings[rank] != settings[0])
+    if (settings[rank] != settings[0]) {
       fail("rank 0 has ", settings[0], ", but rank ", rank, " has ", settings[rank], "; all must agree");
+    }
   }
   trainer.options.progress = [&ranks, own = trainer.options.progress](const Progress& progress) {
     double stops = own && !own(progress) ? 1 : 0;
@@ -32,7 +33,7 @@ Fit<Scalar> fit_in_lockstep(Lockstep& ranks, AnyTrainer trainer, const Design& d
     return stops == 0;
   };
   const Processes processes{[&](std::span<double> values) { ranks.sum(values); }, ranks.rank(), ranks.count()};
-  return fit_design<Scalar>(trainer.rule, trainer.options, design, y, weights.empty() ? nullptr : &weights, processes);
+  return fit_design<Scalar>(trainer.rule, trainer.options, design, y, weights, processes);
 }
 
 }  // namespace detail

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <hyperplane/core/class_index.hpp>
 #include <hyperplane/core/view.hpp>
-#include <hyperplane/evaluation/class_index.hpp>
 #include <hyperplane/evaluation/measure.hpp>
 #include <hyperplane/evaluation/text.hpp>
 

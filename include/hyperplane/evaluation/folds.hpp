@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <mutex>
-#include <variant>
 #include <vector>
 
 #include <hyperplane/classifiers/classifiers.hpp>
@@ -13,16 +12,6 @@
 
 namespace hyperplane {
 
-/// Any of the four trainers, or `{rule, options}` for a rule that is chosen at run time.
-struct AnyTrainer {
-  AnyTrainer(Rule chosen, Options given) : rule(chosen), options(std::move(given)) { detail::check(options); }
-  template <Rule ModelRule>
-  AnyTrainer(const Trainer<ModelRule>& trainer) : AnyTrainer(ModelRule, trainer.options()) {}
-
-  Rule rule;
-  Options options;
-};
-
 struct FoldOptions {
   int count = 5;
   std::uint64_t seed = 0;
@@ -31,16 +20,11 @@ struct FoldOptions {
 };
 
 /// A matrix, or a function that makes a fold's matrix. The function gets the fold's training rows, learns its encoding
-/// from those alone, and returns all rows encoded: as a matrix, or as a `std::variant` of matrices.
+/// from those alone, and returns all rows encoded.
 template <class T>
 concept FoldFeatures = Features<T> || std::invocable<const T&, const RowNumbers&>;
 
 namespace detail {
-
-inline Fit<double> fit_weighted(const AnyTrainer& trainer, const Design& design, std::span<const int> y,
-                                std::span<const double> weights) {
-  return fit_design<double>(trainer.rule, trainer.options, design, y, weights.empty() ? nullptr : &weights);
-}
 
 /// Calls `visit(first, matrix)` with a few of `rows` at a time, as an Eigen matrix.
 template <class Visit>
@@ -107,15 +91,7 @@ class Folds {
     } else {
       for (int number = 0; number < count(); ++number) {
         if (!wanted(number)) continue;
-        const auto use = [&](const auto& matrix) {
-          with_design(matrix, [&](const Design& design) { run(number, trainer, design, work); });
-        };
-        const auto& made = x(training_rows(number));
-        if constexpr (Features<std::remove_cvref_t<decltype(made)>>) {
-          use(made);
-        } else {
-          std::visit(use, made);
-        }
+        with_design(x(training_rows(number)), [&](const Design& design) { run(number, trainer, design, work); });
       }
     }
   }
@@ -169,7 +145,7 @@ class Folds {
 
 /// The fit to a fold's training rows. Scores of a cancelled fit would mislead, so that is an error.
 inline Fit<double> fit_fold(const Fold& fold, const LabelsView& y) {
-  Fit<double> fit = fit_weighted(fold.trainer, fold.design, y, fold.training_weights);
+  Fit<double> fit = fit_design<double>(fold.trainer.rule, fold.trainer.options, fold.design, y, fold.training_weights);
   if (fit.report.stop == Stop::cancelled) fail("the progress callback stopped the cross-validation");
   return fit;
 }

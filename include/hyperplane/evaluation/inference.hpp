@@ -75,8 +75,9 @@ class Inquiry {
       if (unit(col) <= 0) fail("the scale of column ", col, " is ", unit(col), "; scales must be positive");
     }
     const std::vector<Index> collinear = likelihood_.collinear();
-    if (collinear.size() == 1)
+    if (collinear.size() == 1) {
       refuse_inference(listed(collinear), " is constant or follows from the others; leave it out");
+    }
     if (!collinear.empty()) {
       refuse_inference(listed(collinear), " are collinear; leave one out, such as the base level of a category");
     }
@@ -141,9 +142,9 @@ class Inquiry {
  private:
   Index base_place() const {
     const int label = settings_.base_class.value_or(classes_.front());
-    const auto place = std::find(classes_.begin(), classes_.end(), label);
-    if (place == classes_.end()) fail("base_class is ", label, ", which is not a label in y");
-    return place - classes_.begin();
+    const auto place = ClassIndex(classes_).place_of(label);
+    if (!place) fail("base_class is ", label, ", which is not a label in y");
+    return *place;
   }
 
   double unit(Index col) const { return settings_.scales.size() > 0 ? settings_.scales[col] : 1; }
@@ -207,26 +208,23 @@ class Inquiry {
   Matrix<double> covariance_;
 };
 
-/// `fit_closely(options)` is the ordinary fit of the same rows.
-template <class FitClosely>
-InferredFit infer_design(Rule rule, Options options, const Design& design, Labelling rows,
-                         const InferenceOptions& settings, const FitClosely& fit_closely) {
+/// A template, so that only programs that call it compile it.
+template <class Rows>
+InferredFit infer_design(Rule rule, Options options, const Rows& design, std::span<const int> y, RowWeights weights,
+                         const InferenceOptions& settings) {
+  check_inference_applies(rule, options);
+  check_labels(design.rows(), y, weights);
+  Labelling rows = label_rows(y, weights, {});
   const Index classes = std::ssize(rows.classes);
   check_class_count(rule, classes);
   if (const Index count = (classes - 1) * (design.cols() + options.intercept); count > max_inferred_coefficients) {
     refuse_inference("the model has ", count, " coefficients and the limit is ", max_inferred_coefficients);
   }
-  const Problem problem{.design = rows.kept ? design.select(std::move(*rows.kept)) : design,
-                        .source = &design,
-                        .planes = classes,
-                        .targets = std::move(rows.targets),
-                        .row_weights = std::move(rows.weights),
-                        .intercept = options.intercept,
-                        .threads = options.threads};
+  const Problem problem = whole_problem(Rule::softmax, options, design, rows);
   Inquiry inquiry(problem, rows.classes, settings);
   double& tolerance = std::get<Exact>(options.solver).tolerance;
   tolerance = std::min(tolerance, 1e-10);
-  auto [model, report] = fit_closely(options);
+  auto [model, report] = fit_design<double>(rule, options, design, y, weights);
   if (report.stop == Stop::pass_limit || report.stop == Stop::cancelled) refuse_inference(describe(report.stop));
   inquiry.settle_from(model);  // Before the fit's own verdict, because it can name the columns.
   if (report.stop == Stop::separable) refuse_inference(describe(report.stop));
@@ -242,22 +240,11 @@ InferredFit infer_design(Rule rule, Options options, const Design& design, Label
 /// Fits to full precision and gives the table of coefficients, or throws `NoInference`. A row's weight is how often it
 /// was seen.
 template <Features X>
-InferredFit infer(Rule rule, const Options& options, const X& x, const LabelsView& y,
-                  const NumbersView& row_weights = {}, const InferenceOptions& settings = {}) {
-  using namespace detail;
-  check_inference_applies(rule, options);
-  const std::span<const double>* weights = row_weights.empty() ? nullptr : &row_weights;
-  check_labels(x.rows(), y, weights);
-  return with_design(x, [&](const auto& design) {
-    return infer_design(rule, options, design, label_rows(y, row_weights, {}), settings,
-                        [&](const Options& close) { return fit_design<double>(rule, close, design, y, weights); });
+InferredFit infer(const AnyTrainer& trainer, const X& x, const LabelsView& y, const NumbersView& row_weights = {},
+                  const InferenceOptions& settings = {}) {
+  return detail::with_design(x, [&](const auto& design) {
+    return detail::infer_design(trainer.rule, trainer.options, design, y, row_weights, settings);
   });
-}
-
-template <Rule ModelRule, Features X>
-InferredFit infer(const Trainer<ModelRule>& trainer, const X& x, const LabelsView& y,
-                  const NumbersView& row_weights = {}, const InferenceOptions& settings = {}) {
-  return infer(ModelRule, trainer.options(), x, y, row_weights, settings);
 }
 
 }  // namespace hyperplane

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/math/gram.hpp>
 #include <hyperplane/math/moments.hpp>
 #include <hyperplane/math/projector.hpp>
 #include <hyperplane/math/softmax.hpp>
@@ -48,11 +49,7 @@ inline Inverse invert(Strided<const double> symmetric, int threads) {
 class Likelihood {
  public:
   Likelihood(const Problem& problem, Index base)
-      : problem_(problem),
-        base_(base),
-        shifts_(far_columns(problem)),
-        gram_(problem.design, shifts_),
-        centre_(to_size(problem.cols())) {
+      : problem_(problem), base_(base), shifts_(far_columns(problem)), centre_(to_size(problem.cols())) {
     for (const Shift& shift : shifts_) centre_[to_size(shift.column)] = shift.centre;
   }
 
@@ -65,7 +62,7 @@ class Likelihood {
 
   /// The places in a run whose columns are combinations of each other.
   std::vector<Index> collinear() const {
-    const Matrix<double> gram = gram_(problem_.row_weights, problem_.threads);
+    const Matrix<double> gram = whole_gram(problem_.design, shifts_, problem_.row_weights, problem_.threads);
     return invert(strided(gram).middle_rows(0, run()).middle_cols(0, run()), problem_.threads).undetermined;
   }
 
@@ -94,9 +91,10 @@ class Likelihood {
     information.setZero(unknowns(), unknowns());
     std::vector<double> weights(to_size(p.rows()));
     for_each_pair(problem_.planes, [&](Index /*plane*/, Index a, Index b) {
-      for (Index row = 0; row < p.rows(); ++row)
+      for (Index row = 0; row < p.rows(); ++row) {
         weights[to_size(row)] = problem_.row_weight(row) * p(row, a) * p(row, b);
-      const Matrix<double> gram = gram_(weights, problem_.threads);
+      }
+      const Matrix<double> gram = whole_gram(problem_.design, shifts_, weights, problem_.threads);
       for (const auto& [down, across] : {std::pair(a, a), std::pair(a, b), std::pair(b, a), std::pair(b, b)}) {
         if (down == base_ || across == base_) continue;
         for (Index i = 0; i < run(); ++i) {
@@ -110,19 +108,20 @@ class Likelihood {
   void newton_step(const Matrix<double>& covariance) {
     std::vector<double> gradient(to_size(unknowns()));
     for (Index i = 0; i < unknowns(); ++i) gradient[to_size(i)] = point_.gradient[place(i)];
-    for (Index i = 0; i < unknowns(); ++i)
+    for (Index i = 0; i < unknowns(); ++i) {
       point_.parameters[place(i)] -= dot(&covariance(i, 0), gradient.data(), unknowns());
+    }
     evaluate();
   }
 
  private:
   /// A column whose mean exceeds its spread is mostly non-zero, so sparse rows stay sparse.
   static std::vector<Shift> far_columns(const Problem& problem) {
-    const ColumnMoments moments = column_moments(problem.design, problem.threads);
+    const ColumnSpreads spreads = column_spreads(problem.design, problem.threads);
     std::vector<Shift> shifts;
-    for (std::size_t col = 0; problem.intercept && col < moments.means.size(); ++col) {
-      const double mean = moments.means[col];
-      if (std::abs(mean) > std::sqrt(moments.variances[col])) shifts.push_back({static_cast<int>(col), mean});
+    for (int col = 0; problem.intercept && col < problem.cols(); ++col) {
+      const double mean = spreads.means[col];
+      if (std::abs(mean) > std::sqrt(spreads.variances[col])) shifts.push_back({col, mean});
     }
     return shifts;
   }
@@ -152,7 +151,6 @@ class Likelihood {
   const Problem& problem_;
   Index base_;
   std::vector<Shift> shifts_;
-  ShiftedGram gram_;
   std::vector<double> centre_;
   Point point_;
 };

@@ -6,23 +6,27 @@
 #include <limits>
 #include <vector>
 
+#include <hyperplane/core/class_index.hpp>
+#include <hyperplane/core/parallel.hpp>
 #include <hyperplane/core/view.hpp>
-#include <hyperplane/evaluation/class_index.hpp>
 #include <hyperplane/evaluation/measure.hpp>
 #include <hyperplane/evaluation/normal.hpp>
 
 namespace hyperplane {
 namespace detail {
 
-/// Rows of weight 0 are not read.
+/// Rows of weight 0 are not read. Each value takes about so many nanoseconds.
 template <class Value>
-double weighted_mean(Index rows, const NumbersView& weights, const Value& value_of_row) {
+double weighted_mean(Index rows, RowWeights weights, double nanoseconds, const Value& value_of_row) {
   const double total = checked_total_weight(weights, rows);
-  double sum = 0;
-  for (Index row = 0; row < rows; ++row) {
-    if (const double weight = weight_of(weights, row); weight > 0) sum += weight * value_of_row(row);
-  }
-  return sum / total;
+  const auto sum_over = [&](Range range) {
+    double sum = 0;
+    for (Index row = range.begin; row < range.end; ++row) {
+      if (const double weight = weight_of(weights, row); weight > 0) sum += weight * value_of_row(row);
+    }
+    return sum;
+  };
+  return parallel_sum(rows, nanoseconds * to_double(rows), 0, sum_over) / total;
 }
 
 /// Wilson's interval, which unlike share +- z * error stays honest near 0 and 1 and with few rows.
@@ -64,7 +68,7 @@ double mean_over_distributions(const LabelsView& truth, const Probabilities& pro
          " columns of probabilities; pass model.classes() to say which class each column holds");
   }
   const auto& evaluated = probabilities.eval();
-  return weighted_mean(truth.size(), weights, [&](Index row) {
+  return weighted_mean(truth.size(), weights, 3 + to_double(index.size()), [&](Index row) {
     check_distribution(evaluated.row(row), row);
     return value(evaluated.row(row), index.find(truth[row], row));
   });
@@ -75,7 +79,7 @@ double mean_over_distributions(const LabelsView& truth, const Probabilities& pro
 /// The share of rows whose predicted label is the true one.
 inline double accuracy(const LabelsView& truth, const LabelsView& predicted, const NumbersView& weights = {}) {
   detail::check_one_for_each_label(truth, predicted.size(), "predictions");
-  return detail::weighted_mean(truth.size(), weights, [&](Index row) { return truth[row] == predicted[row]; });
+  return detail::weighted_mean(truth.size(), weights, 0.3, [&](Index row) { return truth[row] == predicted[row]; });
 }
 
 /// Where the accuracy on new rows lies, by Wilson's interval. Uneven weights count as fewer rows (Kish's formula), so
@@ -85,18 +89,15 @@ inline Interval accuracy_interval(const LabelsView& truth, const LabelsView& pre
   const double share = accuracy(truth, predicted, weights);
   const double total = detail::checked_total_weight(weights, truth.size());
   const auto part_of_total = [&](Index row) { return detail::weight_of(weights, row) / total; };
-  const double effective_rows = 1 / detail::weighted_mean(truth.size(), weights, part_of_total);
+  const double effective_rows =
+      weights.empty() ? total : 1 / detail::weighted_mean(truth.size(), weights, 1, part_of_total);
   return detail::share_interval(share, effective_rows, detail::critical_z(confidence));
 }
 
 /// The accuracy of always answering the most common class of these rows.
 inline double majority_baseline(const LabelsView& truth, const NumbersView& weights = {}) {
   const double total = detail::checked_total_weight(weights, truth.size());
-  const detail::ClassIndex index(detail::distinct_labels(truth));
-  std::vector<double> sizes(index.classes().size());
-  for (Index row = 0; row < truth.size(); ++row) {
-    sizes[detail::to_size(index.find(truth[row], row))] += detail::weight_of(weights, row);
-  }
+  const std::vector<double> sizes = detail::ClassIndex(detail::distinct_labels(truth)).sizes(truth, weights);
   return *std::max_element(sizes.begin(), sizes.end()) / total;
 }
 

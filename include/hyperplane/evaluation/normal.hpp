@@ -17,10 +17,11 @@ inline double critical_z(double confidence) {
   if (!is_finite(confidence) || confidence <= 0 || confidence >= 1) {
     fail("the confidence is ", confidence, "; give a share between 0 and 1, such as 0.95");
   }
-  double z = 0;
-  for (int bit = 3; bit > -60; --bit) {
-    const double step = std::ldexp(1.0, bit);
-    if (both_tails(z + step) >= 1 - confidence) z += step;
+  // Newton's method on the tails' logarithm, which is concave, closes in from above.
+  double z = 9;
+  for (int step = 0; step < 10; ++step) {
+    const double density = std::exp(-z * z / 2) * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+    z += std::log(both_tails(z) / (1 - confidence)) * both_tails(z) / density;
   }
   return z;
 }

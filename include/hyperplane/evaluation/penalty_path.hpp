@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/classifiers/members.hpp>
-#include <hyperplane/evaluation/folds.hpp>
 
 namespace hyperplane {
 
@@ -76,7 +76,7 @@ struct PenaltyRange {
 
 inline PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, const Design& design, const LabelsView& y,
                                   std::span<const double> weights) {
-  check_labels(design.rows(), y, weights.empty() ? nullptr : &weights);
+  check_labels(design.rows(), y, weights);
   Labelling labelling = label_rows(y, weights, trainer.options.class_weights);
   const Index classes = std::ssize(labelling.classes);
   check_class_count(trainer.rule, classes);
@@ -85,8 +85,9 @@ inline PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, co
   const Survey survey(whole, monitor);
   std::vector<double> scatters;
   for (Index col = 0; col < design.cols(); ++col) {
-    if (const double spread = variance(whole, survey, col); spread > 0)
+    if (const double spread = survey.variance(col, whole.intercept); spread > 0) {
       scatters.push_back(spread * survey.total_weight);
+    }
   }
   if (scatters.empty()) return {};
   const auto [least, most] = std::minmax_element(scatters.begin(), scatters.end());
@@ -116,8 +117,9 @@ class WarmStart {
       const double next = weight + reach * (weight - before_->model.weights().data()[i]);
       weight = options.l1 > 0 && next * weight <= 0 ? 0 : next;
     }
-    for (Index k = 0; k < intercepts.size(); ++k)
+    for (Index k = 0; k < intercepts.size(); ++k) {
       intercepts[k] += reach * (intercepts[k] - before_->model.intercepts()[k]);
+    }
     options.start =
         Model<double>(last_->model.rule(), std::move(weights), std::move(intercepts), last_->model.classes());
   }
@@ -155,7 +157,8 @@ inline PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design,
   for (const double penalty : path.penalties) {
     set_penalty(trainer.options, options.penalty, penalty);
     start.apply(penalty, trainer.options);
-    const Fit<double>& fit = path.fits.emplace_back(fit_weighted(trainer, cached, y, weights));
+    const Fit<double>& fit =
+        path.fits.emplace_back(fit_design<double>(trainer.rule, trainer.options, cached, y, weights));
     if (fit.report.stop == Stop::cancelled) break;
     start.note(penalty, fit.model);
   }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <hyperplane/evaluation/folds.hpp>
 #include <hyperplane/evaluation/penalty_path.hpp>
 
 namespace hyperplane {
@@ -61,7 +62,11 @@ class PenaltySearch {
   PenaltyChoice run(const X& x) {
     if (grid_.empty()) {
       folds_.for_each(
-          trainer_, x, [](int fold) { return fold == 0; }, [&](Fold& fold) { lay_grid(fold), descend(fold); });
+          trainer_, x, [](int fold) { return fold == 0; },
+          [&](Fold& fold) {
+            lay_grid(fold);
+            descend(fold);
+          });
     }
     std::vector<double> losses;
     do {

@@ -65,7 +65,10 @@ class CHeader {
 
   void literal(const std::vector<double>& numbers) {
     text_ += '{';
-    for (const double& number : numbers) text_ += &number == numbers.data() ? "" : ", ", literal(number);
+    for (const double& number : numbers) {
+      if (&number != numbers.data()) text_ += ", ";
+      literal(number);
+    }
     text_ += '}';
   }
 
@@ -80,7 +83,11 @@ class CHeader {
   template <class Items, class Write>
   void array(std::string_view declaration, const Items& items, const Write& write_item) {
     code(concat("\nstatic const ", declaration, " = {\n"));
-    for (const auto& item : items) text_ += "  ", write_item(item), text_ += ",\n";
+    for (const auto& item : items) {
+      text_ += "  ";
+      write_item(item);
+      text_ += ",\n";
+    }
     text_ += "};\n";
   }
 
@@ -102,7 +109,7 @@ class CHeader {
   }
 
   void write_numbers() {
-    if (!pipeline_.encoder()) return code(c_source::add_plain_numbers);
+    if (!pipeline_.encoding()) return code(c_source::add_plain_numbers);
     array("struct @_number { double offset, scale, fill; long feature, missing_feature; } @_numbers[]", layout_.numbers,
           [&](const NumberInput& input) {
             record(input.how.offset, input.how.scale, input.fill(), input.feature, input.missing_feature());

@@ -33,12 +33,12 @@ class ExportLayout {
  public:
   /// Messages call the target `format`.
   ExportLayout(const Pipeline& pipeline, const char* format) : model_(pipeline.model()) {
-    if (!pipeline.encoder()) {
+    if (!pipeline.encoding()) {
       for (const std::string& name : pipeline.feature_names()) numbers.push_back({name, {}, std::ssize(numbers)});
       return;
     }
     Index feature = 0;
-    for (const EncodedColumn& column : pipeline.encoder()->encoding().columns) {
+    for (const EncodedColumn& column : pipeline.encoding()->columns) {
       if (const auto* number = std::get_if<NumberColumn>(&column.how)) {
         numbers.push_back({column.name, *number, feature});
       } else if (const auto* category = std::get_if<CategoryColumn>(&column.how)) {
@@ -60,8 +60,7 @@ class ExportLayout {
   Rule rule() const { return model_.weights().rows() == 1 ? Rule::softmax : model_.rule(); }
   Index planes() const { return hyperplane_count(rule(), classes()); }
 
-  /// The log-odds that the second of two classes must exceed.
-  double cutoff() const { return std::log(model_.threshold() / (1 - model_.threshold())); }
+  double cutoff() const { return cutoff_of(model_.threshold()); }
 
   std::vector<double> intercepts() const {
     return for_planes([&](Index plane) { return model_.intercepts()[plane]; });

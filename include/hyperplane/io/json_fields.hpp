@@ -37,9 +37,18 @@ class JsonField {
     return items;
   }
 
-  const std::string& text() const { return require(value_.is_string(), "text"), value_.get_ref<const std::string&>(); }
-  double number() const { return require(value_.is_number(), "a number"), value_.get<double>(); }
-  bool flag() const { return require(value_.is_boolean(), "true or false"), value_.get<bool>(); }
+  const std::string& text() const {
+    require(value_.is_string(), "text");
+    return value_.get_ref<const std::string&>();
+  }
+  double number() const {
+    require(value_.is_number(), "a number");
+    return value_.get<double>();
+  }
+  bool flag() const {
+    require(value_.is_boolean(), "true or false");
+    return value_.get<bool>();
+  }
 
   int integer(Index least = std::numeric_limits<int>::min(), Index greatest = std::numeric_limits<int>::max()) const {
     if (!value_.is_number_integer() || number() < to_double(least) || number() > to_double(greatest)) {

@@ -38,15 +38,16 @@ inline Names liblinear_labels(const Names& classes, Names& warnings) {
 
 /// The model's features that LIBLINEAR's indices stand for.
 inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) {
-  if (!pipeline.encoder()) {
-    if (pipeline.indexing().base == 0)
+  if (!pipeline.encoding()) {
+    if (pipeline.indexing().base == 0) {
       warnings.emplace_back("LIBLINEAR counts features from 1, so add 1 to each index of the data");
+    }
     return all_rows(pipeline.model().features());
   }
   RowNumbers features;
   Names names;
   Index feature = 0;
-  for (const EncodedColumn& column : pipeline.encoder()->encoding().columns) {
+  for (const EncodedColumn& column : pipeline.encoding()->columns) {
     if (!std::holds_alternative<NumberColumn>(column.how)) {
       fail("a LIBLINEAR model takes only numbers, but the column ", in_quotes(column.name),
            " holds text; --drop it, or export to c or onnx");

@@ -45,8 +45,9 @@ inline Pipeline load_pipeline(std::istream& text, const std::string& name) {
     detail::fail("cannot read ", name, ": ", error.code().message());
   }
   const detail::JsonField json(document, "the document");
-  if (!json.has("format") || document["format"] != "hyperplane")
+  if (!json.has("format") || document["format"] != "hyperplane") {
     detail::fail(name, " is JSON, but not a hyperplane model file");
+  }
   int version = 0;
   try {
     version = json["version"].integer(1);
@@ -73,8 +74,8 @@ Model<Scalar> load_model(const std::filesystem::path& path) {
     const auto* number = std::get_if<NumberColumn>(&column.how);
     return number && number->offset == 0 && number->scale == 1 && !number->flags_missing;
   };
-  if (const Encoder* encoder = pipeline.encoder();
-      encoder && !std::all_of(encoder->encoding().columns.begin(), encoder->encoding().columns.end(), unchanged)) {
+  if (const Encoding* encoding = pipeline.encoding();
+      encoding && !std::all_of(encoding->columns.begin(), encoding->columns.end(), unchanged)) {
     detail::fail(path.string(), " holds a model whose columns are encoded first; use load_pipeline");
   }
   return pipeline.model().template cast<Scalar>();

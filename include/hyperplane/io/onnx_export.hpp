@@ -95,7 +95,7 @@ class OnnxModel {
       const Value table = weights(of_numbers(feature_of));
       scores = graph_("Add", {graph_("MatMul", {features, table}), scores});
     };
-    if (pipeline_.encoder()) {
+    if (pipeline_.encoding()) {
       const auto each = [&](const auto& get) { return graph_.reals(of_numbers(get), shape); };
       const Value missing = graph_("IsNaN", {values});
       add(graph_("Cast", {missing}, {{"to", graph_.real()}}), [](auto& input) { return input.missing_feature(); });
@@ -119,7 +119,10 @@ class OnnxModel {
         places.push_back(std::ssize(features));
         features.push_back(feature);
       }
-      if (spellings.empty()) spellings = {""}, places = {0};  // ONNX has no empty lists
+      if (spellings.empty()) {  // ONNX has no empty lists
+        spellings = {""};
+        places = {0};
+      }
       const Value cells = graph_("Gather", {all, graph_.integers({column++})}, {{"axis", 1}});
       const Value place = graph_("LabelEncoder", {cells},
                                  {{"keys_strings", spellings}, {"values_int64s", places}, {"default_int64", 0}});
@@ -201,8 +204,9 @@ class OnnxModel {
 /// The bytes of an ONNX model from the raw `numbers` and `categories` of each row to its `label` and `probabilities`.
 inline std::string to_onnx(const Pipeline& pipeline) {
   std::string bytes = detail::OnnxModel(pipeline).write();
-  if (bytes.size() >> 31 != 0)
+  if (bytes.size() >> 31 != 0) {
     detail::fail("an ONNX file cannot exceed 2 GiB, but this model needs ", bytes.size() >> 20, " MiB");
+  }
   return bytes;
 }
 

@@ -124,8 +124,8 @@ inline Model<double> model_from_json(const JsonField& json) {
 inline Json pipeline_to_json(const Pipeline& pipeline) {
   Json json{{"classes", pipeline.class_names()}};
   json["model"] = model_to_json(pipeline.model());
-  if (const Encoder* encoder = pipeline.encoder()) {
-    json["encoding"] = encoding_to_json(encoder->encoding());
+  if (const Encoding* encoding = pipeline.encoding()) {
+    json["encoding"] = encoding_to_json(*encoding);
   } else {
     json["index_base"] = pipeline.indexing().base;
   }
@@ -142,8 +142,9 @@ inline Pipeline pipeline_from_json(const JsonField& json) {
   StandardErrors errors;
   if (json.has("why_no_inference")) errors = json["why_no_inference"].text();
   if (json.has("inference")) errors = inference_from_json(json["inference"]);
-  if (json.has("encoding"))
+  if (json.has("encoding")) {
     return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"]), std::move(errors)};
+  }
   return {std::move(model), json["classes"].names(), json["index_base"].integer(), std::move(errors)};
 }
 

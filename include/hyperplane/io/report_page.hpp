@@ -13,8 +13,9 @@ inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows,
   const Model<double>& model = pipeline.model();
   context.title = "Model report: " + std::filesystem::path(rows.file).filename().string();
   context.facts.insert(context.facts.begin(), {{"File", rows.file}, {"Model", model_title(model)}});
-  if (model.threshold() != 0.5)
+  if (model.threshold() != 0.5) {
     context.facts.emplace_back("Threshold", concat(model.threshold(), " for ", pipeline.class_names().back()));
+  }
   for (const std::string& warning : rows.remarks.warnings) context.notes.push_back("Warning: " + warning);
   append(context.notes, rows.remarks.notes);
   context.scored_rows = rows.scored_rows;

@@ -69,6 +69,13 @@ void copy(Strided<const From> from, Strided<To> to) {
   });
 }
 
+/// Copies the upper triangle to the lower.
+inline void mirror_upper(Strided<double> square) {
+  for (Index i = 0; i < square.rows; ++i) {
+    for (Index j = 0; j < i; ++j) square(i, j) = square(j, i);
+  }
+}
+
 /// Fills each contiguous row, padding included, with its own value. The step between rows is whole packs.
 template <Real T>
 void fill_rows(const T* values, Strided<T> matrix) {

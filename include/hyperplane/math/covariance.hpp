@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include <hyperplane/math/gram.hpp>
 #include <hyperplane/math/moments.hpp>
 #include <hyperplane/math/projector.hpp>
 
@@ -17,13 +18,13 @@ class Covariance {
   Covariance(const Design& design, Index components, int threads)
       : design_(design),
         threads_(threads),
-        moments_(column_moments(design, threads)),
-        trace_(std::accumulate(moments_.variances.begin(), moments_.variances.end(), 0.0)),
+        spreads_(column_spreads(design, threads)),
+        trace_(std::accumulate(spreads_.variances.begin(), spreads_.variances.end(), 0.0)),
         projector_(design),
         pass_(design.rows(), 2 * projector_.row_nanoseconds(components), threads) {}
 
   Index size() const { return design_.cols(); }
-  const std::vector<double>& means() const { return moments_.means; }
+  const Eigen::VectorXd& means() const { return spreads_.means; }
   double trace() const { return trace_; }
 
   /// Extra vectors save passes. They are worth it if a pass reads many numbers for each one that a vector holds.
@@ -34,7 +35,7 @@ class Covariance {
   /// The rounding error of a product with a unit vector. It grows with the data's distance from 0.
   double noise() const {
     double offset = 0;
-    for (Index col = 0; col < size(); ++col) offset = varies(col) ? std::hypot(offset, means()[to_size(col)]) : offset;
+    for (Index col = 0; col < size(); ++col) offset = varies(col) ? std::hypot(offset, means()[col]) : offset;
     return 64 * std::numeric_limits<double>::epsilon() * (1 + offset / std::sqrt(trace_));
   }
 
@@ -44,7 +45,7 @@ class Covariance {
     constexpr double usual_passes = 6;
     const double pass = 2 * projector_.row_nanoseconds(vectors.rows);
     const bool formable = !design_.sparse() && size() * 4 <= design_.rows();
-    const bool repaid = std::max(spent_, usual_passes * pass) > ShiftedGram::row_nanoseconds(design_);
+    const bool repaid = std::max(spent_, usual_passes * pass) > whole_gram_row_cost(design_);
     if (formable && repaid && gram_.size() == 0) form_matrix();
     spent_ += pass;
     if (gram_.size() == 0) return multiply_by_pass(vectors, images);
@@ -52,14 +53,14 @@ class Covariance {
   }
 
  private:
-  bool varies(Index col) const { return moments_.variances[to_size(col)] > 0; }
+  bool varies(Index col) const { return spreads_.variances[col] > 0; }
   double scale() const { return 1 / trace_ / to_double(design_.rows()); }
 
   void form_matrix() {
     std::vector<Shift> shifts;
-    shifts.reserve(means().size());
+    shifts.reserve(to_size(size()));
     for (const double mean : means()) shifts.push_back({static_cast<int>(shifts.size()), mean});
-    gram_ = ShiftedGram(design_, shifts)({}, threads_);
+    gram_ = whole_gram(design_, shifts, {}, threads_);
   }
 
   /// Constant columns are masked on the way in and out, since a large one would add only rounding errors.
@@ -82,14 +83,14 @@ class Covariance {
     const double factor = scale();
     for (Index k = 0; k < count; ++k) {
       for (Index col = 0; col < size(); ++col) {
-        images(k, col) = varies(col) ? factor * (uncentred(k, col) - totals[products + k] * means()[to_size(col)]) : 0;
+        images(k, col) = varies(col) ? factor * (uncentred(k, col) - totals[products + k] * means()[col]) : 0;
       }
     }
   }
 
   const Design& design_;
   int threads_;
-  ColumnMoments moments_;
+  ColumnSpreads spreads_;
   double trace_;
   Projector projector_;
   Pass pass_;

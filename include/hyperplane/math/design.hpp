@@ -21,7 +21,19 @@ struct RowSet {
   const Index* list = nullptr;
 
   Index operator[](Index i) const { return list ? list[i] : first + i; }
+
+  /// Up to `most` of these, after the first `skipped`.
+  RowSet part(Index skipped, Index most) const {
+    return {first + skipped, std::min(most, count - skipped), list ? list + skipped : nullptr};
+  }
 };
+
+/// Up to `most` of so many rows, at even distances.
+inline std::vector<Index> spread_rows(Index rows, Index most) {
+  std::vector<Index> picks(to_size(std::min(rows, most)));
+  for (Index i = 0; i < std::ssize(picks); ++i) picks[to_size(i)] = (2 * i + 1) * rows / (2 * std::ssize(picks));
+  return picks;
+}
 
 template <Real T>
 Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffer) {
@@ -192,6 +204,12 @@ inline void reject_non_finite(const Design& design) {
                            [&](Index col, double value) { check_feature(value, design.source_row(first + i), col); });
     }
   });
+}
+
+/// For a column whose sum of squares is not finite.
+[[noreturn]] inline void reject_column(const Design& design, Index col) {
+  reject_non_finite(design);
+  fail("column ", col, " of x holds numbers too large to square; divide the column by a constant");
 }
 
 /// Returns `use(design)` for the rows of any Eigen matrix.

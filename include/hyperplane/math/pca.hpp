@@ -57,8 +57,7 @@ Pca leading_components(const Design& design, Index count, double tolerance, int 
     shares[k] = std::max(shares[k], 0.0);
   }
   const double total = covariance.trace() * to_double(design.rows()) / to_double(design.rows() - 1);
-  return {Vector<double>::Map(covariance.means().data(), covariance.size()), std::move(components), total * shares,
-          shares};
+  return {covariance.means(), std::move(components), total * shares, shares};
 }
 
 template <Features X>

@@ -94,8 +94,9 @@ void normalize_rows(Strided<const T> z, Strided<T> out) {
     const Strided<T> tail = out.middle_rows(whole, z.rows - whole);
     normalize_rows<Wanted>(tail.read_only(), tail);
   } else {
-    for (Index row = 0; row < z.rows; ++row)
+    for (Index row = 0; row < z.rows; ++row) {
       normalize_strided_row<Wanted>(z.middle_rows(row, 1), out.middle_rows(row, 1));
+    }
   }
 }
 

@@ -111,8 +111,9 @@ class Standardizer {
     const bool by_column = tile.layout == Layout::columns;
     const Strided<double> picked = dense_in(buffer, tile.rows(), cols_, by_column ? Layout::columns : Layout::rows);
     if (by_column) {
-      for (Index j = 0; j < cols_; ++j)
+      for (Index j = 0; j < cols_; ++j) {
         std::copy_n(tile.dense.at(0, columns_->data()[j]), tile.rows(), picked.at(0, j));
+      }
       return picked.read_only();
     }
     for (Index i = 0; i < tile.rows(); ++i) {

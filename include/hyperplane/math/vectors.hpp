@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 
 #include <hyperplane/core/pack.hpp>
 #include <hyperplane/core/parallel.hpp>
@@ -46,9 +44,10 @@ inline void add_scaled(double factor, const double* from, double* to, Index coun
                HYPERPLANE_KERNEL { add_scaled_packs<PackOf<double, Target>>(factor, from, to, count); });
 }
 
-inline void scale(double factor, double* values, Index count) {
+template <Real T>
+void scale(std::type_identity_t<T> factor, T* values, Index count) {
   dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
-    for_each_pack<PackOf<double, Target>>(count, [=]<class P>(const P&, Index i) HYPERPLANE_KERNEL {
+    for_each_pack<PackOf<T, Target>>(count, [=]<class P>(const P&, Index i) HYPERPLANE_KERNEL {
       (P::all(factor) * P::load(values + i)).store(values + i);
     });
   });
@@ -62,11 +61,7 @@ inline void add_scaled(double factor, const Eigen::VectorXd& from, Eigen::Vector
 
 /// Returns the sum of `term(slice)` over slices of a vector, which threads share if it is very long.
 inline double sum_over_slices(Index size, int threads, FunctionRef<double(Range)> term) {
-  const Index parts = std::min<Index>(16, part_count(0.1 * to_double(size)));
-  if (parts == 1) return term({0, size});
-  std::array<double, most_parts> sums{};
-  parallel_for(parts, threads, [&](Index part) { sums[to_size(part)] = term(part_of(size, part, parts)); });
-  return std::accumulate(sums.begin(), sums.end(), 0.0);
+  return parallel_sum(size, 0.1 * to_double(size), threads, term);
 }
 
 inline double dot(const Eigen::VectorXd& a, const Eigen::VectorXd& b, int threads) {

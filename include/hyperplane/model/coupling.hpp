@@ -37,8 +37,9 @@ HYPERPLANE_INLINE void couple_lanes(const double* scores, Index score_step, Inde
     const P inverse = one / get(pivot, pivot);
     for (Index row = pivot + 1; row < classes; ++row) {
       const P factor = -(get(pivot, row) * inverse);
-      for (Index col = row; col <= classes; ++col)
+      for (Index col = row; col <= classes; ++col) {
         multiply_add(factor, get(pivot, col), get(row, col)).store(cell(row, col));
+      }
     }
   }
   P total{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include <hyperplane/core/types.hpp>
@@ -28,8 +29,9 @@ constexpr Index max_one_vs_one_classes = 1024;
 namespace detail {
 
 inline void check_class_count(Rule rule, Index classes) {
-  if (classes < 2)
+  if (classes < 2) {
     fail("a classifier needs at least two classes, but there ", classes == 1 ? "is one class" : "are none");
+  }
   if (rule == Rule::logistic && classes > 2) {
     fail("logistic regression separates two classes, but there are ", classes,
          "; use SoftmaxRegression, OneVsOne or OneVsRest");
@@ -39,6 +41,9 @@ inline void check_class_count(Rule rule, Index classes) {
          "; use SoftmaxRegression or OneVsRest");
   }
 }
+
+/// The log-odds that the greater of two classes must exceed.
+inline double cutoff_of(double threshold) { return std::log(threshold / (1 - threshold)); }
 
 /// Calls `visit(plane, earlier, later)` for each pair of classes, in the order of their hyperplanes.
 template <class Visit>

@@ -38,8 +38,9 @@ class Checkpoint {
     if (std::error_code absent; path_.empty() || !exists(path_, absent)) return;
     std::ifstream file(path_, std::ios::binary);
     std::string bytes(heading.size(), 0);
-    if (file.read(bytes.data(), std::ssize(bytes)) && bytes == heading)
+    if (file.read(bytes.data(), std::ssize(bytes)) && bytes == heading) {
       bytes.append(std::istreambuf_iterator<char>(file), {});
+    }
     try {
       ArchiveReader(heading, bytes)(stages_);
     } catch (const Error& error) {

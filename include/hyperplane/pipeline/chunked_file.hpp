@@ -37,10 +37,11 @@ class ChunkedFile {
         peers_(peers),
         progress_(std::move(progress)) {
     const ColumnSummary labels = holds_libsvm(open(), options.format) ? survey_libsvm() : survey_table();
-    class_names = options.ordered(std::move(class_names));
+    class_names = ordered_classes(options, std::move(class_names));
     note_lookalikes({class_names, level_key}, "the label", remarks.warnings);
-    if (labels.missing > 0)
+    if (labels.missing > 0) {
       remarks.notes.push_back(concat("left out ", count_of(labels.missing, "row"), " with no label"));
+    }
     rows = labels.filled();
     Index part = 0;
     peers.pool(own_rows, [&](Index count) { earlier_rows += part++ < peers.share.part ? count : 0; });
@@ -75,7 +76,7 @@ class ChunkedFile {
         options_.fit.threads);
     Remarks already_made;
     return std::make_shared<const Encoder>(
-        pooled(own, learner_->with_same_roles()).finish(options_.encoding_style(), already_made));
+        pooled(own, learner_->with_same_roles()).finish(encoding_style(options_), already_made));
   }
 
   RowBlock empty_block(const Coding& coding) const {
@@ -91,7 +92,10 @@ class ChunkedFile {
   void read(const Coding& coding, const std::function<void(const FeatureMatrix&, const Labels&)>& visit) const {
     using Encoded = std::pair<FeatureMatrix, Labels>;
     Index seen = 0;
-    const auto merge = [&](const Encoded& chunk) { seen += chunk.second.size(), visit(chunk.first, chunk.second); };
+    const auto merge = [&](const Encoded& chunk) {
+      seen += chunk.second.size();
+      visit(chunk.first, chunk.second);
+    };
     if (coding) {
       TableReader reader = table_reader();
       const ColumnFinder find(reader.layout());
@@ -175,12 +179,12 @@ class ChunkedFile {
     remarks.notes = reader.notes();
     remarks.notes.push_back("the label is " + in_quotes(layout.name(label_)));
     class_names = learner_->class_names();
-    coding_ = std::make_shared<const Encoder>(learner_->finish(options_.encoding_style(), remarks));
+    coding_ = std::make_shared<const Encoder>(learner_->finish(encoding_style(options_), remarks));
     return learner_->columns()[to_size(label_)].summary;
   }
 
   ColumnSummary survey_libsvm() {
-    options_.refuse_columns_of_libsvm(name());
+    refuse_columns_of_libsvm(options_.columns, name());
     LibsvmReader reader(open(), peers_.share);
     ColumnSummary own;
     own.level_limit = limits::classes;

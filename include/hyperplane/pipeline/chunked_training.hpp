@@ -115,7 +115,7 @@ class ChunkedTraining {
       return class_sizes(file, std::move(sizes));
     };
     const Index classes = std::ssize(file.class_names);
-    const Rule rule = options_.rule_for(classes);
+    const Rule rule = rule_for(options_, classes);
     check_model_size(hyperplane_count(rule, classes), picked.cols);
     auto [model, report] = fit({rule, picked, file.own_rows, pour});
     if (report.stop == Stop::cancelled) fail(describe(report.stop));

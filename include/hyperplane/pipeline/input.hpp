@@ -13,10 +13,11 @@ inline bool holds_libsvm(const TextFile& file, const TableFormat& format, bool e
 }
 
 inline bool holds_libsvm_for(const Pipeline& pipeline, const TextFile& file, const TableFormat& format) {
-  const bool libsvm = holds_libsvm(file, format, !pipeline.encoder() && pipeline.model().features() > 1);
-  if (libsvm && pipeline.encoder())
+  const bool libsvm = holds_libsvm(file, format, !pipeline.encoding() && pipeline.model().features() > 1);
+  if (libsvm && pipeline.encoding()) {
     fail(file.name(), " is a LIBSVM file, but the model takes a table with the columns ",
-         listed(pipeline.encoder()->encoding().file_columns));
+         listed(pipeline.encoding()->file_columns));
+  }
   return libsvm;
 }
 

@@ -65,16 +65,15 @@ class GiveawayTest {
       ++pairs;
     }
     changes.seen += std::max(0.0, between_numbers - to_double(std::ssize(sizes) - 1));
-    for (const auto& [label, size] : sizes)
+    for (const auto& [label, size] : sizes) {
       changes.by_chance += pairs * size / double(count) * (1 - size / double(count));
+    }
     return changes;
   }
 
   const Table& table_;
   std::vector<std::pair<Index, int>> sample_;
 };
-
-inline std::uint64_t mix(std::uint64_t hash, std::uint64_t bits) { return Random(hash ^ bits).next(); }
 
 /// How many test rows have the fingerprint of a training row.
 inline Index count_repeats(const std::vector<std::uint64_t>& fingerprints, const Split<RowNumbers>& split) {

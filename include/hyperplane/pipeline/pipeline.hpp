@@ -4,6 +4,7 @@
 #include <memory>
 #include <variant>
 
+#include <hyperplane/core/class_index.hpp>
 #include <hyperplane/data/encoder.hpp>
 #include <hyperplane/data/libsvm_reader.hpp>
 #include <hyperplane/evaluation/coefficients.hpp>
@@ -45,8 +46,8 @@ class Pipeline {
   /// `class_names` has one name for each of the model's classes, in their order. Standard errors, if any, are in the
   /// columns' own units.
   Pipeline(Model<double> model, Names class_names, Encoding encoding, StandardErrors errors = {})
-      : Pipeline(std::move(model), std::move(class_names), std::make_shared<const Encoder>(std::move(encoding)), 1,
-                 std::move(errors)) {}
+      : Pipeline(std::move(model), std::move(class_names), std::make_shared<const detail::Encoder>(std::move(encoding)),
+                 1, std::move(errors)) {}
 
   /// A model of LIBSVM data, whose features have no encoding and no names.
   Pipeline(Model<double> model, Names class_names, int index_base, StandardErrors errors = {})
@@ -70,14 +71,15 @@ class Pipeline {
   const Inference* inference() const { return std::get_if<Inference>(&errors_); }
 
   /// Null if the features have only positions, as `indexing()` then gives them.
-  const Encoder* encoder() const { return encoder_.get(); }
+  const Encoding* encoding() const { return encoder_ ? &encoder_->encoding() : nullptr; }
   Indexing indexing() const { return {model_.features(), index_base_}; }
 
   Names feature_names() const {
     if (encoder_) return encoder_->encoding().feature_names();
     Names names;
-    for (Index feature = 0; feature < model_.features(); ++feature)
+    for (Index feature = 0; feature < model_.features(); ++feature) {
       names.push_back(std::to_string(feature + index_base_));
+    }
     return names;
   }
 
@@ -96,20 +98,18 @@ class Pipeline {
   }
 
   /// The encoder for tables: the pipeline's own, or else one that takes a column of numbers for each feature.
-  std::shared_ptr<const Encoder> table_encoder() const {
+  std::shared_ptr<const detail::Encoder> table_encoder() const {
     if (encoder_) return encoder_;
-    if (model_.features() > limits::columns)
+    if (model_.features() > limits::columns) {
       detail::fail("this model has too many features for a table; give it a LIBSVM file");
+    }
     Names names;
     for (Index column = 0; column < model_.features(); ++column) names.push_back(TableLayout::name_by_position(column));
     return encoder_of(names, TableLayout::name_by_position(model_.features()));
   }
 
   /// The position of one of the model's labels in `class_names()`.
-  int class_index(int label) const {
-    const int* const labels = model_.classes().data();
-    return static_cast<int>(std::lower_bound(labels, labels + model_.classes().size(), label) - labels);
-  }
+  int class_index(int label) const { return static_cast<int>(index_.find(label, 0)); }
 
   /// The class of each encoded row, as an index into `class_names()`.
   Labels classify(const FeatureMatrix& x, int threads = 0) const {
@@ -125,9 +125,9 @@ class Pipeline {
   /// Columns that the model does not use, the label among them, may be there or not.
   TablePrediction predict(const Table& table, int threads = 0) const {
     const auto encoder = table_encoder();
-    Surprises surprises;
-    const FeatureMatrix x =
-        encoder->encode(table, place(encoder->encoding(), table.layout()), all_rows(table.rows()), surprises, threads);
+    detail::Surprises surprises;
+    const FeatureMatrix x = encoder->encode(table, detail::place(encoder->encoding(), table.layout()),
+                                            detail::all_rows(table.rows()), surprises, threads);
     return {classify(x, threads), probabilities(x, threads), surprises.warnings(encoder->encoding())};
   }
 
@@ -149,9 +149,10 @@ class Pipeline {
   }
 
  private:
-  Pipeline(Model<double> model, Names class_names, std::shared_ptr<const Encoder> encoder, int index_base,
+  Pipeline(Model<double> model, Names class_names, std::shared_ptr<const detail::Encoder> encoder, int index_base,
            StandardErrors errors)
       : model_(std::move(model)),
+        index_(model_.classes()),
         class_names_(std::move(class_names)),
         encoder_(std::move(encoder)),
         index_base_(index_base),
@@ -165,15 +166,14 @@ class Pipeline {
       detail::fail("Pipeline: the encoding gives ", encoder_->features(), " features, but the model has ",
                    model_.features());
     }
-    if (index_base != 0 && index_base != 1)
+    if (index_base != 0 && index_base != 1) {
       detail::fail("Pipeline: the index base is ", index_base, "; it must be 0 or 1");
+    }
     if (inference()) check(*inference());
   }
 
   void check(const Inference& inference) const {
-    const auto is_class = [&](int label) {
-      return std::binary_search(model_.classes().begin(), model_.classes().end(), label);
-    };
+    const auto is_class = [&](int label) { return index_.place_of(label).has_value(); };
     const auto fits = [&](const Coefficient& row) {
       return is_class(row.label) && row.feature >= Coefficient::intercept && row.feature < model_.features() &&
              row.std_error > 0;
@@ -190,15 +190,17 @@ class Pipeline {
     return own;
   }
 
-  static std::shared_ptr<const Encoder> encoder_of(const Names& columns, const std::string& label) {
+  static std::shared_ptr<const detail::Encoder> encoder_of(const Names& columns, const std::string& label) {
     if (columns.empty()) return nullptr;
     const bool has_header = !columns.back().starts_with("column ");
-    return std::make_shared<const Encoder>(Encoding::unchanged(columns, label.empty() ? "label" : label, has_header));
+    return std::make_shared<const detail::Encoder>(
+        Encoding::unchanged(columns, label.empty() ? "label" : label, has_header));
   }
 
   Model<double> model_;
+  detail::ClassIndex index_;
   Names class_names_;
-  std::shared_ptr<const Encoder> encoder_;
+  std::shared_ptr<const detail::Encoder> encoder_;
   int index_base_;
   StandardErrors errors_;
 };

@@ -82,11 +82,12 @@ inline Remarks predict_file(const Pipeline& pipeline, TextFile file, const std::
   }
   detail::PlacedTable input(pipeline, std::move(file), options.format);
   const auto predict = [&](const Table& rows) {
-    Surprises found;
-    std::string lines = csv.lines(input.encoder->encode(rows, input.placement, all_rows(rows.rows()), found, 1));
+    detail::Surprises found;
+    std::string lines =
+        csv.lines(input.encoder->encode(rows, input.placement, detail::all_rows(rows.rows()), found, 1));
     return std::pair(std::move(lines), std::move(found));
   };
-  Surprises surprises;
+  detail::Surprises surprises;
   write(csv.header());
   input.reader.for_each_chunk(
       predict,

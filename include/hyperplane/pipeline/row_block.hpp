@@ -37,8 +37,9 @@ struct RowBlock {
     const int* bounds = matrix.outerIndexPtr() + row;
     columns.insert(columns.end(), matrix.innerIndexPtr() + bounds[0], matrix.innerIndexPtr() + bounds[1]);
     values.insert(values.end(), matrix.valuePtr() + bounds[0], matrix.valuePtr() + bounds[1]);
-    if (std::ssize(columns) > limits::non_zeros)
+    if (std::ssize(columns) > limits::non_zeros) {
       fail("one process cannot hold over ", limits::non_zeros, " non-zero values; start more");
+    }
     starts.push_back(static_cast<int>(columns.size()));
   }
 

@@ -46,9 +46,10 @@ class ScratchFile {
 
  private:
   void check(bool succeeded) const {
-    if (!succeeded)
+    if (!succeeded) {
       fail("cannot keep a scratch copy of the rows in ", folder_.string(), ": ",
            std::generic_category().message(errno));
+    }
   }
 
   std::filesystem::path folder_;
@@ -74,7 +75,7 @@ class RowSpill {
     ArchiveWriter archive(heading);
     archive(page_);
     const std::string bytes = std::move(archive).finish();
-    fingerprint_ = Random(fingerprint_ ^ checksum(std::string_view(bytes).substr(bytes.size() - 8))).next();
+    fingerprint_ = mix(fingerprint_, checksum(std::string_view(bytes).substr(bytes.size() - 8)));
     pages_.append(bytes.data(), std::ssize(bytes));
     note_bound();
     page_.clear();

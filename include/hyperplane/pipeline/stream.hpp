@@ -38,8 +38,8 @@ class StreamFit {
     std::iota(expected_.classes.begin(), expected_.classes.end(), 0);
     if (std::holds_alternative<Balanced>(options_.class_weights)) {
       auto& weights = options_.class_weights.emplace<std::map<int, double>>();
-      for (const int k : expected_.classes)
-        weights[k] = to_double(expected_.rows) / to_double(std::ssize(sizes) * sizes[to_size(k)]);
+      const std::vector<double> factors = balancing_factors({sizes.begin(), sizes.end()});
+      for (const int k : expected_.classes) weights[k] = factors[to_size(k)];
     }
     epochs_ = std::exchange(std::get<Sgd>(options_.solver).epochs, std::nullopt);
   }
@@ -86,10 +86,11 @@ class StreamFit {
       Problem whole{.design = batch_.with_matrix(
                         [](const auto& x) { return with_design(x, [](const Design& view) { return view; }); }),
                     .planes = rule_ == Rule::softmax ? model.classes().size() : 1,
-                    .targets = class_indices(batch_.labels, expected_.classes),
+                    .targets = class_indices(batch_.labels, ClassIndex(expected_.classes)),
                     .threads = options_.threads};
-      for (const int label : batch_.labels)
+      for (const int label : batch_.labels) {
         whole.row_weights.push_back(factors && factors->contains(label) ? factors->at(label) : 1);
+      }
       const Members members(rule_, model.classes().size(), whole);
       for (Index member = 0; member < members.count(); ++member) {
         const Problem problem = members[member];

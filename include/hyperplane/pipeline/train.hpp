@@ -19,7 +19,7 @@ class TrainingRun {
   TrainingRun(const Rows& data, const TrainingOptions& options)
       : data_(data),
         options_(options),
-        rule_(options.rule_for(std::ssize(data.class_names))),
+        rule_(rule_for(options, std::ssize(data.class_names))),
         scores_{.file = data.file, .remarks = data.remarks} {}
 
   TrainedPipeline run() {
@@ -73,8 +73,9 @@ class TrainingRun {
   /// In the file's order, in which rows are the quickest to read.
   static Split<RowNumbers> rows_by_side(const LabelsView& part_of_row, int held_out) {
     Split<RowNumbers> split;
-    for (Index row = 0; row < part_of_row.size(); ++row)
+    for (Index row = 0; row < part_of_row.size(); ++row) {
       (part_of_row[row] == held_out ? split.test : split.train).push_back(row);
+    }
     return split;
   }
 
@@ -99,7 +100,7 @@ class TrainingRun {
   }
 
   TrainedPipeline fit_on(const RowNumbers& rows, bool final) {
-    const Labels y = take_rows(data_.y, rows);
+    const Labels y = take_rows(data_.y, rows, 1);
     return data_.learn(rows, [&](const auto& x, const auto& encoding) -> TrainedPipeline {
       check_model_size(hyperplane_count(rule_, std::ssize(data_.class_names)), x.cols());
       if (options_.auto_penalty != AutoPenalty::none && !choice_) choice_ = choose(x, y);
@@ -107,8 +108,9 @@ class TrainingRun {
       StandardErrors errors;
       auto [model, report] = final ? fit_with_errors(options, x, y, encoding, errors) : fit(rule_, options, x, y);
       if (report.stop == Stop::cancelled) fail(describe(report.stop));
-      if (!final && !report.converged && report.stop != Stop::epochs_done)
+      if (!final && !report.converged && report.stop != Stop::epochs_done) {
         warn(concat("in a fit for the score, ", describe(report.stop)));
+      }
       if (options_.threshold != 0.5) model = model.with_threshold(options_.threshold);
       return {{std::move(model), data_.class_names, encoding, std::move(errors)}, std::move(report), options, y.size()};
     });
@@ -136,7 +138,8 @@ class TrainingRun {
                               StandardErrors& errors) {
     const bool wanted = options.effective_l2() == 0 && options.l1 == 0;
     try {
-      InferredFit inferred = infer(rule_, options, x, y, {}, wanted ? inference_options(encoding) : InferenceOptions());
+      InferredFit inferred =
+          infer({rule_, options}, x, y, {}, wanted ? inference_options(encoding) : InferenceOptions());
       errors = std::move(inferred.inference);
       return {std::move(inferred.model), std::move(inferred.report)};
     } catch (const NoInference& reason) {
@@ -162,7 +165,7 @@ class TrainingRun {
   }
 
   void check_all_classes_train(const RowNumbers& train) const {
-    if (const Names absent = classes_of_size(0, take_rows(data_.y, train)); !absent.empty()) {
+    if (const Names absent = classes_of_size(0, take_rows(data_.y, train, 1)); !absent.empty()) {
       refuse_untrained_classes(data_.file, absent);
     }
   }
@@ -176,8 +179,9 @@ class TrainingRun {
   void warn_of_repeats(const std::vector<Split<RowNumbers>>& splits) {
     if (splits.empty()) return;
     std::vector<std::uint64_t> fingerprints(to_size(data_.y.size()));
-    for (Index row = 0; row < data_.y.size(); ++row)
+    for (Index row = 0; row < data_.y.size(); ++row) {
       fingerprints[to_size(row)] = mix(data_.fingerprint(row), to_size(data_.y[row]));
+    }
     Index repeats = 0;
     for (const auto& split : splits) repeats += count_repeats(fingerprints, split);
     if (repeats == 0) return;
@@ -222,7 +226,7 @@ inline TrainedPipeline train(TextFile file, const TrainingOptions& options = {})
     return train(TableReader(std::move(file), options.format, columns.hints()).read_all(threads), options);
   }
   const std::string name = file.name();
-  options.refuse_columns_of_libsvm(name);
+  detail::refuse_columns_of_libsvm(columns, name);
   return train(load_libsvm(std::move(file), {.any_labels = !columns.categorical.empty(), .threads = threads}), options,
                name);
 }

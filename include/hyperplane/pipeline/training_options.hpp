@@ -24,42 +24,47 @@ struct TrainingOptions {
   int folds = 0;         ///< If given, all rows are scored by cross-validation in place of the split.
   TableFormat format{};
   bool keep_features = false;  ///< Keeps the scored rows' features, which the HTML report needs.
-
-  Rule rule_for(Index classes) const { return rule.value_or(classes == 2 ? Rule::logistic : Rule::softmax); }
-
-  EncodingStyle encoding_style() const {
-    const bool penalised = auto_penalty != AutoPenalty::none || fit.effective_l2() > 0 || fit.l1 > 0;
-    return {.scale = standardize, .centre = standardize && fit.intercept, .base_levels = !penalised && fit.intercept};
-  }
-
-  void refuse_columns_of_libsvm(const std::string& file) const {
-    const Names named = columns.hints().columns;
-    const bool only_label = std::count(named.begin(), named.end(), "label") == std::ssize(named);
-    if (only_label && columns.drop.empty() && columns.text.empty()) return;
-    detail::fail(file, " is a LIBSVM file, which has no columns to name; leave out ", detail::listed(named));
-  }
-
-  /// The sorted classes, but with the positive one last. It refuses classes that these options do not suit.
-  Names ordered(Names classes) const {
-    if (classes.size() < 2)
-      detail::fail("all rows have the label ", detail::listed(classes), "; a classifier needs at least two classes");
-    if (classes.size() > 2 && (!positive.empty() || threshold != 0.5 || rule == Rule::logistic)) {
-      detail::fail(rule == Rule::logistic ? "--model logistic"
-                   : positive.empty()     ? "--threshold"
-                                          : "--positive",
-                   " needs two classes, but there are ", classes.size(), ": ", detail::listed(classes),
-                   rule == Rule::logistic ? "; use softmax, ovo or ovr" : "");
-    }
-    if (positive.empty()) return classes;
-    const int index = detail::NameFinder(classes, detail::level_key).find(positive).index;
-    if (index < 0)
-      detail::fail("--positive is ", detail::in_quotes(positive), ", but the classes are ", detail::listed(classes));
-    std::swap(classes[detail::to_size(index)], classes.back());
-    return classes;
-  }
 };
 
 namespace detail {
+
+inline Rule rule_for(const TrainingOptions& options, Index classes) {
+  return options.rule.value_or(classes == 2 ? Rule::logistic : Rule::softmax);
+}
+
+inline EncodingStyle encoding_style(const TrainingOptions& options) {
+  const bool penalised =
+      options.auto_penalty != AutoPenalty::none || options.fit.effective_l2() > 0 || options.fit.l1 > 0;
+  return {.scale = options.standardize,
+          .centre = options.standardize && options.fit.intercept,
+          .base_levels = !penalised && options.fit.intercept};
+}
+
+inline void refuse_columns_of_libsvm(const ColumnOptions& columns, const std::string& file) {
+  const Names named = columns.hints().columns;
+  const bool only_label = std::count(named.begin(), named.end(), "label") == std::ssize(named);
+  if (only_label && columns.drop.empty() && columns.text.empty()) return;
+  fail(file, " is a LIBSVM file, which has no columns to name; leave out ", listed(named));
+}
+
+/// The sorted classes, but with the positive one last. It refuses classes that these options do not suit.
+inline Names ordered_classes(const TrainingOptions& options, Names classes) {
+  if (classes.size() < 2) {
+    fail("all rows have the label ", listed(classes), "; a classifier needs at least two classes");
+  }
+  if (classes.size() > 2 && (!options.positive.empty() || options.threshold != 0.5 || options.rule == Rule::logistic)) {
+    fail(options.rule == Rule::logistic ? "--model logistic"
+         : options.positive.empty()     ? "--threshold"
+                                        : "--positive",
+         " needs two classes, but there are ", classes.size(), ": ", listed(classes),
+         options.rule == Rule::logistic ? "; use softmax, ovo or ovr" : "");
+  }
+  if (options.positive.empty()) return classes;
+  const int index = NameFinder(classes, level_key).find(options.positive).index;
+  if (index < 0) fail("--positive is ", in_quotes(options.positive), ", but the classes are ", listed(classes));
+  std::swap(classes[to_size(index)], classes.back());
+  return classes;
+}
 
 [[noreturn]] inline void refuse_untrained_classes(const std::string& file, const Names& absent) {
   fail(file, ": no training row has the label ", listed(absent),

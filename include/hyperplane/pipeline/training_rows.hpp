@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include <hyperplane/data/subset.hpp>
 #include <hyperplane/pipeline/leaks.hpp>
 #include <hyperplane/pipeline/pipeline.hpp>
 #include <hyperplane/pipeline/training_options.hpp>
@@ -26,11 +27,11 @@ class TableRows : public LabelledRows {
         label_(find_label(table.layout(), options.columns, [&](const auto& visit) { visit(table); })),
         rows_(labelled_rows(table, label_)),
         learner_(table.layout(), label_, options.columns),
-        style_(options.encoding_style()),
+        style_(encoding_style(options)),
         threads_(options.fit.threads) {
     remarks.notes.push_back("the label is " + in_quotes(table.layout().name(label_)));
     learner_.add(table, threads_);
-    class_names = options.ordered(learner_.class_names());
+    class_names = ordered_classes(options, learner_.class_names());
     LabelCollector labels;
     labels.add(table, label_);
     y = labels.numbered(class_names, file, remarks.notes);
@@ -51,7 +52,7 @@ class TableRows : public LabelledRows {
   /// Calls `use(x)` with the rows as the pipeline encodes them.
   template <class Use>
   void with_features(const Pipeline& pipeline, const RowNumbers& rows, const Use& use) const {
-    std::visit(use, encode(*pipeline.encoder(), rows));
+    std::visit(use, encode(*pipeline.table_encoder(), rows));
   }
 
   std::uint64_t fingerprint(Index row) const {
@@ -104,7 +105,9 @@ class TableRows : public LabelledRows {
 class SparseDatasetRows : public LabelledRows {
  public:
   SparseDatasetRows(const SparseDataset& data, std::string file, const TrainingOptions& options)
-      : LabelledRows{std::move(file), options.ordered(data.class_names), data.y, {data.notes, {}}}, data_(data) {
+      : LabelledRows{std::move(file), ordered_classes(options, data.class_names), data.y, {data.notes, {}}},
+        data_(data),
+        threads_(options.fit.threads) {
     if (data.x.cols() == 0) fail(this->file, " has no features");
     check_index_use(this->file, data.x.cols(), data.x.nonZeros());
     if (class_names != data.class_names) y = 1 - y.array();
@@ -134,10 +137,11 @@ class SparseDatasetRows : public LabelledRows {
   /// The rows ascend, so as many as there are must be all of them.
   template <class Use>
   auto with_rows(const RowNumbers& rows, const Use& use) const {
-    return std::ssize(rows) == y.size() ? use(data_.x) : use(take_rows(data_.x, rows));
+    return std::ssize(rows) == y.size() ? use(data_.x) : use(take_rows(data_.x, rows, threads_));
   }
 
   const SparseDataset& data_;
+  int threads_;
 };
 
 }  // namespace hyperplane::detail

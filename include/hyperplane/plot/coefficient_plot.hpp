@@ -52,10 +52,9 @@ inline Figure bar_figure(const Bars& bars, const std::string& measure, const std
 }
 
 template <Real Scalar, Features X>
-std::vector<double> feature_spreads(const Model<Scalar>& model, const X& x) {
+Vector<double> feature_spreads(const Model<Scalar>& model, const X& x) {
   if (x.cols() != model.features()) fail("x has ", x.cols(), " features, but the model has ", model.features());
-  std::vector<double> spreads =
-      with_design(x, [](const Design& design) { return column_moments(design, 0).variances; });
+  Vector<double> spreads = with_design(x, [](const Design& design) { return column_spreads(design, 0).variances; });
   for (double& spread : spreads) spread = std::sqrt(spread);
   return spreads;
 }

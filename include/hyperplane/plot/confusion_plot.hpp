@@ -79,8 +79,9 @@ inline Figure confusion_plot(const ConfusionMatrix& confusion, const Captions& c
     }
   }
   Names notes{"The shade is the share of the true class. Blue is right and orange is wrong."};
-  if (partial)
+  if (partial) {
     notes.push_back(concat("The ", shown.size(), " of ", confusion.size(), " classes with the most errors."));
+  }
   return canvas.finish(captions.title_or("Confusion matrix"), notes);
 }
 

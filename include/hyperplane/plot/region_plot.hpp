@@ -65,8 +65,9 @@ void draw_hyperplanes(Canvas& canvas, const Panel& panel, const Scatter& scatter
       const Position at = panel.value(pixel);
       return model.weights()(plane, 0) * at.x + model.weights()(plane, 1) * at.y + model.intercepts()[plane];
     });
-    if (!ends.empty())
+    if (!ends.empty()) {
       canvas.line(ends, {by_class ? scatter.entry(model.classes()[plane]).look.colour : ink, 2, "7 4"});
+    }
   }
   notes.emplace_back(by_class ? "Each dashed line parts the class of its colour from the rest."
                               : "Each dashed line parts one pair of classes.");

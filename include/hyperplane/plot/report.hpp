@@ -50,8 +50,9 @@ inline void add_scores(Page& page, const Scorecard& card, const ReportContext& c
 inline void add_errors(Page& page, const Scorecard& card, const Captions& captions) {
   page.heading("Where it errs");
   page.figure(confusion_plot(card.confusion(), captions));
-  if (!card.roc().empty())
+  if (!card.roc().empty()) {
     page.figure(roc_plot(card.roc(), {card.roc().size() > 1 ? "ROC of each class against the rest" : ""}));
+  }
   if (!card.precision_recall().empty()) page.figure(precision_recall_plot(card.precision_recall()));
   page.figure(card.calibration());
 }
@@ -88,10 +89,10 @@ template <Real Scalar, Features X>
 std::string html_report(const Model<Scalar>& model, const X& x, const Predictions& predictions,
                         const ReportContext& context = {}) {
   using namespace detail;
-  check_one_for_each_label(predictions.truth, x.rows(), "rows of x");
+  check_one_for_each_label(LabelsView(predictions.truth), x.rows(), "rows of x");
   const Captions captions{"", context.class_names, context.feature_names};
   const Scorecard card(predictions, model.classes(), context.class_names);
-  const std::vector<double> spreads = feature_spreads(model, x);
+  const Vector<double> spreads = feature_spreads(model, x);
   const bool rows_differ = *std::max_element(spreads.begin(), spreads.end()) > 0;
 
   Page page;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <hyperplane/core/class_index.hpp>
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/evaluation/class_index.hpp>
 #include <hyperplane/plot/largest.hpp>
 #include <hyperplane/plot/legend.hpp>
 #include <hyperplane/plot/panel.hpp>
@@ -27,11 +27,11 @@ class Scatter {
  public:
   /// `other_labels` are classes that the figure shows though `truth` may lack them.
   Scatter(const Plane& plane, const LabelsView& truth, const LabelsView& other_labels, const Names& class_names)
-      : plane_(plane), index_(labels_in(truth, other_labels)), sizes_(index_.classes().size()) {
+      : plane_(plane), index_(labels_in(truth, other_labels)), sizes_(index_.sizes(truth)) {
     check_one_for_each_label(truth, plane.points.rows(), "points");
     if (plane.points.cols() != 2) fail("points in a plane have 2 columns, not ", plane.points.cols(), "; use pca_plot");
     check_drawable(std::span(plane.points.data(), to_size(plane.points.size())), "the points, row by row");
-    for (Index row = 0; row < truth.size(); ++row) ++sizes_[to_size(index_.find(truth[row], row))];
+
     choose_looks(class_names);
     choose_rows(truth);
   }
@@ -55,8 +55,9 @@ class Scatter {
       pixels_of_entry[to_size(&own - legend_.data())].push_back(pixel);
     }
     const auto brief = [](const LegendEntry& entry) { return text_width(entry.name, font_size) < 80; };
-    if (legend_.size() > colours.size() && std::all_of(legend_.begin(), legend_.end(), brief))
+    if (legend_.size() > colours.size() && std::all_of(legend_.begin(), legend_.end(), brief)) {
       name_clouds(canvas, panel.box(), pixels_of_entry);
+    }
   }
 
   void draw_key(Canvas& canvas, const Panel& panel) const {

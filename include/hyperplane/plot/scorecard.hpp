@@ -101,8 +101,9 @@ class Scorecard {
   /// Why cells say "undefined".
   Names remarks() const {
     Names remarks;
-    if (present_.size() < 2)
+    if (present_.size() < 2) {
       remarks.emplace_back("All rows are of one class, so scores that compare classes are undefined.");
+    }
     if (!confusion_.precision(Average::macro).defined() || std::ssize(present_) < confusion_.size()) {
       remarks.emplace_back(
           "Precision is undefined for a class that is never predicted, and recall for one that has no rows.");

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/solvers/context.hpp>
 #include <hyperplane/solvers/quadratic_model.hpp>
 #include <hyperplane/solvers/working_set.hpp>
 
@@ -95,8 +95,9 @@ class ColumnModel final : public QuadraticModel {
                 Eigen::VectorXd& image) override {
     for_each_part([&](Index part) {
       const Range rows = part_of(rows_, part, parts_);
-      for (Index first = 0; first < state.size(); first += rows_)
+      for (Index first = 0; first < state.size(); first += rows_) {
         std::fill_n(state.data() + first + rows.begin, rows.size(), 0.0);
+      }
       for (Index a = 0; a < moves.size(); ++a) write(free[to_size(a)], {part, part + 1}, moves[a], state);
       for (Index a = 0; a < moves.size(); ++a) partials_(part, a) = read(free[to_size(a)], {part, part + 1}, state);
     });
@@ -121,8 +122,9 @@ class ColumnModel final : public QuadraticModel {
       scale(norm / previous_norm, direction.data(), size);
       add_scaled(1, image, direction);
       multiply(free, direction, state, image);
-      for (Index a = 0; a < size; ++a)
+      for (Index a = 0; a < size; ++a) {
         image[a] += 1e-12 * diagonal_[free[to_size(a)]] * direction[a];  // it may be singular
+      }
       const double curvature = dot(direction, image);
       if (curvature <= 0) return;
       add_scaled(norm / curvature, direction, values);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <hyperplane/math/gram.hpp>
 #include <hyperplane/solvers/survey.hpp>
 
 namespace hyperplane::detail {
@@ -23,8 +24,7 @@ class Costs {
   /// The bytes that a Hessian may take: as many as the data, or 256 MB.
   double memory() const { return memory_; }
 
-  /// Whether a row's x x' is added entry by entry, or as a dense product.
-  bool scatters(double columns) const { return row_entries_ < 0.12 * columns; }
+  bool scatters(double columns) const { return gram_scatters(row_entries_, columns); }
 
   /// Finding and adding one drawn row to a block with so many columns.
   double draw(double columns) const { return 10 + 0.5 * row_entries_ + product(columns); }
@@ -44,9 +44,7 @@ class Costs {
   static double solution(double size) { return size * (10 + 0.25 * size); }
 
  private:
-  double product(double columns) const {
-    return 1 + (scatters(columns) ? row_entries_ * (2 + 0.4 * row_entries_) : columns * (0.2 + 0.005 * columns));
-  }
+  double product(double columns) const { return gram_row_cost(row_entries_, columns); }
 
   double rows_;
   double planes_;

@@ -132,8 +132,9 @@ class Curvature {
       }
       return count;
     });
-    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i)
+    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i) {
       weights[i] *= problem_.row_weight(drawn[i]);
+    }
   }
 
   void draw_all(Block block, Range rows, Draws& draws) const {
@@ -146,8 +147,9 @@ class Curvature {
         in_block<P>(block, rows.begin + i).template cast<double>().store(weights + i);
       }
     });
-    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i)
+    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i) {
       weights[i] *= problem_.row_weight(rows.begin + i);
+    }
   }
 
   void remember() {

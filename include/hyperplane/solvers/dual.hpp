@@ -23,9 +23,8 @@ class DualAscent {
   /// A row's stiffness, weight * |x|^2 / l2, is how far its own step moves its score; the epochs needed grow with it.
   /// Returns the mean, as a few hundred rows show it.
   static double stiffness(const Problem& problem) {
-    const Index count = std::min<Index>(problem.rows(), 512);
-    std::vector<Index> picks(to_size(count));
-    for (Index i = 0; i < count; ++i) picks[to_size(i)] = i * problem.rows() / count;
+    const std::vector<Index> picks = spread_rows(problem.rows(), 512);
+    const Index count = std::ssize(picks);
     TileBuffer buffer;
     const Tile tile = problem.design.tile({0, count, picks.data()}, buffer);
     double sum = 0;
@@ -54,8 +53,9 @@ class DualAscent {
     parameters.head(problem.weight_count()).setZero();
     double* duals = duals_.reserve(problem.rows() * width_);
     std::fill_n(duals, problem.rows() * width_, 0.0);
-    for (Index row = 0; row < problem.rows() && problem.planes > 1; ++row)
+    for (Index row = 0; row < problem.rows() && problem.planes > 1; ++row) {
       duals[row * width_ + problem.target(row)] = 1;
+    }
     loosen_intercepts(class_weights.sum());
   }
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <hyperplane/solvers/l1_term.hpp>
 #include <hyperplane/solvers/objective.hpp>
-#include <hyperplane/solvers/optimality.hpp>
 #include <hyperplane/solvers/settings.hpp>
 #include <hyperplane/solvers/survey.hpp>
 
@@ -17,7 +17,7 @@ namespace hyperplane::detail {
 /// Returns an objective that is finite, and else throws the reason.
 inline double checked_objective(double value, const Problem& problem, std::optional<double> learning_rate) {
   if (is_finite(value)) return value;
-  problem.check_features();
+  reject_non_finite(*problem.source);
   if (!learning_rate) fail("the objective overflows; scale down x or the starting model");
   fail("the steps diverged at learning_rate ", *learning_rate, "; lower it, or leave it unset");
 }
@@ -41,7 +41,7 @@ void proximal_step(const Problem& problem, const Point& from, const Rate& rate, 
   for (Index i = 0; i < problem.size(); ++i) {
     const double moved = from.parameters[i] - rate(i) * from.gradient[i];
     const double reach = i < problem.weight_count() ? rate(i) * problem.l1 : 0;
-    to[i] = moved - std::clamp(moved, -reach, reach);
+    to[i] = shrunk(moved, reach);
   }
 }
 
@@ -67,12 +67,6 @@ inline Report descend_at_rate(const GradientDescent& solver, const Problem& prob
   return monitor.finish(epoch == solver.epochs ? stop : Stop::cancelled, point.value);
 }
 
-/// A column's mean square about its mean, or about 0 without an intercept; 0 if that is lost in rounding.
-inline double variance(const Problem& problem, const Survey& survey, Index col) {
-  const double excess = survey.mean_squares[col] - (problem.intercept ? survey.means[col] * survey.means[col] : 0);
-  return excess > 1e-12 * survey.mean_squares[col] ? excess : 0;
-}
-
 inline std::vector<Shift> shifts_to_means(const Problem& problem, const Survey& survey) {
   std::vector<Shift> shifts;
   for (int col = 0; col < problem.cols() && problem.intercept; ++col) shifts.push_back({col, survey.means[col]});
@@ -94,7 +88,7 @@ class AcceleratedDescent {
     const double greatest_curvature = survey_.total_weight / 4;
     for (Index k = 0; k < problem.planes; ++k) {
       for (Index col = 0; col < problem.cols(); ++col) {
-        const double curvature = greatest_curvature * variance(problem, survey_, col) + problem.l2;
+        const double curvature = greatest_curvature * survey_.variance(col, problem.intercept) + problem.l2;
         problem.weights(rates_)(k, col) = curvature > 1e-280 ? 1 / curvature : 1;
       }
       problem.intercepts(rates_)[k] = 1 / greatest_curvature;

@@ -5,13 +5,16 @@
 #include <cmath>
 #include <numeric>
 #include <span>
-#include <tuple>
 #include <vector>
 
+#include <hyperplane/math/gram.hpp>
 #include <hyperplane/solvers/costs.hpp>
 #include <hyperplane/solvers/curvature.hpp>
 
 namespace hyperplane::detail {
+
+/// The damping that outweighs the rounding errors in a Hessian, relative to its diagonal.
+constexpr double damping_for(bool precise) { return precise ? 1e-14 : 1e-6; }
 
 /// A weight, or the intercept if `column` is past the last.
 struct Unknown {
@@ -89,10 +92,7 @@ class HessianSampler {
  private:
   struct Scratch {
     Draws draws;
-    TileBuffer loaded;
-    TileBuffer derived;
-    std::tuple<Buffer<float>, Buffer<double>> rows;
-    std::tuple<Buffer<float>, Buffer<double>> sums;
+    GramWriter gram;
   };
 
   /// Scaled columns keep products within the range of `float`.
@@ -143,78 +143,22 @@ class HessianSampler {
     }
     std::fill_n(out.data, out.rows * out.row_step, 0.0);
     if (scratch.draws.count == 0) return;
-    if (costs_.scatters(to_double(size_))) return write_scattered(rows, out, scratch);
-    precise_ ? write_products<double>(rows, out, scratch) : write_products<float>(rows, out, scratch);
-  }
 
-  Tile load(Range rows, Index first, Index count, Scratch& scratch) const {
     const Draws& draws = scratch.draws;
-    return problem_.design.tile({rows.begin + first, count, draws.all_rows ? nullptr : draws.rows.data() + first},
-                                scratch.loaded);
+    const RowSet drawn{rows.begin, draws.count, draws.all_rows ? nullptr : draws.rows.data()};
+    const GramRows source{problem_.design, standardizer_, drawn, draws.weights.data()};
+    if (costs_.scatters(to_double(size_))) {
+      scratch.gram.write_scattered(source, out);
+    } else {
+      precise_ ? scratch.gram.write_products<double>(source, out) : scratch.gram.write_products<float>(source, out);
+    }
+    unscale(out);
   }
 
-  template <Real T>
-  void write_products(Range rows, Strided<double> out, Scratch& scratch) const {
-    Eigen::Map<Eigen::ArrayXd> factors(scratch.draws.weights.data(), scratch.draws.count);
-    const double unit = factors.maxCoeff() + 1e-300;
-    factors = (factors * (1 / unit)).max(std::is_same_v<T, float> ? 1e-30 : 0).sqrt();  // subnormal products are slow
-
-    const Layout layout = problem_.design.layout() == Layout::columns ? Layout::columns : Layout::rows;
-    const Index padded = layout == Layout::rows ? round_up(size_, widest_pack) : size_;
-    const Index depth = layout == Layout::rows ? 128 : 512;
-    const Index step = layout == Layout::rows ? 16 : depth;
-    const Strided<T> sums = dense_in(std::get<Buffer<T>>(scratch.sums), size_, padded, Layout::rows);
-    const Strided<T> chunk = dense_in(std::get<Buffer<T>>(scratch.rows), depth, padded, layout);
-    std::fill_n(sums.data, sums.rows * sums.row_step, T{0});
-    for (Index first = 0; first < factors.size(); first += depth) {
-      const Index count = std::min(depth, factors.size() - first);
-      for (Index i = 0; i < count; i += step) {
-        const Tile tile = load(rows, first + i, std::min(step, count - i), scratch);
-        standardizer_.write(tile, factors.data() + first + i,
-                            chunk.middle_rows(i, tile.rows()).middle_cols(0, size_ - 1), scratch.derived);
-      }
-      copy(row_major<const double>(factors.data() + first, count, 1),
-           chunk.middle_rows(0, count).middle_cols(size_ - 1, 1));
-      const Index whole_packs = layout == Layout::rows ? count : round_up(count, widest_pack);
-      for (Index j = size_; j < padded; ++j) {
-        for (Index i = 0; i < count; ++i) chunk(i, j) = 0;
-      }
-      for (Index i = count; i < whole_packs; ++i) {
-        for (Index j = 0; j < size_; ++j) chunk(i, j) = 0;
-      }
-      add_gram(chunk.middle_rows(0, whole_packs).read_only(), sums);
-    }
-    unscale(sums, unit, out);
-  }
-
-  void write_scattered(Range rows, Strided<double> out, Scratch& scratch) const {
-    constexpr Index step = 256;
-    for (Index first = 0; first < scratch.draws.count; first += step) {
-      const Tile tile =
-          standardizer_.apply(load(rows, first, std::min(step, scratch.draws.count - first), scratch), scratch.derived);
-      for (Index i = 0; i < tile.rows(); ++i) {
-        const auto row = tile.sparse.row(i);
-        const double weight = scratch.draws.weights.data()[first + i];
-        for (Index a = 0; a < row.size; ++a) {
-          const double weighted = weight * row.values[a];
-          double* sums = out.at(row.columns[a]);
-          for (Index b = a; b < row.size; ++b) sums[row.columns[b]] += weighted * row.values[b];
-          sums[size_ - 1] += weighted;
-        }
-        out(size_ - 1, size_ - 1) += weight;
-      }
-    }
-    for (Index i = 0; i < size_; ++i) {  // a row's columns need not ascend
-      for (Index j = 0; j < i; ++j) out(j, i) += out(i, j);
-    }
-    unscale(out, 1, out);
-  }
-
-  template <Real T>
-  void unscale(Strided<T> sums, double unit, Strided<double> out) const {
+  void unscale(Strided<double> out) const {
     const double* spreads = spreads_.data();
     for (Index i = 0; i < size_; ++i) {
-      for (Index j = i; j < size_; ++j) out.at(i)[j] = sums.at(i)[j] * unit * spreads[i] * spreads[j];
+      for (Index j = i; j < size_; ++j) out.at(i)[j] = out.at(i)[j] * spreads[i] * spreads[j];
     }
     for (Index i = 0; i + 1 < size_; ++i) {
       // A shifted column's gradient has rounding errors on the scale of its centre, which must not become long steps.

@@ -9,6 +9,7 @@
 
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/math/vectors.hpp>
+#include <hyperplane/solvers/l1_term.hpp>
 #include <hyperplane/solvers/quadratic_model.hpp>
 
 namespace hyperplane::detail {
@@ -40,8 +41,9 @@ class Lasso {
       bool shortened = true;
       for (int tries = 0; shortened && tries < 1 + round * round; ++tries) gain += newton_step(round, shortened);
       total += gain;
-      if (gain <= std::max(precision * total, 1e-4 * allowance) && (total > allowance || !shortened || round >= 4))
+      if (gain <= std::max(precision * total, 1e-4 * allowance) && (total > allowance || !shortened || round >= 4)) {
         break;
+      }
     }
     return total;
   }
@@ -59,9 +61,9 @@ class Lasso {
       const double curvature = model_.diagonal(i);
       const double pull = slope(i);
       const double unpenalized = values_[i] * curvature - pull;
-      const double excess = std::abs(unpenalized) - penalties_[i];
-      if (excess > 0 && curvature <= 1e-300) continue;
-      const double value = excess > 0 ? std::copysign(excess / curvature, unpenalized) : 0;
+      const double excess = shrunk(unpenalized, penalties_[i]);
+      if (excess != 0 && curvature <= 1e-300) continue;
+      const double value = excess != 0 ? excess / curvature : 0;
       const double move = value - values_[i];
       if (move == 0) continue;
       gain -= move * (pull + curvature * move / 2) + penalties_[i] * (std::abs(value) - std::abs(values_[i]));
@@ -100,8 +102,9 @@ class Lasso {
     Eigen::VectorXd change(state_.size());
     for (const double length : {1.0, 0.3, 0.1, 0.01, first_arrival}) {
       if (length < first_arrival) continue;
-      for (Index a = 0; a < size; ++a)
+      for (Index a = 0; a < size; ++a) {
         moves[a] = arrival(a) <= length ? -values_[free[to_size(a)]] : length * direction[a];
+      }
       model_.multiply(free, moves, change, image);
       const double gain = dot(descent, moves) - dot(moves, image) / 2;
       if (!is_finite(gain) || gain <= 0) continue;

@@ -3,7 +3,8 @@
 
 #include <span>
 
-#include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/solvers/context.hpp>
 #include <hyperplane/solvers/quadratic_model.hpp>
 #include <hyperplane/solvers/working_set.hpp>
 
@@ -23,8 +24,8 @@ class MatrixModel final : public QuadraticModel {
     sampler_.write_matrix(draws, precise, set_.unknowns(), hessian_);
     for (Index i = 0; i < hessian_.rows; ++i) {
       hessian_(i, i) += damping_for(precise) * hessian_(i, i) + (set_.is_weight(i) ? context_.problem.l2 : 0);
-      for (Index j = 0; j < i; ++j) hessian_(i, j) = hessian_(j, i);
     }
+    mirror_upper(hessian_);
   }
 
   /// Makes the matrix agree with the change of gradient that a step brought.

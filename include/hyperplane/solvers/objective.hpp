@@ -8,33 +8,11 @@
 
 #include <hyperplane/math/standardizer.hpp>
 #include <hyperplane/solvers/loss.hpp>
+#include <hyperplane/solvers/parameters.hpp>
 #include <hyperplane/solvers/problem.hpp>
 #include <hyperplane/solvers/report.hpp>
 
 namespace hyperplane::detail {
-
-/// The score that hyperplane `k` gives to the shifted origin, without its intercept.
-inline double offset(Strided<const double> weights, Index k, std::span<const Shift> shifts) {
-  double sum = 0;
-  for (const Shift& shift : shifts) sum += weights(k, shift.column) * shift.centre;
-  return sum;
-}
-
-/// Moves the origin of the features by `sign` times the shifts, changing the intercepts so that scores stay the same.
-inline void move_origin(const Problem& problem, std::span<const Shift> shifts, double sign, Parameters& parameters) {
-  for (Index k = 0; k < problem.planes; ++k) {
-    problem.intercepts(parameters)[k] += sign * offset(problem.weights(parameters).read_only(), k, shifts);
-  }
-}
-
-/// The best model without features.
-inline Parameters prior_model(const Problem& problem, const Eigen::VectorXd& class_weights) {
-  Parameters parameters = Parameters::Zero(problem.size());
-  for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
-    problem.intercepts(parameters)[k] = std::log(class_weights[problem.planes == 1 ? 1 : k] / class_weights[0]);
-  }
-  return parameters;
-}
 
 /// Parameters, and what the objective gave for them.
 struct Point {
@@ -57,8 +35,9 @@ class Objective {
   /// From now on, `evaluate` keeps each row's residuals.
   void keep_residuals() {
     residuals_ = dense_in(kept_, problem_.planes, problem_.rows(), Layout::rows);
-    for (Index k = 0; k < residuals_.rows; ++k)
+    for (Index k = 0; k < residuals_.rows; ++k) {
       std::fill(residuals_.at(k, residuals_.cols), residuals_.at(k + 1), 0.0F);
+    }
   }
 
   /// Those of the latest evaluation: a row per hyperplane, padded to whole packs, without the row weights.
@@ -132,8 +111,9 @@ class Objective {
       }
       if (!problem_.intercept) intercepts[k] = 0;
     }
-    if (problem_.l2 > 0)
+    if (problem_.l2 > 0) {
       add_scaled(problem_.l2, point.parameters.data(), point.gradient.data(), problem_.weight_count());
+    }
   }
 
   const Problem& problem_;

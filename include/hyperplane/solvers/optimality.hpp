@@ -6,15 +6,10 @@
 #include <cmath>
 #include <vector>
 
-#include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/solvers/context.hpp>
+#include <hyperplane/solvers/l1_term.hpp>
 
 namespace hyperplane::detail {
-
-/// The steepest slope of the objective, L1 term included, along one weight: 0 at the optimum.
-inline double violation(double gradient, double weight, double l1) {
-  if (weight != 0) return gradient + std::copysign(l1, weight);
-  return std::copysign(std::max(std::abs(gradient) - l1, 0.0), gradient);
-}
 
 /// How far above the optimum a fit may end. Less than this least share would be lost in rounding.
 inline double allowance_at(const Point& point, double tolerance) { return std::max(tolerance, 1e-15) * point.value; }
@@ -37,8 +32,9 @@ class Optimality {
     const auto gradient = problem_.weights(point.gradient);
     return std::all_of(outlier_columns_.begin(), outlier_columns_.end(), [&](Index col) {
       double squares = 0;
-      for (Index k = 0; k < problem_.planes; ++k)
+      for (Index k = 0; k < problem_.planes; ++k) {
         squares += std::pow(violation(gradient(k, col), weights(k, col), problem_.l1), 2);
+      }
       return squares <= allowance * (problem_.l2 + survey_.usual_squares[col] * point.value);
     });
   }

@@ -6,40 +6,10 @@
 #include <vector>
 
 #include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/solvers/context.hpp>
 #include <hyperplane/solvers/hessian.hpp>
 
 namespace hyperplane::detail {
-
-/// What the exact solver's parts know about a problem.
-struct Context {
-  const Problem& problem;
-  const Survey& survey;
-  Objective& objective;
-  Curvature& curvature;
-  const Costs& costs;
-  Monitor& monitor;
-};
-
-/// The damping that outweighs the rounding errors in a Hessian, relative to its diagonal.
-constexpr double damping_for(bool precise) { return precise ? 1e-14 : 1e-6; }
-
-inline void remove_mean(double* values, Index count, Index step) {
-  double sum = 0;
-  for (Index i = 0; i < count; ++i) sum += values[i * step];
-  const double mean = sum / to_double(count);
-  for (Index i = 0; i < count; ++i) values[i * step] -= mean;
-}
-
-/// Softmax cannot see a shift that all classes share, and the penalty is least without one.
-inline void remove_class_mean(const Problem& problem, Parameters& parameters) {
-  if (problem.planes == 1) return;
-  const auto weights = problem.weights(parameters);
-  parallel_ranges(weights.cols, 0.5 * to_double(problem.size()), problem.threads, [&](Range cols) {
-    for (Index col = cols.begin; col < cols.end; ++col)
-      remove_mean(weights.at(0, col), problem.planes, weights.row_step);
-  });
-  remove_mean(problem.intercepts(parameters), problem.planes, 1);
-}
 
 class Preconditioner {
  public:
@@ -146,19 +116,6 @@ class DiagonalPreconditioner final : public Preconditioner {
   mutable Pass columns_;
 };
 
-/// Copies a hyperplane's weights and intercept to `size` contiguous numbers, and back.
-inline void get_plane(const Problem& problem, const Parameters& parameters, Index k, double* plane) {
-  const auto weights = problem.weights(parameters);
-  for (Index col = 0; col < weights.cols; ++col) plane[col] = weights(k, col);
-  plane[weights.cols] = problem.intercepts(parameters)[k];
-}
-
-inline void set_plane(const Problem& problem, const double* plane, Index k, Parameters& parameters) {
-  const auto weights = problem.weights(parameters);
-  for (Index col = 0; col < weights.cols; ++col) weights(k, col) = plane[col];
-  problem.intercepts(parameters)[k] = plane[weights.cols];
-}
-
 /// A block for each hyperplane. With one hyperplane, that is the whole Hessian.
 class BlockPreconditioner final : public Preconditioner {
  public:
@@ -223,8 +180,9 @@ class SoftmaxPreconditioner final : public Preconditioner {
     for (Index i = 0; i < hessian.rows; ++i) {
       if (unknowns_[to_size(i)].column == problem_.cols()) continue;
       hessian(i, i) += problem_.l2;
-      for (Index j = i; j < hessian.cols; j += sampler_.size())
+      for (Index j = i; j < hessian.cols; j += sampler_.size()) {
         hessian(i, j) -= problem_.l2 / to_double(problem_.planes);
+      }
     }
     return factor_.factor(damping_for(precise), problem_.threads);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <hyperplane/core/finite.hpp>
+#include <hyperplane/core/row_weights.hpp>
 #include <hyperplane/math/design.hpp>
 #include <hyperplane/math/pass.hpp>
 
@@ -39,7 +40,7 @@ struct Problem {
   bool distributed() const { return static_cast<bool>(processes.sum); }
 
   Index target(Index row) const { return static_cast<Index>(targets[to_size(row)]); }
-  double row_weight(Index row) const { return row_weights.empty() ? 1 : row_weights[to_size(row)]; }
+  double row_weight(Index row) const { return weight_of(row_weights, row); }
 
   /// The weights in a parameter vector, one hyperplane per row.
   Strided<double> weights(Parameters& all) const { return design.planes(all.data(), planes); }
@@ -83,8 +84,6 @@ struct Problem {
   Problem settings_for(Design other, Index other_planes) const {
     return {std::move(other), source, other_planes, {}, {}, l2, l1, intercept, threads, processes};
   }
-
-  void check_features() const { reject_non_finite(*source); }
 };
 
 }  // namespace hyperplane::detail

@@ -40,8 +40,9 @@ class ProximalNewton {
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
       const bool at_rest = age_ == 0 && !context_.curvature.remembers_guards() && decrease <= 1e-16 * point_.value;
-      if (nearly_done && (at_rest || optimality_.curvature_holds(drift, drift_, decrease, allowance)))
+      if (nearly_done && (at_rest || optimality_.curvature_holds(drift, drift_, decrease, allowance))) {
         return Stop::converged;
+      }
       if (!wanted) return Stop::cancelled;
       if (nearly_done) context_.curvature.drop_guards();
       stale_ = nearly_done || model_->needs_precision();
@@ -122,8 +123,9 @@ class ProximalNewton {
     double penalty_slope = 0;
     for (Index i = 0; i < set_.size(); ++i) {
       const Index place = set_.place(i);
-      if (set_.is_weight(i))
+      if (set_.is_weight(i)) {
         penalty_slope += std::abs(point_.parameters[place] + direction_[place]) - std::abs(point_.parameters[place]);
+      }
     }
     const auto slope = [&](const Point& point) {
       double sum = problem_.l1 * penalty_slope;

@@ -69,8 +69,9 @@ class QuasiNewton {
     if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
     // The diagonal hides whole directions, such as a category's levels against the intercept, until the rest is
     // settled.
-    if (!preconditioner_.whole())
+    if (!preconditioner_.whole()) {
       return optimality_.levelled_off(preconditioner_.diagonal() ? 1e-3 * allowed : allowed);
+    }
     return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), decrease_,
                                        allowed) &&
            (!preconditioner_.singular() || optimality_.levelled_off(allowed));
@@ -96,8 +97,9 @@ class QuasiNewton {
   void refresh() {
     if (nearly_done(allowance())) context_.curvature.drop_guards();
     // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
-    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3))
+    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3)) {
       memory_.clear();
+    }
     preconditioner_.refresh();
   }
 

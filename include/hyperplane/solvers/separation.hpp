@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/solvers/context.hpp>
 
 namespace hyperplane::detail {
 

@@ -90,10 +90,7 @@ inline Scaling choose_scaling(const Problem& problem, const ColumnTally& tally, 
     const double density = std::min(1.0, weight / tally.weight);
     const double mean = density * level;
     const double variance = density * (spread + (1 - density) * level * level);
-    if (!is_finite(squares) || !is_finite(variance)) {
-      problem.check_features();
-      fail("column ", col, " of x holds numbers too large to square; divide the column by a constant");
-    }
+    if (!is_finite(squares) || !is_finite(variance)) reject_column(*problem.source, col);
     // A mean beyond the spread needs a column that is mostly non-zero, so centring keeps sparse rows sparse.
     const bool centred = problem.intercept && mean * mean > variance;
     if (centred) scaling.shifts.push_back({col, mean});

@@ -45,7 +45,7 @@ class Stepper {
     std::copy_n(problem_.intercepts(state_.position), problem_.planes, intercepts);
     const Index tile_rows = round_up(problem_.design.tile_rows(problem_.planes), stride_);
     for (Index first = 0; first < rows.count; first += tile_rows) {
-      const RowSet some = part(rows, first, tile_rows);
+      const RowSet some = rows.part(first, tile_rows);
       const Tile tile = problem_.design.tile(some, Layout::rows, loaded_);
       step_through(rule_.learning_rate ? tile : standardizer_.apply(tile, scaled_), some);
     }
@@ -57,10 +57,6 @@ class Stepper {
  private:
   static constexpr Index shared_rows = 8;
 
-  static RowSet part(RowSet rows, Index first, Index most) {
-    return {rows.first + first, std::min(most, rows.count - first), rows.list ? rows.list + first : nullptr};
-  }
-
   void step_through(const Tile& tile, RowSet rows) {
     const bool sparse = tile.layout == Layout::sparse;
     const Index block_rows = sparse ? batch_ : stride_;
@@ -68,7 +64,7 @@ class Stepper {
     for (Index start = 0; start < rows.count; start += stride_) {
       const Index end = std::min(start + stride_, rows.count);
       for (Index first = start; first < end; first += block_rows) {
-        const RowSet block = part(rows, first, block_rows);
+        const RowSet block = rows.part(first, block_rows);
         if (sparse) {
           if (first + 2 < rows.count) prefetch_features(tile.sparse.row(first + 2), by_feature);
           step_block({tile.layout, {}, {tile.sparse.entries + first, block.count}}, block);

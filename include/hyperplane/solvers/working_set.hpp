@@ -114,8 +114,9 @@ class WorkingSet {
     const auto layout = problem_.design.planes<const double>(nullptr, problem_.planes);
     for (int k = 0; k < problem_.planes; ++k) {
       for (std::size_t j = 0; j < columns_.size(); ++j) {
-        if (const Index place = k * layout.row_step + columns_[j] * layout.col_step; member_[to_size(place)])
+        if (const Index place = k * layout.row_step + columns_[j] * layout.col_step; member_[to_size(place)]) {
           add(k, j, place);
+        }
       }
       if (problem_.intercept) add(k, columns_.size(), problem_.weight_count() + k);
     }

@@ -1,0 +1,27 @@
+// What a caller can say about a table's columns.
+#pragma once
+
+#include <string>
+
+#include <hyperplane/data/layout_detection.hpp>
+#include <hyperplane/data/remarks.hpp>
+
+namespace hyperplane {
+
+/// A column is given by its name, in any case, or by its position from 1.
+struct ColumnOptions {
+  std::string label{};  ///< If empty: the last column of a file with no header, or the only column that could be it.
+  Names drop{};
+  Names keep{};         ///< Columns to keep although they are constant or seem only to name the rows.
+  Names categorical{};  ///< Columns whose values are levels, even if they are numbers.
+  Names text{};         ///< Columns of free text.
+
+  /// What these options say of a file before it is read.
+  TableHints hints() const {
+    TableHints hints{.columns = label.empty() ? Names() : Names{label}};
+    for (const Names* names : {&drop, &keep, &categorical, &text}) detail::append(hints.columns, *names);
+    return hints;
+  }
+};
+
+}  // namespace hyperplane

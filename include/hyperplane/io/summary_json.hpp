@@ -1,0 +1,135 @@
+// A model and its scores as JSON: what the command line prints with --json. This header needs nlohmann/json.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include <hyperplane/io/rule_names.hpp>
+#include <hyperplane/pipeline/coefficients.hpp>
+#include <hyperplane/pipeline/trained_pipeline.hpp>
+
+namespace hyperplane {
+
+namespace detail {
+
+using OrderedJson = nlohmann::ordered_json;
+
+/// A path need not be UTF-8, so such bytes are replaced.
+inline std::string dumped(const OrderedJson& json, int indent = 2) {
+  return json.dump(indent, ' ', false, OrderedJson::error_handler_t::replace);
+}
+
+inline void add_model(OrderedJson& json, const Pipeline& pipeline) {
+  json["model"] = rule_name(pipeline.model().rule());
+  json["features"] = pipeline.model().features();
+  json["classes"] = pipeline.class_names().size();
+  json["class_names"] = pipeline.class_names();
+  if (pipeline.class_names().size() > 2) return;
+  json["positive"] = pipeline.class_names().back();
+  json["threshold"] = pipeline.model().threshold();
+}
+
+inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& class_names) {
+  const Interval interval = accuracy_interval(rows.truth, rows.predicted);
+  const ConfusionMatrix confusion = rows.confusion();
+  const auto or_null = [](const Measure& measure) {
+    return measure.defined() ? OrderedJson(measure.value()) : OrderedJson();
+  };
+  json["scored_on"] = rows.scored_rows;
+  json["scored_rows"] = rows.truth.size();
+  json["accuracy"] = rows.accuracy();
+  json["accuracy_interval"] = {interval.low, interval.high};
+  json["baseline"] = majority_baseline(rows.truth);
+  json["balanced_accuracy"] = or_null(confusion.balanced_accuracy());
+  json["log_loss"] = rows.log_loss();
+  for (Index k = 0; k < confusion.size(); ++k) {
+    json["per_class"].push_back({{"class", class_names[to_size(k)]},
+                                 {"rows", static_cast<Index>(confusion.support(k))},
+                                 {"precision", or_null(confusion.precision(k))},
+                                 {"recall", or_null(confusion.recall(k))},
+                                 {"f1", or_null(confusion.f1(k))}});
+  }
+  json["notes"] = rows.remarks.notes;
+  json["warnings"] = rows.remarks.warnings;
+}
+
+inline void append_name(std::string& text, std::string_view name) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::all_of(name.begin(), name.end(), is_plain)) {
+    ((text += '"') += name) += '"';
+  } else {
+    text += dumped(name);
+  }
+}
+
+/// There may be many millions, so no document is built for them.
+inline void append_coefficient(std::string& text, const NamedCoefficient& coefficient) {
+  append_name(text += "{\"class\":", coefficient.contrast.label);
+  append_name(text += ",\"feature\":", coefficient.feature);
+  append_number(text += ",\"weight\":", coefficient.weight);
+  if (!coefficient.contrast.against.empty()) append_name(text += ",\"against\":", coefficient.contrast.against);
+  if (const Coefficient* row = coefficient.inference) {
+    const OrderedJson tests{{"std_error", row->std_error},
+                            {"z", row->z()},
+                            {"p_value", row->p_value()},
+                            {"interval", {row->interval().low, row->interval().high}},
+                            {"odds_ratio", row->odds_ratio()}};
+    text += ',' + dumped(tests, -1).substr(1);
+  } else {
+    text += '}';
+  }
+}
+
+}  // namespace detail
+
+inline std::string summary_json(const Evaluation& rows, const Names& class_names) {
+  detail::OrderedJson json{{"rows", rows.truth.size()}};
+  detail::add_scores(json, rows, class_names);
+  return detail::dumped(json) + '\n';
+}
+
+inline std::string summary_json(const TrainedPipeline& trained) {
+  using namespace detail;
+  const Pipeline& pipeline = trained.pipeline;
+  OrderedJson json{{"rows", trained.rows}};
+  add_model(json, pipeline);
+  json["l2"] = trained.options.effective_l2();
+  json["l1"] = trained.options.l1;
+  json["objective"] = trained.report.objective;
+  json["converged"] = trained.report.converged;
+  json["stop"] = describe(trained.report.stop);
+  json["passes"] = trained.report.passes;
+  add_scores(json, trained.evaluation, pipeline.class_names());
+  return dumped(json) + '\n';
+}
+
+/// Passes the model and all its coefficients to `write`, piece by piece.
+inline void write_summary_json(const Pipeline& pipeline, const std::function<void(std::string_view)>& write) {
+  using namespace detail;
+  constexpr std::size_t piece = 1 << 16;
+  OrderedJson json;
+  add_model(json, pipeline);
+  if (const Inference* inference = pipeline.inference()) {
+    json["deviance"] = inference->deviance;
+    json["null_deviance"] = inference->null_deviance;
+    json["aic"] = inference->aic();
+  } else {
+    json["why_no_inference"] = std::get<std::string>(pipeline.standard_errors());
+  }
+  std::string text = dumped(json);
+  text.erase(text.rfind('\n')) += ",\n  \"coefficients\": [";
+  std::string_view separator = "\n    ";
+  for_each_coefficient(pipeline, [&](const NamedCoefficient& coefficient) {
+    append_coefficient(text += std::exchange(separator, ",\n    "), coefficient);
+    if (text.size() < piece) return;
+    write(text);
+    text.clear();
+  });
+  write(text + "\n  ]\n}\n");
+}
+
+}  // namespace hyperplane

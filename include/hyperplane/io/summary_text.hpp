@@ -1,0 +1,102 @@
+// A model and its scores as text for a terminal: what the command line prints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <hyperplane/io/rule_names.hpp>
+#include <hyperplane/pipeline/coefficients.hpp>
+#include <hyperplane/pipeline/trained_pipeline.hpp>
+#include <hyperplane/plot/largest.hpp>
+
+namespace hyperplane {
+
+namespace detail {
+
+/// Names from a file, made safe for a terminal.
+inline Names printable_names(Names names) {
+  for (std::string& name : names) name = printable(name, 60);
+  return names;
+}
+
+inline std::string threshold_text(const Pipeline& pipeline) {
+  return concat("predicts ", in_quotes(pipeline.class_names().back()), " where its probability is above ",
+                pipeline.model().threshold());
+}
+
+/// In the features' order if they are few, and else those with the largest weights as fitted.
+inline std::vector<Index> features_to_show(const Matrix<double>& weights, Index plane) {
+  constexpr Index few = 200;
+  if (weights.cols() <= few) return all_rows(weights.cols());
+  return largest(weights.row(plane).cwiseAbs(), weights.rows() == 1 ? 40 : 10);
+}
+
+inline std::string weight_tables(const Pipeline& pipeline, const Names& feature_names) {
+  const Model<double> model = pipeline.model_in_own_units();
+  std::string text;
+  Index plane = 0;
+  for (const auto& [label, against] : contrasts(pipeline)) {
+    const std::vector<Index> shown = features_to_show(pipeline.model().weights(), plane);
+    Cells cells{{"feature", "weight"}, {"(intercept)", with_digits(model.intercepts()[plane], 6)}};
+    for (const Index feature : shown) {
+      cells.push_back({feature_names[to_size(feature)], with_digits(model.weights()(plane, feature), 6)});
+    }
+    text += concat("\nFor ", in_quotes(label), against.empty() ? "" : " against " + in_quotes(against),
+                   std::ssize(shown) < model.features() ? " (the largest weights; --json gives all)" : "", '\n',
+                   aligned(cells));
+    ++plane;
+  }
+  return text;
+}
+
+}  // namespace detail
+
+/// The accuracy beside its baseline, the log-loss, and the scores of each class.
+inline std::string to_text(const Evaluation& rows, const Names& class_names) {
+  using namespace detail;
+  constexpr std::size_t most_columns = 12;
+  const auto decimals = [](double value) { return with_decimals(value, 4); };
+  const Interval interval = accuracy_interval(rows.truth, rows.predicted);
+  const ConfusionMatrix confusion = rows.confusion();
+  const Names names = printable_names(class_names);
+  return concat("Scores on ", rows.scored_rows, "\n",  //
+                "  accuracy  ", decimals(rows.accuracy()), "  (95% interval ", decimals(interval.low), " to ",
+                decimals(interval.high), ")\n",                                                              //
+                "  baseline  ", decimals(majority_baseline(rows.truth)), "  (always the majority class)\n",  //
+                "  log-loss  ", decimals(rows.log_loss()), "\n\n",                                           //
+                class_table(confusion, names), names.size() > most_columns ? "" : '\n' + to_text(confusion, names));
+}
+
+/// Those scores, and the final fit.
+inline std::string to_text(const TrainedPipeline& trained) {
+  using namespace detail;
+  const Pipeline& pipeline = trained.pipeline;
+  const auto digits = [](double value) { return with_digits(value, 6); };
+  const bool refitted = !trained.evaluation.scored_rows.ends_with("training rows");
+  std::string text = concat(to_text(trained.evaluation, pipeline.class_names()), '\n', refitted ? "Refitted" : "Fitted",
+                            " on all ", trained.rows, " rows: ", model_title(pipeline.model()), '\n', "  l2 ",
+                            digits(trained.options.effective_l2()), ", l1 ", digits(trained.options.l1),
+                            trained.penalty_choice ? " (chosen by cross-validation)" : "", '\n', "  objective ",
+                            with_digits(trained.report.objective, 10), " after ", trained.report.passes,
+                            " passes: ", trained.report.converged ? "converged" : describe(trained.report.stop), '\n');
+  if (pipeline.class_names().size() == 2) text += "  " + threshold_text(pipeline) + '\n';
+  return text;
+}
+
+/// The weights in the columns' own units, with standard errors where they are valid.
+inline std::string to_text(const Pipeline& pipeline) {
+  using namespace detail;
+  std::string text = "Model: " + model_title(pipeline.model()) + '\n';
+  if (const Encoding* encoding = pipeline.encoding()) text += "  the label is " + in_quotes(encoding->label) + '\n';
+  if (pipeline.class_names().size() == 2) text += "  " + threshold_text(pipeline) + '\n';
+  text += "  weights are per unit of each column\n";
+  const Names feature_names = printable_names(pipeline.feature_names());
+  if (const Inference* inference = pipeline.inference()) {
+    return text + '\n' + to_text(*inference, feature_names, printable_names(pipeline.class_names()));
+  }
+  const auto& why_none = std::get<std::string>(pipeline.standard_errors());
+  if (!why_none.empty()) text += "  " + printable(why_none) + '\n';
+  return text + weight_tables(pipeline, feature_names);
+}
+
+}  // namespace hyperplane
