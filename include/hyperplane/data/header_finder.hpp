@@ -18,7 +18,8 @@ struct Familiar {
 
 class HeaderFinder {
  public:
-  HeaderFinder(const TableSample& sample, const Familiar& familiar) : sample_(sample), familiar_(familiar) {
+  HeaderFinder(const TableSample& sample, const Familiar& familiar)
+      : sample_(sample), familiar_(familiar), leads_(sample.records.size()) {
     constexpr std::size_t most_titles = 30;
     for (std::size_t titles = 0; start_ + 1 < sample.records.size() && titles < most_titles && is_preamble(start_);
          ++start_) {
@@ -135,8 +136,15 @@ class HeaderFinder {
     return count >= 4 && start + count + 1 >= sample_.extent;
   }
 
-  /// The votes for a header, less those for a row. In a wide table, the outermost columns speak for all.
+  /// The votes for a header, less those for a row.
   Index header_lead(std::size_t i) const {
+    std::optional<Index>& known = leads_[i];
+    if (!known) known = count_votes(i);
+    return *known;
+  }
+
+  /// In a wide table, the outermost columns speak for all.
+  Index count_votes(std::size_t i) const {
     constexpr Index at_each_end = 50;
     if (!sample_.fits(record(i))) return 0;
     if (counts_columns(record(i))) return 1;
@@ -170,6 +178,7 @@ class HeaderFinder {
 
   const TableSample& sample_;
   const Familiar& familiar_;
+  mutable std::vector<std::optional<Index>> leads_;
   std::size_t start_ = 0;
 };
 

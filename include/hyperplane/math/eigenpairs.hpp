@@ -8,6 +8,7 @@
 
 #include <hyperplane/core/parallel.hpp>
 #include <hyperplane/core/random.hpp>
+#include <hyperplane/math/copy.hpp>
 #include <hyperplane/math/products.hpp>
 
 namespace hyperplane::detail {
@@ -52,7 +53,10 @@ class BlockLanczos {
       add_mix(-1, top(scaled_mixes, block_), top(basis_, used_), strided(directions));
       bool converged = true;
       for (Index k = 0; k < wanted_; ++k) converged &= directions.row(k).norm() <= tolerance * values[k] + noise;
-      if (converged || !grew || used_ == matrix_.size()) return {values.head(wanted_), mixed(mixes, wanted_, basis_)};
+      if (converged || !grew || used_ == matrix_.size()) {
+        mix_in_place(mixes, wanted_, basis_);
+        return {values.head(wanted_), basis_.topRows(wanted_)};
+      }
       if (std::min(used_ + block_, matrix_.size()) > basis_.rows()) restart(values, mixes);
     }
     fail("the leading components did not settle in ", most_steps, " passes; ask for more of them");
@@ -73,11 +77,18 @@ class BlockLanczos {
     });
   }
 
-  /// The first `count` rows of mixes * rows.
-  Rows mixed(const Rows& mixes, Index count, const Rows& rows) const {
-    Rows result = Rows::Zero(count, rows.cols());
-    add_mix(1, top(mixes, count), top(rows, used_), strided(result));
-    return result;
+  /// Replaces the first `count` rows by those of mixes * rows, a strip of columns at a time.
+  void mix_in_place(const Rows& mixes, Index count, Rows& rows) const {
+    constexpr Index strip = 512;
+    parallel_ranges(rows.cols(), 0.1 * to_double(count * used_ * rows.cols()), threads_, [&](Range cols) {
+      Rows mixed(count, strip);
+      for (Index first = cols.begin; first < cols.end; first += strip) {
+        const Strided<Scalar> out = strided(mixed).middle_cols(0, std::min(strip, cols.end - first));
+        mixed.setZero();
+        add_product<Scalar>({top(mixes, count), top(rows, used_).middle_cols(first, out.cols), out});
+        copy(out.read_only(), strided(rows).middle_rows(0, count).middle_cols(first, out.cols));
+      }
+    });
   }
 
   /// left * right'.
@@ -126,8 +137,8 @@ class BlockLanczos {
   /// Keeps the better half of a full basis.
   void restart(const Vector<Scalar>& values, const Rows& mixes) {
     const Index kept = used_ / 2;
-    basis_.topRows(kept) = mixed(mixes, kept, basis_);
-    images_.topRows(kept) = mixed(mixes, kept, images_);
+    mix_in_place(mixes, kept, basis_);
+    mix_in_place(mixes, kept, images_);
     projected_.topLeftCorner(kept, kept) = values.head(kept).asDiagonal();
     used_ = kept;
   }

@@ -2,7 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <limits>
+#include <numbers>
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
@@ -38,6 +42,20 @@ struct Drift {
 
   static Drift unknown() { return {1, 1e300, 1e300}; }
 };
+
+/// A draw takes this many packs of rows at a time, since each lane marks its winners in the bits of a `float`.
+constexpr int marked_packs = std::numeric_limits<float>::digits;
+
+/// The multiples of the golden section, less their whole parts. Any run of them covers [0, 1) evenly.
+inline constexpr auto golden_fractions = [] {
+  std::array<float, marked_packs * widest_pack> fractions{};
+  double fraction = 0;
+  for (float& each : fractions) {
+    each = static_cast<float>(fraction);
+    fraction += std::numbers::phi - (fraction + std::numbers::phi < 2 ? 1 : 2);
+  }
+  return fractions;
+}();
 
 class Curvature {
  public:
@@ -105,29 +123,35 @@ class Curvature {
     draws.all_rows = false;
     draws.count = dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = PackOf<float, Target>;
+      const auto fraction = [](const P& sum)
+                                HYPERPLANE_KERNEL { return if_less(sum, P::all(1), sum, sum - P::all(1)); };
+      // Each row's lot is uniform, and those of neighbours are spread evenly, so that few draws are left to chance.
+      const float* offsets = golden_fractions.data();
       Random random(seed);
-      // Each lane's lot is uniform, and a pack's lots are spread evenly, so that few draws are left to chance.
-      float offsets[P::lanes];
-      for (int lane = 0; lane < P::lanes; ++lane) offsets[lane] = static_cast<float>(lane * 7 % P::lanes) / P::lanes;
-      const P per_level = P::all(1 / level);
-      const P one = P::all(1);
+      const InBlock<P> in_block(*this, block);
+      const P levels = P::all(level);
+      const float* leverages = survey_.leverages.data();
       Index count = 0;
-      for (Index first = rows.begin; first < rows.end; first += P::lanes) {
-        const P curvatures = in_block<P>(block, first);
-        const P chances = at_most(curvatures * P::load(survey_.leverages.data() + first) * per_level, one);
-        const P lots =
-            P::load(offsets) + P::all(static_cast<float>(static_cast<int>(random.next() >> 44)) * 0x1p-20F + 0x1p-21F);
-        const P margins = chances - if_less(lots, one, lots, lots - one);
-        if (margins.largest() <= 0) continue;
-        float margin[P::lanes];
-        float weight[P::lanes];
-        margins.store(margin);
-        (curvatures / at_least(chances, P::all(0x1p-21F))).store(weight);
-        HYPERPLANE_UNROLL
+      for (Index first = rows.begin; first < rows.end; first += marked_packs * P::lanes) {
+        float curvatures[marked_packs * P::lanes];
+        const P luck = P::all(static_cast<float>(random.uniform()));
+        const Index size = std::min<Index>(marked_packs * P::lanes, rows.end - first);
+        P mark = P::all(1);
+        P marks{};
+        for (Index i = 0; i < size; i += P::lanes, mark = mark + mark) {
+          const P curvature = in_block(first + i);
+          curvature.store(curvatures + i);
+          const P lots = fraction(P::load(offsets + i) + luck);
+          marks = if_less(lots * levels, curvature * P::load(leverages + first + i), marks + mark, marks);
+        }
+        float winners[P::lanes];
+        marks.store(winners);
         for (int lane = 0; lane < P::lanes; ++lane) {
-          drawn[count] = first + lane;
-          weights[count] = weight[lane];
-          count += margin[lane] > 0;
+          for (auto left = static_cast<unsigned>(winners[lane]); left != 0; left &= left - 1, ++count) {
+            const int i = std::countr_zero(left) * P::lanes + lane;
+            drawn[count] = first + i;
+            weights[count] = std::max<double>(curvatures[i], level / double{leverages[first + i]});
+          }
         }
       }
       return count;
@@ -143,8 +167,9 @@ class Curvature {
     draws.count = rows.size();
     dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = Pack<float, PackOf<double, Target>::lanes>;
+      const InBlock<P> in_block(*this, block);
       for (Index i = 0; i < rows.size(); i += P::lanes) {
-        in_block<P>(block, rows.begin + i).template cast<double>().store(weights + i);
+        in_block(rows.begin + i).template cast<double>().store(weights + i);
       }
     });
     for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i) {
@@ -178,18 +203,37 @@ class Curvature {
     return magnitude(residual) * (P::all(1) - magnitude(residual));
   }
 
+  /// A block's curvatures, a pack of rows at a time. It holds copies, which a loop can keep in registers.
   template <class P>
-  HYPERPLANE_INLINE P in_block(Block block, Index row) const {
-    const P miss = magnitude(P::load(residuals_.at(block.first) + row));
-    const P floor = P::all(static_cast<float>(floor_));
-    if (block.first == block.second) return miss * at_least(P::all(1) - miss, floor);
-    const P target = P::load_first(problem_.targets.data() + row, problem_.rows() - row, -1);
-    const auto probability = [&](Index k) HYPERPLANE_KERNEL {
-      const P residual = P::load(residuals_.at(k) + row);
-      return if_equal(target, P::all(static_cast<float>(k)), at_least(residual + P::all(1), floor), residual);
-    };
-    return probability(block.first) * probability(block.second);
-  }
+  class InBlock {
+   public:
+    HYPERPLANE_INLINE InBlock(const Curvature& all, Block block)
+        : floor_(P::all(static_cast<float>(all.floor_))),
+          classes_{P::all(static_cast<float>(block.first)), P::all(static_cast<float>(block.second))},
+          residuals_{all.residuals_.at(block.first), all.residuals_.at(block.second)},
+          targets_(all.problem_.targets.data()),
+          rows_(all.problem_.rows()) {}
+
+    HYPERPLANE_INLINE P operator()(Index row) const {
+      if (residuals_[0] == residuals_[1]) {
+        const P miss = magnitude(P::load(residuals_[0] + row));
+        return miss * at_least(P::all(1) - miss, floor_);
+      }
+      const P target = P::load_first(targets_ + row, rows_ - row, -1);
+      const auto probability = [&](int side) HYPERPLANE_KERNEL {
+        const P residual = P::load(residuals_[side] + row);
+        return if_equal(target, classes_[side], at_least(residual + P::all(1), floor_), residual);
+      };
+      return probability(0) * probability(1);
+    }
+
+   private:
+    P floor_;
+    P classes_[2];
+    const float* residuals_[2];
+    const float* targets_;
+    Index rows_;
+  };
 
   template <class Body>
   void for_each_plane(const Body& body) const {
@@ -202,9 +246,10 @@ class Curvature {
   double capped_importance(Index plane, float cap) const {
     return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = PackOf<float, Target>;
+      const InBlock<P> in_block(*this, {plane, plane});
       P sum{};
       for (Index row = 0; row < problem_.rows(); row += P::lanes) {
-        sum = sum + at_most(in_block<P>({plane, plane}, row) * P::load(survey_.leverages.data() + row), P::all(cap));
+        sum = sum + at_most(in_block(row) * P::load(survey_.leverages.data() + row), P::all(cap));
       }
       return sum.sum();
     });

@@ -147,9 +147,10 @@ class DualAscent {
     double* scores = scores_.data();
     double* change = change_.data();
     const double per_l2 = 1 / problem_.l2;
+    const bool fetches_weights = problem_.weight_count() > 1 << 17;  // fewer stay in the second cache
     for (Index i = 0; i < tile.rows; ++i) {
-      if (i + 6 < tile.rows) prefetch_row(tile.row(i + 6), rows[i + 6]);
-      if (i + 1 < tile.rows) prefetch_features(tile.row(i + 1), weights.read_only());
+      if (i + 8 < tile.rows) prefetch_row(tile.row(i + 8), rows[i + 8]);
+      if (fetches_weights && i + 2 < tile.rows) prefetch_features(tile.row(i + 2), weights.read_only());
       const auto row = tile.row(i);
       row_times<P>(row, weights.read_only(), [&]<class Q>(Index k, const Q& products) HYPERPLANE_KERNEL {
         (products + Q::load(intercepts + k)).store(scores + k);
