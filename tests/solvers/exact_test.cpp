@@ -98,6 +98,49 @@ TEST_CASE("dual steps on word counts end where a Hessian does, however weak the 
   }
 }
 
+TEST_CASE("the weights of a category with many levels sum to 0, and an unseen level's is 0") {
+  constexpr hp::Index rows = 9000;
+  const hp::Index starts[] = {0, 2, 30, 2000};
+  for (const int classes : {2, 3}) {
+    hp::Random random(26);
+    std::vector<Eigen::Triplet<double, hp::Index>> cells;
+    hp::Labels y(rows);
+    for (hp::Index row = 0; row < rows; ++row) {
+      for (int i = 0; i < 3; ++i) {
+        const double levels = static_cast<double>(starts[i + 1] - starts[i] + (i < 2));  // the very last is never drawn
+        cells.emplace_back(row, starts[i] + static_cast<hp::Index>(std::pow(levels, random.uniform())) - 1, 1);
+      }
+      y[row] = static_cast<int>((random.below(2) == 0 ? cells.back().col() : random.below(classes)) % classes);
+    }
+    hp::SparseMatrix<double> x(rows, starts[3]);
+    x.setFromTriplets(cells.begin(), cells.end());
+    const auto [model, report] = hp::SoftmaxRegression({.l2 = 0.3}).fit(x, y);
+    CHECK(report.converged);
+    CHECK(report.objective ==
+          near(hp::SoftmaxRegression({.l2 = 0.3, .solver = hp::Exact{1e-12}}).fit(x, y).report.objective, 1e-6));
+    for (int i = 0; i < 3; ++i)
+      CHECK(std::abs(model.weights().row(0).segment(starts[i], starts[i + 1] - starts[i]).sum()) < 1e-3);
+    CHECK(model.weights()(0, starts[3] - 1) == 0);
+  }
+}
+
+TEST_CASE("a start that rules a class out everywhere still leads to the optimum") {
+  auto problem = support::random_problem(4000, 3, 2, 27, 1, 10);
+  problem.y[7] = 2;
+  for (const double l1 : {0.0, 0.1}) {
+    const auto best = hp::SoftmaxRegression({.l1 = l1}).fit(problem.x, problem.y);
+    for (const double depth : {-30.0, -200.0, -2000.0}) {
+      CAPTURE(l1);
+      CAPTURE(depth);
+      const hp::Vector<double> intercepts = best.model.intercepts() + depth * hp::Vector<double>::Unit(3, 2);
+      const hp::Model<double> start(hp::Rule::softmax, best.model.weights(), intercepts, best.model.classes());
+      const hp::Report report = hp::SoftmaxRegression({.l1 = l1, .start = start}).fit(problem.x, problem.y).report;
+      CHECK(report.converged);
+      CHECK(report.objective == near(best.report.objective, 2e-6));
+    }
+  }
+}
+
 TEST_CASE("a column far from 0 costs no digits") {
   const auto near_zero = support::random_problem(200, 4, 3, 25);
   hp::Matrix<double> x = near_zero.x;

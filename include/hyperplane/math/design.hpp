@@ -62,7 +62,11 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
     }
   } else {
     for (Index col = 0; col < x.cols; ++col) {
-      for (Index i = 0; i < rows.count; ++i) tile(i, col) = x(rows.list[i], col);
+      for (Index i = 0; i < rows.count; ++i) {
+        const T* cell = x.at(rows.list[i], col);
+        prefetch(cell, x.col_step);
+        tile(i, col) = *cell;
+      }
     }
   }
   return {layout, tile.read_only(), {}, 0};
@@ -135,7 +139,7 @@ class Design {
   /// How many rows a tile should have, with so many scores for each.
   Index tile_rows(Index planes) const {
     const Index row_size = planes + (sparse() ? 0 : cols_);
-    if (layout_ == Layout::columns) return std::clamp<Index>(8192 / row_size / 32 * 32, 64, 512);
+    if (layout_ == Layout::columns) return std::clamp<Index>(8192 / row_size / 32 * 32, 128, 512);
     const Index in_second_cache = std::clamp<Index>(65536 / row_size / 8 * 8, 8, 32);
     return std::clamp<Index>(4096 / row_size / 32 * 32, in_second_cache, 512);
   }

@@ -5,7 +5,8 @@
 #include <cmath>
 #include <memory>
 
-#include <hyperplane/solvers/preconditioners.hpp>
+#include <hyperplane/solvers/diagonal_preconditioner.hpp>
+#include <hyperplane/solvers/hessian_preconditioners.hpp>
 
 namespace hyperplane::detail {
 

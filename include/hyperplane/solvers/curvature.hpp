@@ -75,6 +75,7 @@ class Curvature {
     if (step_length >= 1) ridge_ *= 0.7;
     if (ridge_ < 1e-6 || !with_ridge) ridge_ = 0;
   }
+  void raise_guard() { floor_ = 0.25; }
   void drop_guards() { floor_ = ridge_ = 0; }
   bool remembers_guards() const { return remembered_guards_; }
 
@@ -93,15 +94,20 @@ class Curvature {
     return problem_.row_weight(row) * miss * std::max(1 - miss, floor_);
   }
 
-  /// A row's importance is its curvature times its leverage. Returns, for each hyperplane, the importance at which
-  /// about `count` rows are drawn, when a row's chance is its importance over that.
+  /// A row's importance is its curvature times its leverage. Sums it for each hyperplane, each row's up to a cap.
+  std::vector<double> importances(const std::vector<double>& caps) const {
+    std::vector<double> totals(caps.size());
+    for_each_plane([&](Index k) { totals[to_size(k)] = capped_importance(k, static_cast<float>(caps[to_size(k)])); });
+    problem_.sum(totals.data(), problem_.planes);
+    return totals;
+  }
+
+  /// Returns, for each hyperplane, the importance at which about `count` rows are drawn, when a row's chance is its
+  /// importance over that.
   std::vector<double> thresholds(double count) const {
     std::vector<double> levels(to_size(problem_.planes), 1e30);
     for (int round = 0; round < 8; ++round) {  // rows far above the level are drawn only once, which lowers it
-      std::vector<double> totals(levels.size());
-      for_each_plane(
-          [&](Index k) { totals[to_size(k)] = capped_importance(k, static_cast<float>(levels[to_size(k)])); });
-      problem_.sum(totals.data(), problem_.planes);
+      const std::vector<double> totals = importances(levels);
       bool settled = true;
       for (std::size_t k = 0; k < levels.size(); ++k) {
         settled &= totals[k] / count >= 0.7 * levels[k];

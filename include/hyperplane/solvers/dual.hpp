@@ -11,6 +11,7 @@
 
 #include <hyperplane/math/sparse_products.hpp>
 #include <hyperplane/solvers/dual_anchors.hpp>
+#include <hyperplane/solvers/dual_choice.hpp>
 #include <hyperplane/solvers/dual_schedule.hpp>
 #include <hyperplane/solvers/dual_steps.hpp>
 #include <hyperplane/solvers/objective.hpp>
@@ -20,21 +21,6 @@ namespace hyperplane::detail {
 
 class DualAscent {
  public:
-  /// A row's stiffness, weight * |x|^2 / l2, is how far its own step moves its score; the epochs needed grow with it.
-  /// Returns the mean, as a few hundred rows show it.
-  static double stiffness(const Problem& problem) {
-    const std::vector<Index> picks = spread_rows(problem.rows(), 512);
-    const Index count = std::ssize(picks);
-    TileBuffer buffer;
-    const Tile tile = problem.design.tile({0, count, picks.data()}, buffer);
-    double sum = 0;
-    for (Index i = 0; i < count; ++i) {
-      tile.for_each_in_row(i,
-                           [&](Index, double value) { sum += problem.row_weight(picks[to_size(i)]) * value * value; });
-    }
-    return sum / to_double(count) / problem.l2;
-  }
-
   /// The weights start at 0, and the intercepts as given.
   DualAscent(const Problem& problem, double stiffness, const Eigen::VectorXd& class_weights, Parameters& parameters,
              Monitor& monitor)
@@ -91,13 +77,14 @@ class DualAscent {
   double value() const { return value_; }
 
  private:
-  /// Below this, a handful of plain epochs do, and nothing more would repay its cost.
-  bool stiff() const { return stiffness_ > 3; }
+  /// If not, neither anchors nor a focus would repay their cost.
+  bool stiff() const { return stiffness_ > mild_stiffness; }
 
   /// Whether the rate over the later half of the epochs promises more of them than a primal method needs passes.
   bool too_slow(double allowance) const {
     const double primal_passes = std::clamp(20 * std::cbrt(stiffness_), 80.0, 2000.0);
     if (to_double(std::ssize(gaps_)) < primal_passes / 8) return false;
+    if (to_double(std::ssize(gaps_)) > primal_passes) return true;
     const std::size_t span = gaps_.size() / 2;
     const double digits_gained = std::log(gaps_[gaps_.size() - 1 - span] / (gaps_.back() + 1e-300));
     const double digits_wanted = std::max(std::log(gaps_.back() / allowance + 1e-300), 1.0);
@@ -115,7 +102,8 @@ class DualAscent {
     for (Index k = 0; k < problem_.planes && problem_.intercept; ++k) {
       const double rarer = std::min(class_weights_[k], total - class_weights_[k]);
       const double curvature = rarer * loss / total + 1e-300;
-      slack_[k] = std::max(stiff() ? std::min(20 / curvature, bearable) : bearable, 10 / rarer);
+      const double ample = std::max(20 / curvature, 0.5);  // less than a half is not felt
+      slack_[k] = std::max(stiff() ? std::min(ample, bearable) : bearable, 10 / rarer);
     }
   }
 

@@ -21,7 +21,8 @@ class Anchors {
   /// Sets the penalties from the rows' curvature as last seen, and moves the anchors. It reads the data once.
   void renew(const DualSchedule& schedule, Parameters& parameters) {
     const Eigen::VectorXd curvatures = column_curvatures(schedule);
-    const double share = 0.02 / (problem_.planes == 1 ? 1 : to_double(problem_.planes) / 2);
+    // A hundredth of each hyperplane's part of the curvature.
+    const double share = 0.01 / (problem_.planes == 1 ? 1 : to_double(problem_.planes) / 2);
     std::vector<int> columns;
     std::vector<double> pulls;
     freedoms_.resize(to_size(problem_.cols()), 1);

@@ -22,29 +22,15 @@ class ExactFit {
   }
 
   Report run(Parameters& parameters) {
-    if (problem_.design.sparse() && problem_.l1 == 0 && problem_.l2 > 0 && !problem_.distributed()) {
-      if (const double stiffness = DualAscent::stiffness(problem_); suits_dual(stiffness)) {
-        parameters = prior_model(problem_, class_weights_);
-        DualAscent dual(problem_, stiffness, class_weights_, parameters, monitor_);
-        if (const std::optional<Stop> stop = dual.run(settings_)) return monitor_.finish(*stop, dual.value());
-      }
+    if (const std::optional<double> stiffness = stiffness_if_dual(problem_)) {
+      parameters = prior_model(problem_, class_weights_);
+      DualAscent dual(problem_, *stiffness, class_weights_, parameters, monitor_);
+      if (const std::optional<Stop> stop = dual.run(settings_)) return monitor_.finish(*stop, dual.value());
     }
     return run_primal(parameters);
   }
 
  private:
-  /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
-  /// are short beside the penalty, or few enough to have columns of their own.
-  bool suits_dual(double stiffness) const {
-    if (!is_finite(stiffness)) return false;
-    const double epoch = 1000 + to_double(problem_.rows()) * problem_.row_cost(problem_.design.row_entries());
-    const double hessian = to_double(problem_.planes) * Costs::factorization(to_double(problem_.cols()));
-    if (hessian < epoch * std::max(std::clamp(stiffness, 1.0, 10.0), std::cbrt(stiffness))) return false;
-    // With many classes a primal method's steps are dear and many, and each row concerns only a few of the classes.
-    const Index leeway = problem_.planes > 1 ? 20 : 1;
-    return stiffness < 5 * to_double(leeway) || problem_.rows() < 4 * leeway * problem_.cols();
-  }
-
   /// Fits a smaller problem, whose passes and progress are not the caller's.
   static Parameters fit_aside(Problem problem, double tolerance) {
     Monitor unwatched;

@@ -25,9 +25,22 @@ class Optimality {
 
   void note(double value) { values_.push_back(value); }
 
+  /// A class that is ruled out everywhere has no curvature, so a Hessian predicts no gain from its intercept, however
+  /// hard its rows pull.
+  bool intercepts_are_settled(const Point& point, double allowance) const {
+    const std::vector<double> curvatures = curvature_.importances(std::vector<double>(to_size(problem_.planes), 1e30));
+    for (Index k = 0; k < problem_.planes; ++k) {
+      const double slope = std::abs(problem_.intercepts(point.gradient)[k]);
+      const bool matters = slope * (100 + std::abs(problem_.intercepts(point.parameters)[k])) > allowance;
+      if (matters && slope > 10 * curvatures[to_size(k)] * survey_.total_weight / survey_.rows) return false;
+    }
+    return true;
+  }
+
   /// An outlier's curvature can pin a weight while the other rows still pull at it. So the slope must also be small
   /// beside the curvature of usual cells, of which the objective's value is an upper estimate.
-  bool outliers_are_settled(const Point& point, double allowance) const {
+  bool slopes_are_settled(const Point& point, double allowance) const {
+    if (!intercepts_are_settled(point, allowance)) return false;
     const auto weights = problem_.weights(point.parameters);
     const auto gradient = problem_.weights(point.gradient);
     return std::all_of(outlier_columns_.begin(), outlier_columns_.end(), [&](Index col) {

@@ -35,7 +35,7 @@ class ProximalNewton {
       const double decrease = minimize_model(allowance);
       decrease_ = decrease > allowance ? decrease : 0;
       const bool nearly_done = set_.complete() && 5 * decrease <= allowance && !model_->needs_precision() &&
-                               optimality_.outliers_are_settled(point_, allowance);
+                               optimality_.slopes_are_settled(point_, allowance);
       const bool stepped = take_step();  // even from the optimum, since it sets weights to exactly 0
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       drift_ = stepped ? context_.curvature.drift() : drift;
@@ -44,8 +44,10 @@ class ProximalNewton {
         return Stop::converged;
       }
       if (!wanted) return Stop::cancelled;
+      const bool blind = 5 * decrease <= allowance && !optimality_.intercepts_are_settled(point_, allowance);
       if (nearly_done) context_.curvature.drop_guards();
-      stale_ = nearly_done || model_->needs_precision();
+      if (blind) context_.curvature.raise_guard();
+      stale_ = nearly_done || blind || model_->needs_precision();
       precise_ |= model_->needs_precision();
       if ((!stepped || optimality_.stuck()) && !try_harder()) return nearly_done ? Stop::converged : Stop::stalled;
     }
@@ -78,9 +80,10 @@ class ProximalNewton {
       fail("an L1 fit over several processes needs its ", set_.size(),
            " active weights' Hessian in memory; raise l1, or fit in one process");
     }
+    constexpr double sweeps = 60;  // over the columns, in a usual step
     // The columns in the set are the commoner ones, and may well hold most of the entries.
     const double sweep = size * context_.survey.rows * std::min(1.0, (context_.survey.row_entries + 1) / columns());
-    return problem_.distributed() || (fits && matrix_cost() + 3 * Costs::factorization(size) < 8 * sweep + 1e6);
+    return problem_.distributed() || (fits && matrix_cost() + 3 * Costs::factorization(size) < sweeps * sweep + 1e6);
   }
 
   /// Returns how far the curvature has drifted from the model's.
@@ -112,7 +115,7 @@ class ProximalNewton {
     for (Index i = 0; i < set_.size(); ++i) penalties[i] = set_.is_weight(i) ? problem_.l1 : 0;
     Lasso lasso(*model_, start, gradient, penalties);
     // A round costs little beside a pass with the matrix, and several passes with the columns.
-    const double decrease = lasso.minimize(as_matrix_ ? 0.003 : 0.2, allowance);
+    const double decrease = lasso.minimize(as_matrix_ ? 0.05 : 0.2, allowance);
     direction_.setZero(problem_.size());
     for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
     return decrease;

@@ -64,7 +64,7 @@ class QuasiNewton {
 
   bool optimal() const {
     const double allowed = allowance();
-    if (!nearly_done(allowed) || !optimality_.outliers_are_settled(point_, allowed)) return false;
+    if (!nearly_done(allowed) || !optimality_.slopes_are_settled(point_, allowed)) return false;
     if (optimality_.bounded_by_penalty(point_, allowed) || decrease_ <= 1e-17 * point_.value) return true;
     if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
     // The diagonal hides whole directions, such as a category's levels against the intercept, until the rest is
@@ -91,11 +91,13 @@ class QuasiNewton {
   bool separable() {
     if (!separation_) return false;
     return separation_->complete(point_) ||
-           (separation_->partial(point_, decrease_) && optimality_.outliers_are_settled(point_, 1e-6 * point_.value));
+           (separation_->partial(point_, decrease_) && optimality_.slopes_are_settled(point_, 1e-6 * point_.value));
   }
 
   void refresh() {
     if (nearly_done(allowance())) context_.curvature.drop_guards();
+    if (decrease_ != 0 && nearly_done(allowance()) && !optimality_.intercepts_are_settled(point_, allowance()))
+      context_.curvature.raise_guard();
     // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
     if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3)) {
       memory_.clear();
@@ -135,8 +137,7 @@ class QuasiNewton {
     const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ > 2;
     if (best_effort && !preconditioner_.strengthen()) {
       const double allowed = allowance();
-      return nearly_done(allowed) && optimality_.outliers_are_settled(point_, allowed) ? Stop::converged
-                                                                                       : Stop::stalled;
+      return nearly_done(allowed) && optimality_.slopes_are_settled(point_, allowed) ? Stop::converged : Stop::stalled;
     }
     memory_.clear();
     refresh();

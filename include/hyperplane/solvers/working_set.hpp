@@ -48,7 +48,7 @@ class WorkingSet {
   bool update(const Point& point, double last_decrease) {
     std::vector<Index> places;
     std::vector<Candidate> candidates;
-    const double near = 0.6 * problem_.l1;
+    const double near = 0.8 * problem_.l1;
     complete_ = true;
     double forgone = 0;
     for (Index place = 0; place < problem_.weight_count(); ++place) {
@@ -66,11 +66,11 @@ class WorkingSet {
         candidates.emplace_back(violates ? -promise : 1 / (1 + promise), place);
       }
     }
-    const bool serves = chosen_ && (complete_ || forgone < 0.05 * last_decrease);
+    const bool serves = chosen_ && (complete_ || forgone < 0.02 * last_decrease);
     if (serves && 3 * (std::ssize(places) + std::ssize(candidates)) > size()) return false;
 
     complete_ = true;
-    const Index room = 3000 + 2 * std::ssize(places);
+    const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);
     if (std::ssize(candidates) > room) {
       std::nth_element(candidates.begin(), candidates.begin() + room, candidates.end());
       complete_ = candidates[to_size(room)].first > 0;
