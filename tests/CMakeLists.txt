@@ -51,4 +51,9 @@ if(HYPERPLANE_TOOL_TESTS)
   add_test(NAME peer_answers COMMAND ${HYPERPLANE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/evaluation/agreement.py ${peer_answers})
   set_tests_properties(peer_answers PROPERTIES FIXTURES_SETUP peer_answers)
   set_tests_properties(workflow_tests PROPERTIES FIXTURES_REQUIRED peer_answers)
+
+  add_test(NAME german_locale COMMAND sh -c [[localedef -i de_DE -f UTF-8 ./de_DE.UTF-8 && "$0" -tc='*locale*']]
+                                      $<TARGET_FILE:workflow_tests>)
+  set_tests_properties(german_locale PROPERTIES ENVIRONMENT
+                       "LOCPATH=${CMAKE_CURRENT_BINARY_DIR};HYPERPLANE_TEST_LOCALE=de_DE.UTF-8")
 endif()

@@ -57,10 +57,11 @@ def build_program() -> Path:
 
 
 def best_seconds(command: Command) -> float:
-    times = []
-    for _ in range(4):
+    """The best of four runs, or of as many as start within ten seconds."""
+    times: list[float] = []
+    while len(times) < 4 and sum(times) < 10:
         start = time.perf_counter()
-        run(command)
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         times.append(time.perf_counter() - start)
     return min(times)
 

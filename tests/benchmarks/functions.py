@@ -147,7 +147,6 @@ def measure(data: Data, names: list[str]) -> dict[str, str]:
     cells = {}
     for name, text in (line.split("\t") for line in output.splitlines()):
         ratio = f"{time_peer(calls[name], 0.1)[0] / float(text):.1f}x" if name in calls else ""
-        print(data.folder.name, name, text, ratio, file=sys.stderr)
         cells[name] = f"{float(text) * 1e3:12.4f}{ratio:>9}"
     return cells
 

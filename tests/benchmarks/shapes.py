@@ -66,6 +66,13 @@ SHAPES = [
     Shape("documents", 100),
     Shape("topics", 10),
     Shape("nouns", 0.01, intercept=False),
+    # The solver was never tuned on these.
+    Shape("zoo", 0.1),
+    Shape("glass", 0.01, "columns"),
+    Shape("promoters", 1, "float"),
+    Shape("ionosphere", 1, "columns"),
+    Shape("pairs", 0.3),
+    Shape("orders", 0.3),
 ]
 
 

@@ -15,6 +15,7 @@ refuses 'limit of 10000 different values' train - < <(numbered 1e9 'i " 1:1"')
 refuses 'index above the limit' train - <<<'1 2147483648:1'
 refuses 'renumber' train - <<<$'1 99999999:1\n0 1:1'
 refuses '250000000 weights' train - < <(numbered 2000 'i % 100 " " (i + 1) * 4000 ":1"')
+exits 1 under_megabytes 2000 train - --categorical 1 < <(numbered 5000001 'i "," i % 2') && says 'limit of 5000000'
 
 # Below the limits, a short line costs no more in a wide table than in a narrow one.
 wide_row=$(endless 1, | head -c 600000)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "support/checks.hpp"
+#include "support/problems.hpp"
 
 namespace split_test {
 
@@ -76,6 +77,23 @@ TEST_CASE("a senseless split is refused") {
   CHECK_ERROR("no test rows", hp::split(iris, {.test_fraction = 0.001}));
   CHECK_ERROR("plus test_fraction", hp::split_with_validation(iris, {0.5, 0.5}));
   CHECK_ERROR("no row 150", hp::subset(iris, hp::RowNumbers{150}));
+}
+
+TEST_CASE("a subset holds the rows asked for, dense or sparse") {
+  const auto problem = support::random_problem(3000, 40, 3, 4, 0.8);
+  hp::Random random(5);
+  hp::RowNumbers rows(4000);
+  for (hp::Index& row : rows) row = random.below(3000);
+  const hp::Matrix<double> expected = problem.x(rows, Eigen::seqN(0, 40));
+  const hp::SparseDataset sparse = hp::subset(hp::SparseDataset{problem.x.sparseView(), problem.y}, rows);
+  CHECK(hp::subset(hp::Dataset{problem.x, problem.y}, rows).x == expected);
+  CHECK(hp::Matrix<double>(sparse.x) == expected);
+  CHECK(sparse.y == problem.y(rows));
+}
+
+TEST_CASE("a subset with too many non-zeros is refused before it is copied") {
+  const hp::SparseDataset wide{hp::Matrix<double>::Ones(1, 50'000).sparseView(), hp::Labels::Zero(1)};
+  CHECK_ERROR("too many non-zeros", hp::subset(wide, hp::RowNumbers(50'000, 0)));
 }
 
 TEST_CASE("folds are even in size and in every class") {

@@ -64,7 +64,9 @@ TEST_CASE("a trained pipeline predicts the same bits after saving, under any glo
   const char* const iris = HYPERPLANE_SOURCE_DIR "/data/iris.csv";
   const hp::Pipeline pipeline = hp::train(iris).pipeline;
   const std::string saved = hp::to_json_text(pipeline);
-  const std::locale usual = std::locale::global(std::locale(std::locale(), new German));
+  // A named locale also changes what C's functions take for a decimal mark.
+  const char* name = std::getenv("HYPERPLANE_TEST_LOCALE");
+  const std::locale usual = std::locale::global(name ? std::locale(name) : std::locale(std::locale(), new German));
   CHECK(hp::to_json_text(hp::train(iris).pipeline) == saved);
   CHECK(hp::to_json_text(from_text(saved)) == saved);
   const hp::Table rows = hp::read_table(iris);

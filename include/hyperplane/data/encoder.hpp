@@ -42,17 +42,17 @@ class Encoder {
     std::vector<Surprises> found(to_size(parts));
     const auto for_each_part = [&](const auto& encode_part) {
       parallel_for(parts, threads, [&](Index part) {
-        Pass pass{*this, table, placement, found[to_size(part)]};
-        encode_part(pass, part, part_of(std::ssize(rows), part, parts));
+        Walk walk{*this, table, placement, found[to_size(part)]};
+        encode_part(walk, part, part_of(std::ssize(rows), part, parts));
       });
     };
     FeatureMatrix x;
     if (is_sparse()) {
       std::vector<SparseRows> pieces(to_size(parts));
-      for_each_part([&](Pass& pass, Index part, Range range) {
+      for_each_part([&](Walk& walk, Index part, Range range) {
         SparseRows& piece = pieces[to_size(part)];
         for (Index i = range.begin; i < range.end; ++i) {
-          pass.encode(rows[to_size(i)], [&](Index feature, double value) { piece.add(feature, value); });
+          walk.encode(rows[to_size(i)], [&](Index feature, double value) { piece.add(feature, value); });
           piece.end_row();
         }
       });
@@ -60,11 +60,11 @@ class Encoder {
     } else {
       auto& dense = x.emplace<Matrix<double>>(std::ssize(rows), features_);
       prefer_huge_pages(dense.data(), dense.size());
-      for_each_part([&](Pass& pass, Index /*part*/, Range range) {
+      for_each_part([&](Walk& walk, Index /*part*/, Range range) {
         for (Index i = range.begin; i < range.end; ++i) {
           double* const out = dense.data() + i * features_;
           std::fill_n(out, features_, 0.0);
-          pass.encode(rows[to_size(i)], [&](Index feature, double value) { out[feature] = value; });
+          walk.encode(rows[to_size(i)], [&](Index feature, double value) { out[feature] = value; });
         }
       });
     }
@@ -96,7 +96,7 @@ class Encoder {
   }
 
   /// One thread's walk over rows of one table.
-  struct Pass {
+  struct Walk {
     const Encoder& encoder;
     const Table& table;
     const Placement& placement;

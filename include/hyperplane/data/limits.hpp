@@ -8,7 +8,7 @@ namespace hyperplane::limits {
 inline constexpr Index line_bytes = 64 << 20;  ///< Of one line, or of one row that spans lines.
 inline constexpr Index columns = 1'000'000;
 inline constexpr Index classes = 10'000;
-inline constexpr Index levels = 10'000'000;        ///< Of one categorical column.
+inline constexpr Index levels = 5'000'000;         ///< Of one categorical column.
 inline constexpr Index features = 100'000'000;     ///< Also the greatest LIBSVM index.
 inline constexpr Index unused_features = 1 << 24;  ///< Beyond 100 for each value in a LIBSVM training file.
 inline constexpr Index weights = 250'000'000;      ///< Of one model: hyperplanes times features.

@@ -1,17 +1,15 @@
 // A file or a stream, read once from front to back in chunks of whole records.
 #pragma once
 
-#include <atomic>
 #include <cerrno>
-#include <condition_variable>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <limits>
 #include <memory>
-#include <mutex>
 #include <optional>
 
+#include <hyperplane/core/in_order.hpp>
 #include <hyperplane/core/parallel.hpp>
 #include <hyperplane/data/limits.hpp>
 #include <hyperplane/data/unicode.hpp>
@@ -140,45 +138,11 @@ class TextFile {
     return true;
   }
 
-  /// Calls `merge(parse(chunk))` for all chunks. Threads take turns to read, parse at the same time while the text is
-  /// in their cache, and take turns to merge, in the file's order. The earliest error is the one thrown.
+  /// Calls `merge(parse(chunk))` for all chunks, in the file's order. Each is parsed by the thread that read it.
   template <class Cut, class Parse, class Merge>
   void for_each_chunk(int threads, const Cut& cut, const Parse& parse, const Merge& merge) {
-    std::mutex reading;
-    std::mutex merging;
-    std::condition_variable turn_passed;
-    Index tickets = 0;
-    Index turn = 0;
-    std::atomic<bool> stopped = false;
-    std::exception_ptr failure;
-    const auto attempt = [&](std::exception_ptr& error, const auto& action) {
-      try {
-        action();
-      } catch (...) {
-        error = std::current_exception();
-        stopped = true;
-      }
-    };
-    detail::parallel_for(head_is_all() ? 1 : detail::thread_count(threads), threads, [&](Index /*worker*/) {
-      detail::Chunk chunk;
-      for (bool more = true; more;) {
-        std::exception_ptr error;
-        std::optional<decltype(parse(chunk))> parsed;
-        std::unique_lock lock(reading);
-        const Index ticket = tickets++;
-        more = false;
-        attempt(error, [&] { more = !stopped && read(chunk, cut); });
-        lock.unlock();
-        if (more) attempt(error, [&] { parsed = parse(chunk); });
-        lock = std::unique_lock(merging);
-        turn_passed.wait(lock, [&] { return turn == ticket; });
-        if (!failure && parsed) attempt(error, [&] { merge(*parsed); });
-        if (!failure) failure = error;
-        ++turn;
-        turn_passed.notify_all();
-      }
-    });
-    if (failure) std::rethrow_exception(failure);
+    const auto next = [&](detail::Chunk& chunk) { return read(chunk, cut); };
+    detail::parallel_in_order<detail::Chunk>(head_is_all() ? 1 : threads, next, parse, merge);
   }
 
   /// Refuses what is not UTF-8.

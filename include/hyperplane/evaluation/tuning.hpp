@@ -19,6 +19,7 @@ struct TuningOptions {
 };
 
 struct PenaltyChoice {
+  Penalty penalty = Penalty::l2;
   /// The penalty with the least loss, and of equals the highest.
   double chosen = 0;
   /// Those that were tried, descending, and the mean held-out log-loss of each, under the row and class weights.
@@ -77,7 +78,7 @@ class PenaltySearch {
       losses = mean_losses();
     } while (!is_deep_enough(losses));
     grid_.resize(losses.size());
-    PenaltyChoice choice{grid_[least(losses)], grid_, losses, trainer_.options};
+    PenaltyChoice choice{penalty_, grid_[least(losses)], grid_, losses, trainer_.options};
     set_penalty(choice.options, penalty_, choice.chosen);
     return choice;
   }

@@ -37,7 +37,7 @@ inline std::string html_report(const TrainedPipeline& trained) {
                 {"Fit", std::string(describe(trained.report.stop))}},
       .loss_history = trained.report.history};
   if (const auto& choice = trained.penalty_choice) {
-    context.penalties = {choice->chosen == trained.options.l1 ? "l1" : "l2", choice->penalties, choice->losses,
+    context.penalties = {choice->penalty == Penalty::l1 ? "l1" : "l2", choice->penalties, choice->losses,
                          choice->chosen};
   }
   return html_report(trained.pipeline, trained.evaluation, std::move(context));

@@ -72,13 +72,13 @@ inline std::string to_text(const TrainedPipeline& trained) {
   using namespace detail;
   const Pipeline& pipeline = trained.pipeline;
   const auto digits = [](double value) { return with_digits(value, 6); };
-  const bool refitted = !trained.evaluation.scored_rows.ends_with("training rows");
-  std::string text = concat(to_text(trained.evaluation, pipeline.class_names()), '\n', refitted ? "Refitted" : "Fitted",
-                            " on all ", trained.rows, " rows: ", model_title(pipeline.model()), '\n', "  l2 ",
-                            digits(trained.options.effective_l2()), ", l1 ", digits(trained.options.l1),
-                            trained.penalty_choice ? " (chosen by cross-validation)" : "", '\n', "  objective ",
-                            with_digits(trained.report.objective, 10), " after ", trained.report.passes,
-                            " passes: ", trained.report.converged ? "converged" : describe(trained.report.stop), '\n');
+
+  std::string text = concat(
+      to_text(trained.evaluation, pipeline.class_names()), '\n', trained.held_out ? "Refitted" : "Fitted", " on all ",
+      trained.rows, " rows: ", model_title(pipeline.model()), '\n', "  l2 ", digits(trained.options.effective_l2()),
+      ", l1 ", digits(trained.options.l1), trained.penalty_choice ? " (chosen by cross-validation)" : "", '\n',
+      "  objective ", with_digits(trained.report.objective, 10), " after ", trained.report.passes,
+      " passes: ", trained.report.converged ? "converged" : describe(trained.report.stop), '\n');
   if (pipeline.class_names().size() == 2) text += "  " + threshold_text(pipeline) + '\n';
   return text;
 }

@@ -93,6 +93,7 @@ class ChunkedTraining {
     const RowPicker picker(file, scored ? 0 : most, {.seed = options_.split.seed}, false);
     TrainedPipeline trained = fit_and_score(file, file.coding(), picker, false, fit);
     if (options_.keep_features && scored) keep_held_out_features(file, std::min(most, options_.split.test_fraction));
+    trained.held_out = scored;
     trained.evaluation = std::move(scores_);
     return trained;
   }

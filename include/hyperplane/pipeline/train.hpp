@@ -39,6 +39,7 @@ class TrainingRun {
                           [&](const auto& x) { scores_.features = x; });
     }
     result.evaluation = std::move(scores_);
+    result.held_out = !splits.empty();
     result.penalty_choice = choice_;
     return result;
   }

@@ -13,7 +13,8 @@ struct TrainedPipeline {
   Report report;      ///< Of that fit.
   Options options;    ///< Of that fit, with the chosen penalty.
   Index rows = 0;
-  Evaluation evaluation{};  ///< By models that had not seen the scored rows, unless it says "training rows".
+  Evaluation evaluation{};
+  bool held_out = false;  ///< Whether the scores are from models that had not seen the scored rows.
   std::optional<PenaltyChoice> penalty_choice{};
 };
 

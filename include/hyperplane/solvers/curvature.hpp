@@ -2,14 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
-#include <limits>
-#include <numbers>
 #include <vector>
 
-#include <hyperplane/core/random.hpp>
 #include <hyperplane/solvers/objective.hpp>
 #include <hyperplane/solvers/survey.hpp>
 
@@ -20,15 +15,6 @@ namespace hyperplane::detail {
 struct Block {
   Index first;
   Index second;
-};
-
-/// Rows, with the factor of each one's x x' in a block.
-struct Draws {
-  Buffer<Index> rows;
-  Buffer<double> weights;
-  Index count = 0;
-  /// If so, `rows` is not filled in.
-  bool all_rows = false;
 };
 
 /// How the curvature has changed since it was remembered.
@@ -42,20 +28,6 @@ struct Drift {
 
   static Drift unknown() { return {1, 1e300, 1e300}; }
 };
-
-/// A draw takes this many packs of rows at a time, since each lane marks its winners in the bits of a `float`.
-constexpr int marked_packs = std::numeric_limits<float>::digits;
-
-/// The multiples of the golden section, less their whole parts. Any run of them covers [0, 1) evenly.
-inline constexpr auto golden_fractions = [] {
-  std::array<float, marked_packs * widest_pack> fractions{};
-  double fraction = 0;
-  for (float& each : fractions) {
-    each = static_cast<float>(fraction);
-    fraction += std::numbers::phi - (fraction + std::numbers::phi < 2 ? 1 : 2);
-  }
-  return fractions;
-}();
 
 class Curvature {
  public:
@@ -94,121 +66,6 @@ class Curvature {
     return problem_.row_weight(row) * miss * std::max(1 - miss, floor_);
   }
 
-  /// A row's importance is its curvature times its leverage. Sums it for each hyperplane, each row's up to a cap.
-  std::vector<double> importances(const std::vector<double>& caps) const {
-    std::vector<double> totals(caps.size());
-    for_each_plane([&](Index k) { totals[to_size(k)] = capped_importance(k, static_cast<float>(caps[to_size(k)])); });
-    problem_.sum(totals.data(), problem_.planes);
-    return totals;
-  }
-
-  /// Returns, for each hyperplane, the importance at which about `count` rows are drawn, when a row's chance is its
-  /// importance over that.
-  std::vector<double> thresholds(double count) const {
-    std::vector<double> levels(to_size(problem_.planes), 1e30);
-    for (int round = 0; round < 8; ++round) {  // rows far above the level are drawn only once, which lowers it
-      const std::vector<double> totals = importances(levels);
-      bool settled = true;
-      for (std::size_t k = 0; k < levels.size(); ++k) {
-        settled &= totals[k] / count >= 0.7 * levels[k];
-        levels[k] = totals[k] / count;
-      }
-      if (settled) break;
-    }
-    // A row that bends the objective far less than the penalty does can be left to chance, however few are drawn.
-    const double slight = 0.1 * problem_.l2 * to_double(problem_.cols() + 1) / (survey_.row_square + 1e-300);
-    for (double& level : levels) level = std::max(level, std::min(slight, 10 * level));
-    return levels;
-  }
-
-  /// Draws from `rows`, which start on a whole pack, and weights the draws so that their sum is unbiased.
-  void draw(Block block, double threshold, Range rows, std::uint64_t seed, Draws& draws) const {
-    Index* drawn = draws.rows.reserve(rows.size() + 1);
-    double* weights = draws.weights.reserve(rows.size() + 1);
-    const auto level = static_cast<float>(std::max(threshold, 1e-36));
-    draws.all_rows = false;
-    draws.count = dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      using P = PackOf<float, Target>;
-      const auto fraction = [](const P& sum)
-                                HYPERPLANE_KERNEL { return if_less(sum, P::all(1), sum, sum - P::all(1)); };
-      // Each row's lot is uniform, and those of neighbours are spread evenly, so that few draws are left to chance.
-      const float* offsets = golden_fractions.data();
-      Random random(seed);
-      const InBlock<P> in_block(*this, block);
-      const P levels = P::all(level);
-      const float* leverages = survey_.leverages.data();
-      Index count = 0;
-      for (Index first = rows.begin; first < rows.end; first += marked_packs * P::lanes) {
-        float curvatures[marked_packs * P::lanes];
-        const P luck = P::all(static_cast<float>(random.uniform()));
-        const Index size = std::min<Index>(marked_packs * P::lanes, rows.end - first);
-        P mark = P::all(1);
-        P marks{};
-        for (Index i = 0; i < size; i += P::lanes, mark = mark + mark) {
-          const P curvature = in_block(first + i);
-          curvature.store(curvatures + i);
-          const P lots = fraction(P::load(offsets + i) + luck);
-          marks = if_less(lots * levels, curvature * P::load(leverages + first + i), marks + mark, marks);
-        }
-        float winners[P::lanes];
-        marks.store(winners);
-        for (int lane = 0; lane < P::lanes; ++lane) {
-          for (auto left = static_cast<unsigned>(winners[lane]); left != 0; left &= left - 1, ++count) {
-            const int i = std::countr_zero(left) * P::lanes + lane;
-            drawn[count] = first + i;
-            weights[count] = std::max<double>(curvatures[i], level / double{leverages[first + i]});
-          }
-        }
-      }
-      return count;
-    });
-    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i) {
-      weights[i] *= problem_.row_weight(drawn[i]);
-    }
-  }
-
-  void draw_all(Block block, Range rows, Draws& draws) const {
-    double* weights = draws.weights.reserve(rows.size() + widest_pack);
-    draws.all_rows = true;
-    draws.count = rows.size();
-    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      using P = Pack<float, PackOf<double, Target>::lanes>;
-      const InBlock<P> in_block(*this, block);
-      for (Index i = 0; i < rows.size(); i += P::lanes) {
-        in_block(rows.begin + i).template cast<double>().store(weights + i);
-      }
-    });
-    for (Index i = 0; i < draws.count && !problem_.row_weights.empty(); ++i) {
-      weights[i] *= problem_.row_weight(rows.begin + i);
-    }
-  }
-
-  void remember() {
-    remembered_guards_ = floor_ + ridge_ > 0;
-    remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
-    for_each_plane([&](Index k) { std::copy_n(residuals_.at(k), residuals_.row_step, remembered_.at(k)); });
-  }
-
-  Drift drift() const {
-    const Index planes = problem_.planes;
-    std::vector<double> sums(to_size(4 * planes));
-    for_each_plane([&](Index k) { add_drift(k, sums.data() + 4 * k); });
-    problem_.sum(sums.data(), 4 * planes);
-    Drift drift;
-    for (const double* sum = sums.data(); sum < sums.data() + 4 * planes; sum += 4) {
-      drift.share += sum[0] / (sum[1] + 1e-300) / to_double(planes);
-      drift.hidden_loss += sum[2];
-      drift.lost_curvature += sum[3];
-    }
-    return drift;
-  }
-
- private:
-  template <class P>
-  HYPERPLANE_INLINE static P from_residual(const P& residual) {
-    return magnitude(residual) * (P::all(1) - magnitude(residual));
-  }
-
   /// A block's curvatures, a pack of rows at a time. It holds copies, which a loop can keep in registers.
   template <class P>
   class InBlock {
@@ -240,6 +97,40 @@ class Curvature {
     const float* targets_;
     Index rows_;
   };
+
+  /// A row's importance is its curvature times its leverage. Sums it for each hyperplane, each row's up to a cap.
+  std::vector<double> importances(const std::vector<double>& caps) const {
+    std::vector<double> totals(caps.size());
+    for_each_plane([&](Index k) { totals[to_size(k)] = capped_importance(k, static_cast<float>(caps[to_size(k)])); });
+    problem_.sum(totals.data(), problem_.planes);
+    return totals;
+  }
+
+  void remember() {
+    remembered_guards_ = floor_ + ridge_ > 0;
+    remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
+    for_each_plane([&](Index k) { std::copy_n(residuals_.at(k), residuals_.row_step, remembered_.at(k)); });
+  }
+
+  Drift drift() const {
+    const Index planes = problem_.planes;
+    std::vector<double> sums(to_size(4 * planes));
+    for_each_plane([&](Index k) { add_drift(k, sums.data() + 4 * k); });
+    problem_.sum(sums.data(), 4 * planes);
+    Drift drift;
+    for (const double* sum = sums.data(); sum < sums.data() + 4 * planes; sum += 4) {
+      drift.share += sum[0] / (sum[1] + 1e-300) / to_double(planes);
+      drift.hidden_loss += sum[2];
+      drift.lost_curvature += sum[3];
+    }
+    return drift;
+  }
+
+ private:
+  template <class P>
+  HYPERPLANE_INLINE static P from_residual(const P& residual) {
+    return magnitude(residual) * (P::all(1) - magnitude(residual));
+  }
 
   template <class Body>
   void for_each_plane(const Body& body) const {

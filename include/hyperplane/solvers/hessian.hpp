@@ -10,6 +10,7 @@
 #include <hyperplane/math/gram.hpp>
 #include <hyperplane/solvers/costs.hpp>
 #include <hyperplane/solvers/curvature.hpp>
+#include <hyperplane/solvers/lottery.hpp>
 
 namespace hyperplane::detail {
 
@@ -29,6 +30,7 @@ class HessianSampler {
                  const std::vector<int>* columns = nullptr)
       : problem_(problem),
         curvature_(curvature),
+        lottery_(problem, survey, curvature),
         costs_(costs),
         centre_noise_(survey.has_far_column() ? 0 : 1e-9),
         scales_(inverse_spreads(survey)),
@@ -106,7 +108,7 @@ class HessianSampler {
     draws_ = draws;
     precise_ = precise;
     all_rows_ = costs_.takes_all_rows(static_cast<double>(blocks), draws, to_double(size_));
-    thresholds_ = all_rows_ ? std::vector<double>(to_size(problem_.planes)) : curvature_.thresholds(draws);
+    thresholds_ = all_rows_ ? std::vector<double>(to_size(problem_.planes)) : lottery_.thresholds(draws);
     ++estimates_;
   }
 
@@ -137,16 +139,14 @@ class HessianSampler {
     const auto seed =
         static_cast<std::uint64_t>((estimates_ * problem_.planes + block.first) * problem_.planes + block.second);
     if (all_rows_) {
-      curvature_.draw_all(block, rows, scratch.draws);
+      lottery_.draw_all(block, rows, scratch.draws);
     } else {
-      curvature_.draw(block, threshold, rows, Random(seed).next() + to_size(rows.begin), scratch.draws);
+      lottery_.draw(block, threshold, rows, Random(seed).next() + to_size(rows.begin), scratch.draws);
     }
     std::fill_n(out.data, out.rows * out.row_step, 0.0);
-    if (scratch.draws.count == 0) return;
+    if (scratch.draws.rows.count == 0) return;
 
-    const Draws& draws = scratch.draws;
-    const RowSet drawn{rows.begin, draws.count, draws.all_rows ? nullptr : draws.rows.data()};
-    const GramRows source{problem_.design, standardizer_, drawn, draws.weights.data()};
+    const GramRows source{problem_.design, standardizer_, scratch.draws.rows, scratch.draws.weights.data()};
     if (costs_.scatters(to_double(size_))) {
       scratch.gram.write_scattered(source, out);
     } else {
@@ -169,6 +169,7 @@ class HessianSampler {
 
   const Problem& problem_;
   const Curvature& curvature_;
+  Lottery lottery_;
   const Costs& costs_;
   double centre_noise_;
   std::vector<double> scales_;
