@@ -95,9 +95,11 @@ class QuasiNewton {
   }
 
   void refresh() {
-    if (nearly_done(allowance())) context_.curvature.drop_guards();
-    if (decrease_ != 0 && nearly_done(allowance()) && !optimality_.intercepts_are_settled(point_, allowance()))
-      context_.curvature.raise_guard();
+    if (nearly_done(allowance())) {
+      context_.curvature.drop_guards();
+      const bool blind = decrease_ != 0 && !optimality_.intercepts_are_settled(point_, allowance());
+      if (blind) context_.curvature.raise_guard();
+    }
     // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
     if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3)) {
       memory_.clear();
