@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <hyperplane/core/finite.hpp>
 #include <hyperplane/core/view.hpp>
 #include <hyperplane/plot/canvas.hpp>
 
