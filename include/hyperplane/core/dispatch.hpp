@@ -38,7 +38,7 @@ using Baseline = Target<16, 16>;
 template <class T>
 HYPERPLANE_INLINE void prefetch(const T* base, std::ptrdiff_t offset = 0) {
   const auto address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset) * sizeof(T);
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);  // NOLINT(performance-no-int-to-ptr)
 }
 
 #else
