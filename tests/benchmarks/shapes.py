@@ -66,7 +66,7 @@ SHAPES = [
     Shape("documents", 100),
     Shape("topics", 10),
     Shape("nouns", 0.01, intercept=False),
-    # The solver was never tuned on these.
+    # No constant of the solver was tuned on these.
     Shape("zoo", 0.1),
     Shape("glass", 0.01, "columns"),
     Shape("promoters", 1, "float"),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include <hyperplane/solvers/problem.hpp>
@@ -20,8 +21,16 @@ class Categories {
     for (const Shift& shift : survey.shifts) centres[shift.column] = shift.centre;
     const auto share = [&](Index col) { return survey.means[col] + centres[col]; };
     TileBuffer buffer;
-    const std::vector<Index> picks = spread_rows(problem.rows(), 512);
-    const Tile sample = problem.design.tile({0, std::ssize(picks), picks.data()}, buffer);
+    std::optional<Tile> sample;  // most data never needs it
+    const auto sums_to_one = [&](Range run) {
+      if (!sample) {
+        const std::vector<Index> picks = spread_rows(problem.rows(), 256);
+        sample = problem.design.tile({0, std::ssize(picks), picks.data()}, buffer);
+      }
+      Index row = 0;
+      while (row < sample->rows() && sum_over(run, *sample, row) == 1) ++row;
+      return row == sample->rows();
+    };
 
     constexpr double rounding = 1e-10;
     double shares = 0;
@@ -30,7 +39,7 @@ class Categories {
       // A column of zeros and ones lies at a distance of 0 or 1 from its centre.
       const bool indicator = std::abs(survey.mean_squares[col] - std::abs(survey.means[col])) < rounding;
       for (shares += share(col); indicator && shares > 1 + rounding && run.size() > 1;) shares -= share(run.begin++);
-      const bool whole = indicator && shares > 1 - rounding && sums_to_one(sample, run);
+      const bool whole = indicator && share(col) != 0 && shares > 1 - rounding && sums_to_one(run);
       if (whole) {
         Run& category = runs_.emplace_back();
         for (Index level = run.begin; level < run.end; ++level) {
@@ -71,13 +80,16 @@ class Categories {
     double sum = 1;
   };
 
-  static bool sums_to_one(const Tile& sample, Range run) {
-    for (Index i = 0; i < sample.rows(); ++i) {
-      double sum = 0;
-      sample.for_each_in_row(i, [&](Index col, double value) { sum += col >= run.begin && col < run.end ? value : 0; });
-      if (sum != 1) return false;
+  static double sum_over(Range run, const Tile& tile, Index row) {
+    double sum = 0;
+    if (tile.layout == Layout::sparse) {
+      const auto [columns, values, size] = tile.sparse.row(row);
+      Index entry = std::lower_bound(columns, columns + size, run.begin) - columns;
+      for (; entry < size && columns[entry] < run.end; ++entry) sum += values[entry];
+    } else {
+      for (Index col = run.begin; col < run.end; ++col) sum += tile.dense(row, col);
     }
-    return true;
+    return sum;
   }
 
   static double mean(Strided<double> weights, const Run& run, Index k) {
