@@ -29,9 +29,9 @@ from yardstick import build_driver, time_peer
 Calls = dict[str, Callable[[], Any]]
 
 
-def exact() -> LogisticRegression:
-    """The tolerance brings the objective within 1e-6 on these tables."""
-    return LogisticRegression(tol=1e-4, max_iter=1000)
+def lbfgs() -> LogisticRegression:
+    """With its default tolerance, but never cut short."""
+    return LogisticRegression(max_iter=1000)
 
 
 def kernels(z: np.ndarray, y: np.ndarray) -> Calls:
@@ -48,7 +48,7 @@ def kernels(z: np.ndarray, y: np.ndarray) -> Calls:
 
 
 def predictions(model: LogisticRegression, x: np.ndarray, y: np.ndarray) -> Calls:
-    pairs = OneVsOneClassifier(exact()).fit(x, y)
+    pairs = OneVsOneClassifier(lbfgs()).fit(x, y)
     return {
         "predict": lambda: model.predict(x),
         "predict_proba": lambda: model.predict_proba(x),
@@ -93,13 +93,13 @@ def fits(x: np.ndarray, y: np.ndarray) -> Calls:
         "split": lambda: model_selection.train_test_split(x, y, test_size=0.2, stratify=y),
         "stratified_folds": lambda: list(model_selection.StratifiedKFold(5, shuffle=True).split(x, y)),
         "pca": lambda: PCA(2).fit_transform(x),
-        "SoftmaxRegression": lambda: exact().fit(x, y),
-        "OneVsRest": lambda: OneVsRestClassifier(exact()).fit(x, y),
-        "OneVsOne": lambda: OneVsOneClassifier(exact()).fit(x, y),
+        "SoftmaxRegression": lambda: lbfgs().fit(x, y),
+        "OneVsRest": lambda: OneVsRestClassifier(lbfgs()).fit(x, y),
+        "OneVsOne": lambda: OneVsOneClassifier(lbfgs()).fit(x, y),
         "Sgd": lambda: SGDClassifier("log_loss", max_iter=5, tol=None, n_jobs=-1).fit(x, y),
         "GradientDescent": descend,
         "OnlineLearner": learn_online,
-        "cross_validate": lambda: model_selection.cross_val_predict(exact(), x, y, method="predict_proba"),
+        "cross_validate": lambda: model_selection.cross_val_predict(lbfgs(), x, y, method="predict_proba"),
         "infer": lambda: sm.Logit(y == 0, sm.add_constant(x)).fit(disp=False).bse,
     }
 
@@ -107,7 +107,7 @@ def fits(x: np.ndarray, y: np.ndarray) -> Calls:
 def files(path: Path) -> Calls:
     table = pd.read_csv(path)
     y = table.pop("label")
-    pipeline = make_pipeline(StandardScaler(), exact())
+    pipeline = make_pipeline(StandardScaler(), lbfgs())
 
     def train() -> None:
         train_x, test_x, train_y, _ = model_selection.train_test_split(table, y, test_size=0.2, stratify=y)
@@ -134,7 +134,7 @@ def files(path: Path) -> Calls:
 
 def peer_calls(data: Data) -> Calls:
     x, y = data.x.round(5), data.y
-    model = exact().fit(x, y)
+    model = lbfgs().fit(x, y)
     calls = kernels(model.decision_function(x), y) | predictions(model, x, y) | scores(y, model.predict_proba(x))
     return calls | fits(x, y) | files(data.text_file())
 
