@@ -139,8 +139,9 @@ class Design {
   /// How many rows a tile should have, with so many scores for each.
   Index tile_rows(Index planes) const {
     const Index row_size = planes + (sparse() ? 0 : cols_);
-    if (layout_ == Layout::columns)
+    if (layout_ == Layout::columns) {  // long runs suit the memory, as long as the tile stays in the second cache
       return std::clamp<Index>(8192 / row_size / 32 * 32, row_size > 1024 ? 64 : 128, 512);
+    }
     const Index in_second_cache = std::clamp<Index>(65536 / row_size / 8 * 8, 8, 32);
     return std::clamp<Index>(4096 / row_size / 32 * 32, in_second_cache, 512);
   }
