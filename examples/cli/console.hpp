@@ -8,8 +8,8 @@
 #include <mutex>
 #include <string>
 
+#include <hyperplane/data/detail/text/unicode.hpp>
 #include <hyperplane/data/remarks.hpp>
-#include <hyperplane/data/unicode.hpp>
 
 namespace hp = hyperplane;
 

@@ -6,7 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include <hyperplane/data/layout_detection.hpp>
+#include <hyperplane/data/detail/layout/layout_detection.hpp>
 
 #include "console.hpp"
 

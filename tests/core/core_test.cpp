@@ -1,4 +1,4 @@
-#include <hyperplane/core/parallel.hpp>
+#include <hyperplane/core/detail/parallel.hpp>
 #include <hyperplane/core/random.hpp>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/data/encoding_learner.hpp>
+#include <hyperplane/data/detail/encoding/encoding_learner.hpp>
 
 #include "support/files.hpp"
 
@@ -20,7 +20,7 @@ struct Learned {
 
   hp::Matrix<double> encode(const std::string& text) {
     const hp::Table table = table_of(text);
-    hp::detail::Surprises surprises;
+    hp::detail::EncodingWarnings surprises;
     const auto x = hp::detail::Encoder(encoding).encode(table, hp::detail::place(encoding, table.layout()),
                                                         hp::detail::all_rows(table.rows()), surprises);
     remarks.warnings = surprises.warnings(encoding);

@@ -1,5 +1,5 @@
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/data/number_text.hpp>
+#include <hyperplane/data/detail/text/number_text.hpp>
 
 #include <cstdlib>
 

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include <hyperplane/data/encoding_learner.hpp>
+#include <hyperplane/data/detail/encoding/encoding_learner.hpp>
 #include <hyperplane/io/model_file.hpp>
 #include <hyperplane/pipeline/coefficients.hpp>
 #include <hyperplane/pipeline/evaluation.hpp>

@@ -1,4 +1,4 @@
-#include <hyperplane/math/design.hpp>
+#include <hyperplane/math/detail/design/design.hpp>
 
 #include "support/checks.hpp"
 #include "support/problems.hpp"

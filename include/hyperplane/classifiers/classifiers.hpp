@@ -3,9 +3,9 @@
 
 #include <utility>
 
+#include <hyperplane/classifiers/detail/training.hpp>
 #include <hyperplane/classifiers/options.hpp>
-#include <hyperplane/classifiers/training.hpp>
-#include <hyperplane/core/view.hpp>
+#include <hyperplane/core/vector_view.hpp>
 
 namespace hyperplane {
 

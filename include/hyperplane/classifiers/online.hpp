@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include <hyperplane/classifiers/members.hpp>
-#include <hyperplane/classifiers/training.hpp>
-#include <hyperplane/core/archive.hpp>
-#include <hyperplane/core/view.hpp>
+#include <hyperplane/classifiers/detail/members.hpp>
+#include <hyperplane/classifiers/detail/training.hpp>
+#include <hyperplane/core/detail/archive.hpp>
+#include <hyperplane/core/vector_view.hpp>
 #include <hyperplane/solvers/sgd_online.hpp>
 
 namespace hyperplane {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <variant>
 
-#include <hyperplane/core/row_weights.hpp>
+#include <hyperplane/core/detail/row_weights.hpp>
 #include <hyperplane/model/model.hpp>
 #include <hyperplane/solvers/report.hpp>
 #include <hyperplane/solvers/settings.hpp>

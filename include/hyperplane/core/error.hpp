@@ -9,7 +9,7 @@
 
 namespace hyperplane {
 
-/// The root of all that the library throws. The message names the row, column or option, and the mend.
+/// The root of all that the library throws. The message names the row, column or option, and the fix.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <hyperplane/data/layout_detection.hpp>
+#include <hyperplane/data/detail/layout/layout_detection.hpp>
 #include <hyperplane/data/remarks.hpp>
 
 namespace hyperplane {

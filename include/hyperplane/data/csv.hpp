@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include <hyperplane/data/huge_pages.hpp>
-#include <hyperplane/data/labels.hpp>
+#include <hyperplane/data/detail/encoding/labels.hpp>
+#include <hyperplane/data/detail/huge_pages.hpp>
 #include <hyperplane/data/like.hpp>
 #include <hyperplane/data/table_reader.hpp>
 
@@ -44,7 +44,7 @@ inline double spelled_number(const Table& table, Index row, Index column) {
   if (const auto number = table.number(cell)) return *number;
   fail(table.place(row, column),
        cell.is_missing() ? " is missing" : ": " + in_quotes(table.text(cell)) + " is not a number",
-       "; load_csv takes numbers as they are written, so mend the cell or .drop the column, or use read_table and "
+       "; load_csv takes numbers as they are written, so fix the cell or .drop the column, or use read_table and "
        "train, "
        "whose Pipeline fills missing cells and encodes text");
 }

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include <hyperplane/data/labels.hpp>
-#include <hyperplane/data/libsvm_reader.hpp>
+#include <hyperplane/data/detail/encoding/labels.hpp>
+#include <hyperplane/data/detail/libsvm_reader.hpp>
 #include <hyperplane/data/like.hpp>
 
 namespace hyperplane {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <hyperplane/core/class_index.hpp>
-#include <hyperplane/core/finite.hpp>
+#include <hyperplane/core/detail/class_index.hpp>
+#include <hyperplane/core/detail/finite.hpp>
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/data/subset.hpp>
 

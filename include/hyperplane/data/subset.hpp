@@ -5,11 +5,11 @@
 #include <span>
 #include <utility>
 
-#include <hyperplane/core/dispatch.hpp>
-#include <hyperplane/core/parallel.hpp>
-#include <hyperplane/core/views.hpp>
+#include <hyperplane/core/detail/dispatch.hpp>
+#include <hyperplane/core/detail/matrix_views.hpp>
+#include <hyperplane/core/detail/parallel.hpp>
 #include <hyperplane/data/dataset.hpp>
-#include <hyperplane/data/huge_pages.hpp>
+#include <hyperplane/data/detail/huge_pages.hpp>
 
 namespace hyperplane {
 

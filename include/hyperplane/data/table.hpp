@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-#include <hyperplane/core/finite.hpp>
-#include <hyperplane/data/dictionary.hpp>
-#include <hyperplane/data/fields.hpp>
-#include <hyperplane/data/huge_pages.hpp>
+#include <hyperplane/core/detail/finite.hpp>
+#include <hyperplane/data/detail/huge_pages.hpp>
+#include <hyperplane/data/detail/text/dictionary.hpp>
+#include <hyperplane/data/detail/text/fields.hpp>
 
 namespace hyperplane {
 

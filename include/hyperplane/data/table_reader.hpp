@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include <hyperplane/data/layout_detection.hpp>
+#include <hyperplane/data/detail/layout/layout_detection.hpp>
 
 namespace hyperplane {
 

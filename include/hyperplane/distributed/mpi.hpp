@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include <hyperplane/distributed/lockstep.hpp>
-#include <hyperplane/evaluation/folds.hpp>
+#include <hyperplane/distributed/detail/lockstep.hpp>
+#include <hyperplane/evaluation/detail/tuning/folds.hpp>
 
 namespace hyperplane {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include <hyperplane/distributed/mpi.hpp>
-#include <hyperplane/pipeline/chunked_training.hpp>
+#include <hyperplane/pipeline/detail/chunked/chunked_training.hpp>
 
 namespace hyperplane {
 
@@ -13,7 +13,7 @@ inline TrainedPipeline train(MPI_Comm communicator, const std::filesystem::path&
                              const TrainingOptions& options = {}) {
   using namespace detail;
   Lockstep ranks(communicator);
-  const Peers peers{{ranks.rank(), ranks.count()}, [&](const std::string& own) { return ranks.gather(own); }};
+  const ProcessGroup peers{{ranks.rank(), ranks.count()}, [&](const std::string& own) { return ranks.gather(own); }};
   const auto fit_share = [&](const RowFeed& feed) {
     RowBlock share = feed.empty_block;
     if (!share.sparse) share.values.reserve(to_size(feed.most_rows * share.cols));

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <hyperplane/evaluation/detail/inference/normal.hpp>
+#include <hyperplane/evaluation/detail/text.hpp>
 #include <hyperplane/evaluation/measure.hpp>
-#include <hyperplane/evaluation/normal.hpp>
-#include <hyperplane/evaluation/text.hpp>
 
 namespace hyperplane {
 

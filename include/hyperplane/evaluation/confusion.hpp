@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include <hyperplane/core/class_index.hpp>
-#include <hyperplane/core/view.hpp>
+#include <hyperplane/core/detail/class_index.hpp>
+#include <hyperplane/core/vector_view.hpp>
+#include <hyperplane/evaluation/detail/text.hpp>
 #include <hyperplane/evaluation/measure.hpp>
-#include <hyperplane/evaluation/text.hpp>
 
 namespace hyperplane {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include <hyperplane/evaluation/folds.hpp>
+#include <hyperplane/evaluation/detail/tuning/folds.hpp>
 
 namespace hyperplane {
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include <hyperplane/core/view.hpp>
+#include <hyperplane/core/vector_view.hpp>
+#include <hyperplane/evaluation/detail/ranking.hpp>
 #include <hyperplane/evaluation/measure.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
-#include <hyperplane/evaluation/ranking.hpp>
 
 namespace hyperplane {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include <hyperplane/classifiers/classifiers.hpp>
-#include <hyperplane/evaluation/inquiry.hpp>
+#include <hyperplane/evaluation/detail/inference/wald_inference.hpp>
 
 namespace hyperplane {
 
@@ -48,18 +48,18 @@ InferredFit infer_design(Rule rule, Options options, const Rows& design, std::sp
     refuse_inference("the model has ", count, " coefficients and the limit is ", max_inferred_coefficients);
   }
   const Problem problem = whole_problem(Rule::softmax, options, design, rows);
-  Inquiry inquiry(problem, rows.classes, settings);
+  WaldInference wald(problem, rows.classes, settings);
   double& tolerance = std::get<Exact>(options.solver).tolerance;
   tolerance = std::min(tolerance, 1e-10);
   auto [model, report] = fit_design<double>(rule, options, design, y, weights);
   if (report.stop == Stop::pass_limit || report.stop == Stop::cancelled) refuse_inference(describe(report.stop));
-  inquiry.settle_from(model);  // Before the fit's own verdict, because it can name the columns.
+  wald.settle_from(model);  // Before the fit's own verdict, because it can name the columns.
   if (report.stop == Stop::separable) refuse_inference(describe(report.stop));
-  Inference inference = inquiry.table();
+  Inference inference = wald.table();
   report.history.push_back(report.objective = inference.deviance / 2);
   report.converged = true;
   report.stop = Stop::converged;
-  return {inquiry.model(rule), std::move(report), std::move(inference)};
+  return {wald.model(rule), std::move(report), std::move(inference)};
 }
 
 }  // namespace detail

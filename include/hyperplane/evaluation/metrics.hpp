@@ -6,11 +6,11 @@
 #include <limits>
 #include <vector>
 
-#include <hyperplane/core/class_index.hpp>
-#include <hyperplane/core/parallel.hpp>
-#include <hyperplane/core/view.hpp>
+#include <hyperplane/core/detail/class_index.hpp>
+#include <hyperplane/core/detail/parallel.hpp>
+#include <hyperplane/core/vector_view.hpp>
+#include <hyperplane/evaluation/detail/inference/normal.hpp>
 #include <hyperplane/evaluation/measure.hpp>
-#include <hyperplane/evaluation/normal.hpp>
 
 namespace hyperplane {
 namespace detail {

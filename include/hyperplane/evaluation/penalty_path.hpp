@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <hyperplane/classifiers/classifiers.hpp>
-#include <hyperplane/classifiers/members.hpp>
+#include <hyperplane/classifiers/detail/members.hpp>
 
 namespace hyperplane {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/evaluation/folds.hpp>
+#include <hyperplane/evaluation/detail/tuning/folds.hpp>
 #include <hyperplane/evaluation/penalty_path.hpp>
 
 namespace hyperplane {

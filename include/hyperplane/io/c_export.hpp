@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include <hyperplane/io/c_source.hpp>
-#include <hyperplane/io/export_layout.hpp>
+#include <hyperplane/io/detail/c_source.hpp>
+#include <hyperplane/io/detail/export_layout.hpp>
 
 namespace hyperplane {
 namespace detail {

@@ -5,8 +5,8 @@
 #include <fstream>
 
 #include <hyperplane/data/write_file.hpp>
+#include <hyperplane/io/detail/pipeline_json.hpp>
 #include <hyperplane/io/liblinear.hpp>
-#include <hyperplane/io/pipeline_json.hpp>
 
 namespace hyperplane {
 

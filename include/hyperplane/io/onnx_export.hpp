@@ -7,8 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include <hyperplane/io/export_layout.hpp>
-#include <hyperplane/io/onnx_graph.hpp>
+#include <hyperplane/io/detail/export_layout.hpp>
+#include <hyperplane/io/detail/onnx_graph.hpp>
 
 namespace hyperplane {
 namespace detail {
@@ -159,7 +159,7 @@ class OnnxModel {
     return {graph_("Where", {trails, real(-1e38), sums}), coupled(margins)};
   }
 
-  /// The linear system of model/coupling.hpp, for all rows at once, by Gauss-Jordan elimination.
+  /// The linear system of model/detail/coupling.hpp, for all rows at once, by Gauss-Jordan elimination.
   Value coupled(const Value& margins) {
     std::vector<double> ones(to_size(classes_ * classes_));
     for (Index k = 0; k < classes_; ++k) ones[to_size(k * classes_ + k)] = 1;

@@ -1,7 +1,7 @@
 // The HTML report of a pipeline.
 #pragma once
 
-#include <hyperplane/io/rule_names.hpp>
+#include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
 #include <hyperplane/plot/report.hpp>
 

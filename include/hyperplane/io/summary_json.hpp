@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <hyperplane/io/rule_names.hpp>
+#include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/coefficients.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
 

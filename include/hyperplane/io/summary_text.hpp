@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include <hyperplane/io/rule_names.hpp>
+#include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/coefficients.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
-#include <hyperplane/plot/largest.hpp>
+#include <hyperplane/plot/detail/largest.hpp>
 
 namespace hyperplane {
 

@@ -1,9 +1,9 @@
 // From scores to an index, and from an index to a one-hot vector.
 #pragma once
 
-#include <hyperplane/core/finite.hpp>
-#include <hyperplane/core/parallel.hpp>
-#include <hyperplane/core/views.hpp>
+#include <hyperplane/core/detail/finite.hpp>
+#include <hyperplane/core/detail/matrix_views.hpp>
+#include <hyperplane/core/detail/parallel.hpp>
 #include <hyperplane/math/softmax.hpp>
 
 namespace hyperplane {

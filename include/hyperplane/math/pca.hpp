@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include <hyperplane/math/covariance.hpp>
-#include <hyperplane/math/design.hpp>
-#include <hyperplane/math/eigenpairs.hpp>
+#include <hyperplane/math/detail/design/design.hpp>
+#include <hyperplane/math/detail/linear_algebra/covariance.hpp>
+#include <hyperplane/math/detail/linear_algebra/eigenpairs.hpp>
 
 namespace hyperplane {
 

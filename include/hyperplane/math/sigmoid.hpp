@@ -1,9 +1,9 @@
 // The sigmoid and its logarithm, of a number or element by element.
 #pragma once
 
-#include <hyperplane/core/parallel.hpp>
-#include <hyperplane/core/views.hpp>
-#include <hyperplane/math/elementary.hpp>
+#include <hyperplane/core/detail/matrix_views.hpp>
+#include <hyperplane/core/detail/parallel.hpp>
+#include <hyperplane/math/detail/kernels/elementary.hpp>
 
 namespace hyperplane {
 namespace detail {

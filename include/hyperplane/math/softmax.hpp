@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <limits>
 
-#include <hyperplane/core/parallel.hpp>
-#include <hyperplane/core/views.hpp>
-#include <hyperplane/math/copy.hpp>
-#include <hyperplane/math/distribution.hpp>
+#include <hyperplane/core/detail/matrix_views.hpp>
+#include <hyperplane/core/detail/parallel.hpp>
+#include <hyperplane/math/detail/kernels/copy.hpp>
+#include <hyperplane/math/detail/kernels/distribution.hpp>
 
 namespace hyperplane {
 namespace detail {

@@ -5,9 +5,9 @@
 #include <functional>
 #include <utility>
 
-#include <hyperplane/model/probabilities.hpp>
+#include <hyperplane/model/detail/probabilities.hpp>
+#include <hyperplane/model/detail/scorer.hpp>
 #include <hyperplane/model/rule.hpp>
-#include <hyperplane/model/scorer.hpp>
 
 namespace hyperplane {
 

@@ -4,7 +4,7 @@
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/evaluation/confusion.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
-#include <hyperplane/pipeline/input.hpp>
+#include <hyperplane/pipeline/detail/input.hpp>
 
 namespace hyperplane {
 
@@ -49,7 +49,7 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
   const Table table = input.reader.read_all(threads);
   const RowNumbers labelled = labelled_rows(table, *input.placement.label);
   if (labelled.empty()) fail(rows.file, " has no rows with a label");
-  Surprises surprises;
+  EncodingWarnings surprises;
   rows.features = input.encoder->encode(table, input.placement, labelled, surprises, threads);
   rows.remarks = input.remarks(surprises);
   LabelCollector labels;

@@ -4,9 +4,9 @@
 #include <memory>
 #include <variant>
 
-#include <hyperplane/core/class_index.hpp>
-#include <hyperplane/data/encoder.hpp>
-#include <hyperplane/data/libsvm_reader.hpp>
+#include <hyperplane/core/detail/class_index.hpp>
+#include <hyperplane/data/detail/encoding/encoder.hpp>
+#include <hyperplane/data/detail/libsvm_reader.hpp>
 #include <hyperplane/evaluation/coefficients.hpp>
 #include <hyperplane/model/model.hpp>
 
@@ -125,7 +125,7 @@ class Pipeline {
   /// Columns that the model does not use, the label among them, may be there or not.
   TablePrediction predict(const Table& table, int threads = 0) const {
     const auto encoder = table_encoder();
-    detail::Surprises surprises;
+    detail::EncodingWarnings surprises;
     const FeatureMatrix x = encoder->encode(table, detail::place(encoder->encoding(), table.layout()),
                                             detail::all_rows(table.rows()), surprises, threads);
     return {classify(x, threads), probabilities(x, threads), surprises.warnings(encoder->encoding())};

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include <hyperplane/pipeline/input.hpp>
+#include <hyperplane/pipeline/detail/input.hpp>
 
 namespace hyperplane {
 
@@ -82,12 +82,12 @@ inline Remarks predict_file(const Pipeline& pipeline, TextFile file, const std::
   }
   detail::PlacedTable input(pipeline, std::move(file), options.format);
   const auto predict = [&](const Table& rows) {
-    detail::Surprises found;
+    detail::EncodingWarnings found;
     std::string lines =
         csv.lines(input.encoder->encode(rows, input.placement, detail::all_rows(rows.rows()), found, 1));
     return std::pair(std::move(lines), std::move(found));
   };
-  detail::Surprises surprises;
+  detail::EncodingWarnings surprises;
   write(csv.header());
   input.reader.for_each_chunk(
       predict,

@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include <hyperplane/classifiers/online.hpp>
-#include <hyperplane/pipeline/checkpoint.hpp>
-#include <hyperplane/pipeline/chunked_training.hpp>
-#include <hyperplane/pipeline/row_spill.hpp>
+#include <hyperplane/pipeline/detail/chunked/checkpoint.hpp>
+#include <hyperplane/pipeline/detail/chunked/chunked_training.hpp>
+#include <hyperplane/pipeline/detail/chunked/row_spill.hpp>
 
 namespace hyperplane {
 
@@ -127,7 +127,7 @@ inline TrainedPipeline train_streaming(const std::filesystem::path& path, Traini
   using namespace detail;
   if (std::holds_alternative<GradientDescent>(options.fit.solver)) fail("streaming learns by SGD; leave out --solver");
   if (std::holds_alternative<Exact>(options.fit.solver)) options.fit.solver = Sgd{.seed = options.split.seed};
-  const Peers alone;
+  const ProcessGroup alone;
   ChunkedTraining training(options, alone, "when streaming", 4 << 20);
   Checkpoint checkpoint(stream.checkpoint, stream.write);
   const std::filesystem::path scratch = scratch_folder(stream);

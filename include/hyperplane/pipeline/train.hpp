@@ -6,8 +6,8 @@
 #include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
+#include <hyperplane/pipeline/detail/in_memory/training_rows.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
-#include <hyperplane/pipeline/training_rows.hpp>
 
 namespace hyperplane {
 

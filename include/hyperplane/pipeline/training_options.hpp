@@ -4,7 +4,7 @@
 #include <optional>
 
 #include <hyperplane/classifiers/options.hpp>
-#include <hyperplane/data/encoding_learner.hpp>
+#include <hyperplane/data/detail/encoding/encoding_learner.hpp>
 #include <hyperplane/data/split.hpp>
 
 namespace hyperplane {

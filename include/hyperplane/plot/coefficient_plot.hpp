@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include <hyperplane/math/moments.hpp>
+#include <hyperplane/math/detail/design/moments.hpp>
 #include <hyperplane/model/model.hpp>
-#include <hyperplane/plot/largest.hpp>
-#include <hyperplane/plot/panel.hpp>
+#include <hyperplane/plot/detail/largest.hpp>
+#include <hyperplane/plot/detail/panel.hpp>
 
 namespace hyperplane {
 namespace detail {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <hyperplane/evaluation/confusion.hpp>
-#include <hyperplane/plot/largest.hpp>
-#include <hyperplane/plot/legend.hpp>
+#include <hyperplane/plot/detail/largest.hpp>
+#include <hyperplane/plot/detail/legend.hpp>
 
 namespace hyperplane {
 namespace detail {

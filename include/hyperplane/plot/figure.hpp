@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <hyperplane/data/write_file.hpp>
-#include <hyperplane/plot/markup.hpp>
+#include <hyperplane/plot/detail/markup.hpp>
 
 namespace hyperplane {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include <hyperplane/evaluation/curves.hpp>
-#include <hyperplane/plot/largest.hpp>
-#include <hyperplane/plot/legend.hpp>
-#include <hyperplane/plot/panel.hpp>
+#include <hyperplane/plot/detail/largest.hpp>
+#include <hyperplane/plot/detail/legend.hpp>
+#include <hyperplane/plot/detail/panel.hpp>
 
 namespace hyperplane {
 

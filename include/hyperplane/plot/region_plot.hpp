@@ -7,8 +7,8 @@
 
 #include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/model/model.hpp>
+#include <hyperplane/plot/detail/regions.hpp>
 #include <hyperplane/plot/plane.hpp>
-#include <hyperplane/plot/regions.hpp>
 
 namespace hyperplane {
 namespace detail {

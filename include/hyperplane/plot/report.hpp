@@ -9,8 +9,8 @@
 #include <hyperplane/evaluation/coefficients.hpp>
 #include <hyperplane/plot/coefficient_plot.hpp>
 #include <hyperplane/plot/confusion_plot.hpp>
+#include <hyperplane/plot/detail/page.hpp>
 #include <hyperplane/plot/line_plots.hpp>
-#include <hyperplane/plot/page.hpp>
 #include <hyperplane/plot/region_plot.hpp>
 #include <hyperplane/plot/scorecard.hpp>
 

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include <hyperplane/core/class_index.hpp>
+#include <hyperplane/core/detail/class_index.hpp>
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/plot/largest.hpp>
-#include <hyperplane/plot/legend.hpp>
-#include <hyperplane/plot/panel.hpp>
+#include <hyperplane/plot/detail/largest.hpp>
+#include <hyperplane/plot/detail/legend.hpp>
+#include <hyperplane/plot/detail/panel.hpp>
 
 namespace hyperplane {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <hyperplane/math/gram.hpp>
+#include <hyperplane/math/detail/design/gram.hpp>
 #include <hyperplane/solvers/survey.hpp>
 
 namespace hyperplane::detail {

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/math/sparse_products.hpp>
+#include <hyperplane/math/detail/kernels/sparse_products.hpp>
 #include <hyperplane/solvers/dual_anchors.hpp>
 #include <hyperplane/solvers/dual_choice.hpp>
 #include <hyperplane/solvers/dual_schedule.hpp>

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include <hyperplane/math/distribution.hpp>
-#include <hyperplane/math/elementary.hpp>
+#include <hyperplane/math/detail/kernels/distribution.hpp>
+#include <hyperplane/math/detail/kernels/elementary.hpp>
 #include <hyperplane/solvers/dual_schedule.hpp>
 
 namespace hyperplane::detail {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include <hyperplane/math/gram.hpp>
+#include <hyperplane/math/detail/design/gram.hpp>
 #include <hyperplane/solvers/costs.hpp>
 #include <hyperplane/solvers/curvature.hpp>
 #include <hyperplane/solvers/lottery.hpp>

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/math/detail/linear_algebra/cholesky.hpp>
 #include <hyperplane/solvers/context.hpp>
 #include <hyperplane/solvers/hessian.hpp>
 #include <hyperplane/solvers/preconditioner.hpp>

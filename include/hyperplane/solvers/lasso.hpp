@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/math/vectors.hpp>
+#include <hyperplane/math/detail/kernels/vectors.hpp>
 #include <hyperplane/solvers/l1_term.hpp>
 #include <hyperplane/solvers/quadratic_model.hpp>
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <hyperplane/math/vectors.hpp>
+#include <hyperplane/math/detail/kernels/vectors.hpp>
 #include <hyperplane/solvers/objective.hpp>
 
 namespace hyperplane::detail {

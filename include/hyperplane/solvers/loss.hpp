@@ -1,9 +1,9 @@
 // The log-loss of a tile of scores, and its derivative: the residual, probability less one-hot target.
 #pragma once
 
-#include <hyperplane/core/views.hpp>
-#include <hyperplane/math/distribution.hpp>
-#include <hyperplane/math/products.hpp>
+#include <hyperplane/core/detail/matrix_views.hpp>
+#include <hyperplane/math/detail/kernels/distribution.hpp>
+#include <hyperplane/math/detail/kernels/products.hpp>
 
 namespace hyperplane::detail {
 

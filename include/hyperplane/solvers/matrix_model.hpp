@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/math/detail/linear_algebra/cholesky.hpp>
 #include <hyperplane/solvers/context.hpp>
 #include <hyperplane/solvers/quadratic_model.hpp>
 #include <hyperplane/solvers/working_set.hpp>

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/math/standardizer.hpp>
+#include <hyperplane/math/detail/design/standardizer.hpp>
 #include <hyperplane/solvers/loss.hpp>
 #include <hyperplane/solvers/parameters.hpp>
 #include <hyperplane/solvers/problem.hpp>

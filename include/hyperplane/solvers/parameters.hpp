@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-#include <hyperplane/math/standardizer.hpp>
+#include <hyperplane/math/detail/design/standardizer.hpp>
 #include <hyperplane/solvers/problem.hpp>
 
 namespace hyperplane::detail {

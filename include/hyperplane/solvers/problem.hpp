@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include <hyperplane/core/finite.hpp>
-#include <hyperplane/core/row_weights.hpp>
-#include <hyperplane/math/design.hpp>
-#include <hyperplane/math/pass.hpp>
+#include <hyperplane/core/detail/finite.hpp>
+#include <hyperplane/core/detail/row_weights.hpp>
+#include <hyperplane/math/detail/design/design.hpp>
+#include <hyperplane/math/detail/design/pass.hpp>
 
 namespace hyperplane::detail {
 

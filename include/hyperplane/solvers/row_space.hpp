@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <hyperplane/math/cholesky.hpp>
+#include <hyperplane/math/detail/linear_algebra/cholesky.hpp>
 #include <hyperplane/solvers/costs.hpp>
 #include <hyperplane/solvers/objective.hpp>
 

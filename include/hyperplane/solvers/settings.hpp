@@ -5,7 +5,7 @@
 #include <optional>
 #include <variant>
 
-#include <hyperplane/core/finite.hpp>
+#include <hyperplane/core/detail/finite.hpp>
 
 namespace hyperplane {
 

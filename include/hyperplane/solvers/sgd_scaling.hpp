@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include <hyperplane/math/standardizer.hpp>
+#include <hyperplane/math/detail/design/standardizer.hpp>
 #include <hyperplane/solvers/problem.hpp>
 #include <hyperplane/solvers/settings.hpp>
 

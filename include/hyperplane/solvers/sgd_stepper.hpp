@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <hyperplane/math/distribution.hpp>
+#include <hyperplane/math/detail/kernels/distribution.hpp>
 #include <hyperplane/solvers/sgd_state.hpp>
 #include <hyperplane/solvers/sgd_visits.hpp>
 

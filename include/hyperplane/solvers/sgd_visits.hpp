@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/math/standardizer.hpp>
-#include <hyperplane/math/vectors.hpp>
+#include <hyperplane/math/detail/design/standardizer.hpp>
+#include <hyperplane/math/detail/kernels/vectors.hpp>
 #include <hyperplane/solvers/problem.hpp>
 #include <hyperplane/solvers/settings.hpp>
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include <hyperplane/math/moments.hpp>
+#include <hyperplane/math/detail/design/moments.hpp>
 #include <hyperplane/solvers/problem.hpp>
 #include <hyperplane/solvers/report.hpp>
 

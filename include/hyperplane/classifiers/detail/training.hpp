@@ -1,0 +1,143 @@
+// Splits a classifier into the problems that solvers minimise, and gathers their hyperplanes and reports.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <vector>
+
+#include <hyperplane/classifiers/detail/labelling.hpp>
+#include <hyperplane/classifiers/detail/members.hpp>
+#include <hyperplane/classifiers/options.hpp>
+#include <hyperplane/core/random.hpp>
+#include <hyperplane/solvers/solve.hpp>
+
+namespace hyperplane::detail {
+
+/// Hyperplanes in `double`, as they are while a fit runs.
+struct Planes {
+  Matrix<double> weights;
+  Eigen::VectorXd intercepts;
+};
+
+inline Planes starting_planes(Rule rule, const Options& options, const std::vector<int>& classes, Index features) {
+  const Index count = hyperplane_count(rule, std::ssize(classes));
+  Planes planes{Matrix<double>::Zero(count, features), Eigen::VectorXd::Zero(count)};
+  const auto take = [&](const auto* model) {
+    if (!model) return;
+    const int* labels = model->classes().data();
+    if (model->rule() != rule || model->features() != features ||
+        !std::equal(classes.begin(), classes.end(), labels, labels + model->classes().size())) {
+      fail("start: the model must have this trainer's rule, the ", classes.size(), " classes of y and the ", features,
+           " features of x");
+    }
+    copy(strided(model->weights()), strided(planes.weights));
+    copy(strided(model->intercepts()), strided(planes.intercepts));
+  };
+  take(std::get_if<Model<double>>(&options.start));
+  take(std::get_if<Model<float>>(&options.start));
+  if (const auto* start = std::get_if<RandomStart>(&options.start)) {
+    Random random(start->seed);
+    std::generate_n(planes.weights.data(), planes.weights.size(), [&] { return random.uniform(); });
+    std::generate_n(planes.intercepts.data(), count, [&] { return random.uniform(); });
+  }
+  if (!options.intercept) planes.intercepts.setZero();
+  return planes;
+}
+
+/// Adds up an ensemble's reports. A member that has ended keeps its last objective in the history.
+inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
+  Report total;
+  for (const Report& report : reports) {
+    total.stop = std::max(total.stop, report.stop);
+    total.passes += report.passes;
+    total.history.resize(std::max(total.history.size(), report.history.size()));
+  }
+  for (const Report& report : reports) {
+    for (std::size_t step = 0; step < total.history.size(); ++step) {
+      total.history[step] += report.history[std::min(step, report.history.size() - 1)];
+    }
+  }
+  total.converged = total.stop == Stop::converged;
+  total.objective = total.history.back();
+  total.passes = static_cast<Index>(std::ceil(to_double(total.passes) * share_of_rows));
+  return total;
+}
+
+constexpr Index most_classes = 32'768;
+
+/// One fit of a classifier.
+class Training {
+ public:
+  Training(Rule rule, const Options& options, const Design& design, Labelling labelling, const Processes& processes)
+      : rule_(rule),
+        options_(options),
+        classes_(labelling.classes),
+        whole_(whole_problem(rule, options, design, labelling, processes)) {
+    check_class_count(rule, std::ssize(classes_));
+    if (std::ssize(classes_) > most_classes) {
+      fail("y has ", classes_.size(), " different labels, but a fit takes at most ", most_classes,
+           "; check that it holds classes, not amounts or row numbers");
+    }
+    planes_ = starting_planes(rule, options, classes_, design.cols());
+  }
+
+  Report run() {
+    if (rule_ == Rule::logistic || rule_ == Rule::softmax) return fit_planes(whole_, 0, options_.progress);
+    const Index classes = std::ssize(classes_);
+    TileBuffer cache;
+    if (rule_ == Rule::one_vs_rest) whole_.design = whole_.design.cached(cache);
+    return add_up(fit_members(Members(rule_, classes, whole_)), rule_ == Rule::one_vs_one ? 2 / to_double(classes) : 1);
+  }
+
+  template <Real Scalar>
+  Model<Scalar> take_model() {
+    const Labels classes = Labels::Map(classes_.data(), std::ssize(classes_));
+    if constexpr (std::is_same_v<Scalar, double>) {
+      return {rule_, std::move(planes_.weights), std::move(planes_.intercepts), classes};
+    } else {
+      return {rule_, planes_.weights.cast<Scalar>(), planes_.intercepts.cast<Scalar>(), classes};
+    }
+  }
+
+ private:
+  /// Threads take whole members if there are enough to go round, and else share each member's passes.
+  std::vector<Report> fit_members(const Members& members) {
+    const Index count = members.count();
+    const double work = to_double(count * whole_.rows()) * whole_.row_cost(whole_.design.row_entries());
+    const bool side_by_side =
+        count >= thread_count(options_.threads) && part_count(4 * work) > 1 && !whole_.distributed();
+    std::vector<Report> reports(to_size(count));
+    std::mutex callback_mutex;
+    bool wanted = true;
+    parallel_for(count, side_by_side ? options_.threads : 1, [&](Index plane) {
+      const auto report_progress = [&](Progress progress) {
+        const std::scoped_lock lock(callback_mutex);
+        progress.member = plane;
+        progress.members = count;
+        return wanted = wanted && options_.progress(progress);
+      };
+      Problem problem = members[plane];
+      if (side_by_side) problem.threads = 1;
+      reports[to_size(plane)] = fit_planes(problem, plane, options_.progress ? report_progress : ProgressCallback());
+    });
+    return reports;
+  }
+
+  Report fit_planes(Problem& problem, Index first, ProgressCallback progress) {
+    Parameters parameters = read_planes(problem, planes_.weights, planes_.intercepts, first);
+    Monitor monitor(std::move(progress));
+    Report report =
+        std::visit([&](const auto& solver) { return solve(solver, problem, parameters, monitor); }, options_.solver);
+    write_planes(problem, parameters, planes_.weights, planes_.intercepts, first);
+    return report;
+  }
+
+  Rule rule_;
+  const Options& options_;
+  std::vector<int> classes_;
+  Problem whole_;
+  Planes planes_;
+};
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,46 @@
+// Row weights, and the checks that labels and weights belong to the same rows. No weights means that each row counts
+// once.
+#pragma once
+
+#include <numeric>
+#include <span>
+
+#include <hyperplane/core/detail/finite.hpp>
+#include <hyperplane/core/types.hpp>
+
+namespace hyperplane::detail {
+
+using RowWeights = std::span<const double>;
+
+inline double weight_of(RowWeights weights, Index row) { return weights.empty() ? 1 : weights[to_size(row)]; }
+inline bool is_weight(double value) { return is_finite(value) && value >= 0; }
+
+inline void check_row_count(const char* name, std::size_t size, Index rows) {
+  if (size != to_size(rows)) fail("there are ", rows, " rows, but ", name, " has ", size, "; each row needs one entry");
+}
+
+inline void check_row_weights(RowWeights weights, Index rows) {
+  if (!weights.empty()) check_row_count("row_weights", weights.size(), rows);
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    if (!is_weight(weights[row]) || weights[row] > 1e100) {
+      fail("the weight of row ", row, " is ", weights[row], "; it must be from 0 to 1e100");
+    }
+  }
+}
+
+/// The sum of the weights of so many rows, once they are known to make sense.
+inline double checked_total_weight(RowWeights weights, Index rows) {
+  if (rows == 0) fail("there are no rows; give at least one");
+  check_row_weights(weights, rows);
+  const double total = weights.empty() ? to_double(rows) : std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (total == 0) fail("all rows have weight 0; give at least one more than that");
+  return total;
+}
+
+inline void check_one_for_each_label(std::span<const int> truth, Index count, const char* things) {
+  if (std::ssize(truth) != count) {
+    fail("there are ", truth.size(), " true labels but ", count, " ", things, "; give both for the same rows");
+  }
+}
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,181 @@
+// Applying an encoding to raw rows.
+#pragma once
+
+#include <numeric>
+#include <span>
+#include <variant>
+
+#include <hyperplane/data/detail/encoding/labels.hpp>
+#include <hyperplane/data/detail/encoding/placement.hpp>
+#include <hyperplane/data/detail/encoding/terms.hpp>
+#include <hyperplane/data/detail/encoding/warnings.hpp>
+#include <hyperplane/data/detail/sparse_rows.hpp>
+
+namespace hyperplane::detail {
+
+/// An encoding with the tables to look its levels and terms up in. Immutable, so threads can share it.
+class Encoder {
+ public:
+  explicit Encoder(Encoding encoding) : encoding_(std::move(encoding)) {
+    const Dictionary file_columns(encoding_.file_columns);
+    if (!file_columns.contains(encoding_.label)) fail("the encoding's label is not among its file's columns");
+    for (const EncodedColumn& column : encoding_.columns) {
+      Lookup& lookup = lookups_.emplace_back(Lookup{.first_feature = features_});
+      const bool sound = std::visit([&](const auto& how) { return prepare(how, lookup); }, column.how);
+      if (!sound || !file_columns.contains(column.name) || column.name == encoding_.label) {
+        fail("the encoding of the column ", in_quotes(column.name), " is not valid");
+      }
+      features_ += column.features();
+    }
+  }
+
+  const Encoding& encoding() const { return encoding_; }
+  Index features() const { return features_; }
+
+  /// Whether most features of a row are zero, so that a sparse matrix is the faster.
+  bool is_sparse() const { return features_ > 32 + 4 * std::ssize(encoding_.columns); }
+
+  /// The features of the given rows, in their order.
+  FeatureMatrix encode(const Table& table, const Placement& placement, std::span<const Index> rows,
+                       EncodingWarnings& surprises, int threads = 0) const {
+    const Index parts = part_count(5 * to_double(std::ssize(rows) * std::ssize(lookups_)));
+    std::vector<EncodingWarnings> found(to_size(parts));
+    const auto for_each_part = [&](const auto& encode_part) {
+      parallel_for(parts, threads, [&](Index part) {
+        Walk walk{*this, table, placement, found[to_size(part)]};
+        encode_part(walk, part, part_of(std::ssize(rows), part, parts));
+      });
+    };
+    FeatureMatrix x;
+    if (is_sparse()) {
+      std::vector<SparseRows> pieces(to_size(parts));
+      for_each_part([&](Walk& walk, Index part, Range range) {
+        SparseRows& piece = pieces[to_size(part)];
+        for (Index i = range.begin; i < range.end; ++i) {
+          walk.encode(rows[to_size(i)], [&](Index feature, double value) { piece.add(feature, value); });
+          piece.end_row();
+        }
+      });
+      assemble(std::span<const SparseRows>(pieces), features_, 0, x.emplace<SparseMatrix<double>>());
+    } else {
+      auto& dense = x.emplace<Matrix<double>>(std::ssize(rows), features_);
+      prefer_huge_pages(dense.data(), dense.size());
+      for_each_part([&](Walk& walk, Index /*part*/, Range range) {
+        for (Index i = range.begin; i < range.end; ++i) {
+          double* const out = dense.data() + i * features_;
+          std::fill_n(out, features_, 0.0);
+          walk.encode(rows[to_size(i)], [&](Index feature, double value) { out[feature] = value; });
+        }
+      });
+    }
+    for (const EncodingWarnings& part : found) surprises.merge(part);
+    return x;
+  }
+
+ private:
+  struct Lookup {
+    Index first_feature = 0;
+    std::unique_ptr<const NameFinder> levels{};
+    std::unique_ptr<const Dictionary> terms{};
+  };
+
+  static bool prepare(const NumberColumn& how, Lookup& /*lookup*/) {
+    return is_finite(how.offset) && is_finite(how.scale) && how.scale > 0 && is_finite(how.fill.value_or(0));
+  }
+
+  static bool prepare(const CategoryColumn& how, Lookup& lookup) {
+    lookup.levels = std::make_unique<const NameFinder>(how.levels, level_key);
+    return !how.levels.empty() && lookup.levels->names().size() == std::ssize(how.levels);
+  }
+
+  static bool prepare(const TextColumn& how, Lookup& lookup) {
+    lookup.terms = std::make_unique<const Dictionary>(how.terms);
+    return lookup.terms->size() == std::ssize(how.terms) && how.weights.size() == how.terms.size() &&
+           std::all_of(how.weights.begin(), how.weights.end(),
+                       [](double weight) { return weight > 0 && weight < 1e100; });
+  }
+
+  /// One thread's walk over rows of one table.
+  struct Walk {
+    const Encoder& encoder;
+    const Table& table;
+    const Placement& placement;
+    EncodingWarnings& surprises;
+    CellMemo<NameFinder::Match> memo{};
+    std::vector<int> terms{};
+    Index row = 0;
+    std::size_t column = 0;
+
+    /// Calls `emit(feature, value)` for the features that may not be zero, in ascending order.
+    template <class Emit>
+    void encode(Index next_row, const Emit& emit) {
+      row = next_row;
+      const Cell* const cells = table.row(row);
+      for (column = 0; column < encoder.lookups_.size(); ++column) {
+        const Lookup& lookup = encoder.lookups_[column];
+        const Cell cell = cells[placement.columns[column]];
+        const auto emit_own = [&](Index feature, double value) { emit(lookup.first_feature + feature, value); };
+        std::visit([&](const auto& how) { encode_cell(how, lookup, cell, emit_own); },
+                   encoder.encoding_.columns[column].how);
+      }
+    }
+
+    template <class Emit>
+    void encode_cell(const NumberColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
+      const auto number = cell.is_missing() ? how.fill : table.number(cell);
+      if (!number) {
+        refuse(cell, cell.is_missing() ? " is missing, and this model cannot fill it in" : " is not a number");
+      }
+      const double value = (*number - how.offset) / how.scale;
+      if (!is_finite(value)) refuse(cell, " is too large");
+      emit(0, value);
+      if (cell.is_missing() && how.flags_missing) emit(1, 1);
+      if (cell.is_missing() && !how.flags_missing) note(EncodingWarnings::Kind::missing_number, cell);
+    }
+
+    template <class Emit>
+    void encode_cell(const CategoryColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
+      const auto match =
+          memo.recall(placement.columns[column], cell, [&] { return lookup.levels->find(table.text(cell)); });
+      if (match.index >= how.has_base) emit(match.index - how.has_base, 1);
+      if (match.index == Dictionary::absent) note(EncodingWarnings::Kind::unseen_level, cell);
+      if (match.loose) note(EncodingWarnings::Kind::respelled_level, cell);
+    }
+
+    template <class Emit>
+    void encode_cell(const TextColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
+      terms.clear();
+      for_each_term(table.text(cell), [&](std::string_view term) {
+        if (const int known = lookup.terms->find(term); known != Dictionary::absent) terms.push_back(known);
+      });
+      std::sort(terms.begin(), terms.end());
+      const auto for_each_weighted = [&](const auto& visit) {
+        for (auto run = terms.begin(); run != terms.end();) {
+          const auto after = std::upper_bound(run, terms.end(), *run);
+          visit(*run, to_double(after - run) * how.weights[to_size(*run)]);
+          run = after;
+        }
+      };
+      double squares = 0;
+      for_each_weighted([&](int /*term*/, double value) { squares += value * value; });
+      for_each_weighted([&](int term, double value) { emit(term, value / std::sqrt(squares)); });
+    }
+
+    void note(EncodingWarnings::Kind kind, Cell cell) {
+      surprises.add(static_cast<Index>(column), kind, [&] {
+        return concat(cell.is_missing() ? "" : in_quotes(table.text(cell)) + " on ", "line ", table.line(row));
+      });
+    }
+
+    [[noreturn]] void refuse(Cell cell, const char* fault) const {
+      fail(table.place(row, placement.columns[column]), cell.is_missing() ? "" : ": " + in_quotes(table.text(cell)),
+           fault);
+    }
+  };
+
+  Encoding encoding_;
+  std::vector<Lookup> lookups_;
+  Index features_ = 0;
+};
+
+}  // namespace hyperplane::detail

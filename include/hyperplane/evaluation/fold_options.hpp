@@ -1,0 +1,23 @@
+// How cross-validation cuts its folds, and what it takes as features.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include <hyperplane/data/split.hpp>
+
+namespace hyperplane {
+
+struct FoldOptions {
+  int count = 5;
+  std::uint64_t seed = 0;
+  /// For error messages, by label.
+  Names class_names{};
+};
+
+/// A matrix, or a function that makes a fold's matrix. The function gets the fold's training rows, learns its encoding
+/// from those alone, and returns all rows encoded.
+template <class T>
+concept FoldFeatures = Features<T> || std::invocable<const T&, const RowNumbers&>;
+
+}  // namespace hyperplane

@@ -1,0 +1,151 @@
+// Version 1 of the model file's document, both ways. docs/model-files.md describes it. Later releases must read it.
+#pragma once
+
+#include <hyperplane/io/detail/json_fields.hpp>
+#include <hyperplane/io/detail/rule_names.hpp>
+#include <hyperplane/pipeline/pipeline.hpp>
+
+namespace hyperplane::detail {
+
+inline Json column_to_json(const NumberColumn& number) {
+  Json json{
+      {"kind", "number"}, {"offset", number.offset}, {"scale", number.scale}, {"flags_missing", number.flags_missing}};
+  if (number.fill) json["fill"] = *number.fill;
+  return json;
+}
+
+inline Json column_to_json(const CategoryColumn& category) {
+  return {{"kind", "category"}, {"levels", category.levels}, {"has_base", category.has_base}};
+}
+
+inline Json column_to_json(const TextColumn& text) {
+  return {{"kind", "text"}, {"terms", text.terms}, {"weights", numbers_to_json(text.weights, text.features())}};
+}
+
+inline EncodedColumn column_from_json(const JsonField& json) {
+  const std::string& name = json["name"].text();
+  const std::string& kind = json["kind"].text();
+  if (kind == "number") {
+    const auto fill = json.has("fill") ? std::optional(json["fill"].number()) : std::nullopt;
+    return {name, NumberColumn{json["offset"].number(), json["scale"].number(), fill, json["flags_missing"].flag()}};
+  }
+  if (kind == "category") return {name, CategoryColumn{json["levels"].names(), json["has_base"].flag()}};
+  json["kind"].require(kind == "text", "number, category or text");
+  TextColumn text{.terms = json["terms"].names()};
+  text.weights.resize(text.terms.size());
+  json["weights"].read_numbers(text.weights);
+  return {name, std::move(text)};
+}
+
+inline Json encoding_to_json(const Encoding& encoding) {
+  Json columns = Json::array();
+  for (const EncodedColumn& column : encoding.columns) {
+    columns.push_back(std::visit([](const auto& how) { return column_to_json(how); }, column.how));
+    columns.back()["name"] = column.name;
+  }
+  return {{"columns", std::move(columns)},
+          {"file_columns", encoding.file_columns},
+          {"label", encoding.label},
+          {"has_header", encoding.has_header},
+          {"decimal", std::string(1, encoding.decimal)}};
+}
+
+inline Encoding encoding_from_json(const JsonField& json) {
+  const std::string& decimal = json["decimal"].text();
+  json["decimal"].require(decimal == "." || decimal == ",", "a point or a comma");
+  Encoding encoding{.file_columns = json["file_columns"].names(),
+                    .label = json["label"].text(),
+                    .has_header = json["has_header"].flag(),
+                    .decimal = decimal[0]};
+  for (const JsonField& column : json["columns"].items()) encoding.columns.push_back(column_from_json(column));
+  return encoding;
+}
+
+inline Json inference_to_json(const Inference& inference) {
+  Json rows = Json::array();
+  for (const Coefficient& row : inference.coefficients) {
+    rows.push_back(
+        {{"label", row.label}, {"feature", row.feature}, {"estimate", row.estimate}, {"std_error", row.std_error}});
+  }
+  return {{"base_label", inference.base_class},
+          {"coefficients", std::move(rows)},
+          {"deviance", inference.deviance},
+          {"null_deviance", inference.null_deviance}};
+}
+
+inline Inference inference_from_json(const JsonField& json) {
+  Inference inference{.base_class = json["base_label"].integer(),
+                      .deviance = json["deviance"].number(),
+                      .null_deviance = json["null_deviance"].number()};
+  for (const JsonField& row : json["coefficients"].items()) {
+    inference.coefficients.push_back(
+        {row["label"].integer(), row["feature"].integer(), row["estimate"].number(), row["std_error"].number()});
+  }
+  return inference;
+}
+
+inline Json model_to_json(const Model<double>& model) {
+  const Matrix<double>& weights = model.weights();
+  check_model_size(weights.rows(), weights.cols());
+  Json planes = Json::array();
+  for (Index plane = 0; plane < weights.rows(); ++plane) {
+    planes.push_back(
+        numbers_to_json({weights.data() + plane * weights.cols(), to_size(weights.cols())}, weights.size()));
+  }
+  Json json{{"rule", rule_name(model.rule())},
+            {"labels", std::vector(model.classes().data(), model.classes().data() + model.classes().size())},
+            {"threshold", model.threshold()},
+            {"features", model.features()},
+            {"intercepts", numbers_to_json({model.intercepts().data(), to_size(weights.rows())}, weights.rows())}};
+  json["weights"] = std::move(planes);
+  return json;
+}
+
+inline Model<double> model_from_json(const JsonField& json) {
+  const auto* const rule = std::find(rule_names.begin(), rule_names.end(), json["rule"].text());
+  json["rule"].require(rule != rule_names.end(), "logistic, softmax, one_vs_one or one_vs_rest");
+  const Index features = json["features"].integer(0, limits::features);
+  const auto planes = json["weights"].items();
+  for (const JsonField& plane : planes) plane.require_numbers(features);
+  Matrix<double> weights(std::ssize(planes), features);
+  for (Index plane = 0; plane < weights.rows(); ++plane) {
+    planes[to_size(plane)].read_numbers({weights.data() + plane * features, to_size(features)});
+  }
+  Vector<double> intercepts(weights.rows());
+  json["intercepts"].read_numbers({intercepts.data(), planes.size()});
+  const auto label_fields = json["labels"].items();
+  Labels labels(std::ssize(label_fields));
+  std::transform(label_fields.begin(), label_fields.end(), labels.data(),
+                 [](const JsonField& label) { return label.integer(); });
+  return {static_cast<Rule>(rule - rule_names.begin()), std::move(weights), std::move(intercepts), std::move(labels),
+          json["threshold"].number()};
+}
+
+inline Json pipeline_to_json(const Pipeline& pipeline) {
+  Json json{{"classes", pipeline.class_names()}};
+  json["model"] = model_to_json(pipeline.model());
+  if (const Encoding* encoding = pipeline.encoding()) {
+    json["encoding"] = encoding_to_json(*encoding);
+  } else {
+    json["index_base"] = pipeline.indexing().base;
+  }
+  if (pipeline.inference()) {
+    json["inference"] = inference_to_json(*pipeline.inference());
+  } else {
+    json["why_no_inference"] = std::get<std::string>(pipeline.standard_errors());
+  }
+  return json;
+}
+
+inline Pipeline pipeline_from_json(const JsonField& json) {
+  Model<double> model = model_from_json(json["model"]);
+  StandardErrors errors;
+  if (json.has("why_no_inference")) errors = json["why_no_inference"].text();
+  if (json.has("inference")) errors = inference_from_json(json["inference"]);
+  if (json.has("encoding")) {
+    return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"]), std::move(errors)};
+  }
+  return {std::move(model), json["classes"].names(), json["index_base"].integer(), std::move(errors)};
+}
+
+}  // namespace hyperplane::detail

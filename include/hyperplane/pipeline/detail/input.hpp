@@ -1,0 +1,60 @@
+// Opening a file of new rows for a pipeline.
+#pragma once
+
+#include <hyperplane/data/remarks.hpp>
+#include <hyperplane/data/table_reader.hpp>
+#include <hyperplane/pipeline/pipeline.hpp>
+
+namespace hyperplane::detail {
+
+/// Whether the file is in the LIBSVM format. A table's format, if any of it is given, says that it is not.
+inline bool holds_libsvm(const TextFile& file, const TableFormat& format, bool expected = false) {
+  return !format.separator && !format.decimal && !format.header && is_libsvm(file, expected);
+}
+
+inline bool holds_libsvm_for(const Pipeline& pipeline, const TextFile& file, const TableFormat& format) {
+  const bool libsvm = holds_libsvm(file, format, !pipeline.encoding() && pipeline.model().features() > 1);
+  if (libsvm && pipeline.encoding()) {
+    fail(file.name(), " is a LIBSVM file, but the model takes a table with the columns ",
+         listed(pipeline.encoding()->file_columns));
+  }
+  return libsvm;
+}
+
+inline TableHints hints_for(const Encoding& encoding, const Names& class_names) {
+  constexpr std::size_t enough_levels = 1000;
+  TableHints hints{.columns = encoding.has_header ? encoding.file_columns : Names(),
+                   .values = class_names,
+                   .has_header = encoding.has_header,
+                   .decimal = encoding.decimal};
+  for (const EncodedColumn& column : encoding.columns) {
+    if (const auto* category = std::get_if<CategoryColumn>(&column.how)) {
+      std::copy_n(category->levels.begin(), std::min(enough_levels, category->levels.size()),
+                  std::back_inserter(hints.values));
+    }
+  }
+  return hints;
+}
+
+/// A table of new rows, with its columns matched to a pipeline's.
+struct PlacedTable {
+  PlacedTable(const Pipeline& pipeline, TextFile file, const TableFormat& format)
+      : encoder(pipeline.table_encoder()),
+        reader(std::move(file), format, hints_for(encoder->encoding(), pipeline.class_names())),
+        placement(place(encoder->encoding(), reader.layout())) {}
+
+  Remarks remarks(const EncodingWarnings& surprises) const {
+    Remarks remarks{reader.notes(), surprises.warnings(encoder->encoding())};
+    if (placement.by_position) {
+      remarks.notes.push_back(
+          concat("matched the columns by position, ", placement.label ? "with" : "without", " the label"));
+    }
+    return remarks;
+  }
+
+  std::shared_ptr<const Encoder> encoder;
+  TableReader reader;
+  Placement placement;
+};
+
+}  // namespace hyperplane::detail
