@@ -6,7 +6,7 @@ target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC HYPERPLANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                             DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-# One program from the given folders, as one translation unit so that the library is compiled once.
+# One program from the given folders, as one translation unit so that the headers are read once.
 function(hyperplane_suite name)
   list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
@@ -15,7 +15,7 @@ function(hyperplane_suite name)
   endif()
   add_executable(${name} ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(${name} PRIVATE hyperplane::hyperplane test_main)
+  target_link_libraries(${name} PRIVATE hyperplane::compiled test_main)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
@@ -40,7 +40,7 @@ if(TARGET hyperplane_cli)
     OUTPUT snippets.cpp DEPENDS ${pages} docs/snippets.cmake VERBATIM
     COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=snippets.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/snippets.cmake)
   add_executable(doc_snippets snippets.cpp)
-  target_link_libraries(doc_snippets PRIVATE hyperplane::model_file hyperplane::onnx)
+  target_link_libraries(doc_snippets PRIVATE hyperplane::compiled hyperplane::model_file hyperplane::onnx)
   add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/run $<TARGET_FILE:doc_snippets> $<TARGET_FILE:hyperplane_cli>)
 endif()
 

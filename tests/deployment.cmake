@@ -12,7 +12,7 @@ foreach(setting IN ITEMS gcc-fast-math clang-fast-math portable aarch64)
 endforeach()
 
 add_executable(mpi_tests distributed/mpi_test.cpp)
-target_link_libraries(mpi_tests PRIVATE hyperplane::mpi doctest::doctest)
+target_link_libraries(mpi_tests PRIVATE hyperplane::compiled hyperplane::mpi doctest::doctest)
 target_include_directories(mpi_tests PRIVATE ${here})
 
 set(folders "$<FILTER:$<TARGET_PROPERTY:mpi_tests,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$|^${PROJECT_SOURCE_DIR}/include$>")

@@ -11,6 +11,7 @@
 #include <hyperplane/data/iris.hpp>
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/data/split.hpp>
+#include <hyperplane/data/write_file.hpp>
 #include <hyperplane/evaluation/confusion.hpp>
 #include <hyperplane/evaluation/cross_validation.hpp>
 #include <hyperplane/evaluation/curves.hpp>

@@ -3,9 +3,11 @@
 
 #include <utility>
 
-#include <hyperplane/classifiers/detail/training.hpp>
 #include <hyperplane/classifiers/options.hpp>
+#include <hyperplane/core/detail/compiled.hpp>
 #include <hyperplane/core/vector_view.hpp>
+#include <hyperplane/math/detail/design/design.hpp>
+#include <hyperplane/math/detail/design/pass.hpp>
 
 namespace hyperplane {
 
@@ -19,15 +21,7 @@ namespace detail {
 
 template <Real Scalar>
 Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, std::span<const int> y,
-                       RowWeights row_weights, const Processes& processes = {}) {
-  check(options);
-  check_labels(design.rows(), y, row_weights);
-  if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
-
-  Training training(rule, options, design, label_rows(y, row_weights, options.class_weights, processes), processes);
-  Report report = training.run();
-  return {training.take_model<Scalar>(), std::move(report)};
-}
+                       RowWeights row_weights, const Processes& processes = {});
 
 }  // namespace detail
 
@@ -93,3 +87,7 @@ struct AnyTrainer {
 };
 
 }  // namespace hyperplane
+
+#ifndef HYPERPLANE_SEPARATE_COMPILATION
+#include <hyperplane/classifiers/detail/classifiers_impl.hpp>
+#endif

@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include <hyperplane/model/detail/instances.hpp>
 #include <hyperplane/model/detail/probabilities.hpp>
 #include <hyperplane/model/detail/scorer.hpp>
 #include <hyperplane/model/rule.hpp>

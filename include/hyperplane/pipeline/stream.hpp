@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include <hyperplane/classifiers/detail/training.hpp>
 #include <hyperplane/classifiers/online.hpp>
 #include <hyperplane/pipeline/detail/chunked/checkpoint.hpp>
 #include <hyperplane/pipeline/detail/chunked/chunked_training.hpp>

@@ -113,22 +113,7 @@ class Scorer {
   /// Fills `scores`, whose contiguous rows are hyperplanes from `first_plane` on, for samples from `first_row` on.
   /// The rows are padded to whole packs, and the padding is filled too.
   template <class View>
-  void score(const View& x, Index first_row, Index first_plane, Strided<T> scores) const {
-    const View samples = x.middle_rows(first_row, scores.cols);
-    fill_rows(intercepts_.data() + first_plane, scores);
-    if constexpr (is_dense_view<View>) {
-      add_dense_scores(samples, by_plane().middle_rows(first_plane, scores.rows), scores);
-    } else {
-      add_sparse_scores(samples, by_feature().middle_cols(first_plane, scores.rows), scores.transposed());
-    }
-    if (!finite(scores)) {
-      for (Index i = 0; i < scores.cols; ++i) {
-        for (Index plane = 0; plane < scores.rows; ++plane) {
-          if (!is_finite(scores(plane, i))) reject(x, first_row + i);
-        }
-      }
-    }
-  }
+  void score(const View& x, Index first_row, Index first_plane, Strided<T> scores) const;
 
   /// Fills `scores` with those of `count` hyperplanes for the only sample in `x`. It has room for whole packs.
   template <class View>
@@ -159,29 +144,7 @@ class Scorer {
   }
 
   /// Returns a sum as `finite` takes it. The intercepts are the row after the last feature.
-  T score_padded(Strided<const T> x, Index first_plane, Index count, T* scores) const {
-    return dispatch([&, weights = by_feature()]<class Target>(Target) HYPERPLANE_KERNEL {
-      using P = PackOf<T, Target>;
-      P total{};
-      for (Index plane = 0; plane < count; plane += P::lanes) {
-        const T* column = weights.data + first_plane + plane;
-        P sums[4] = {P::load(column + x.cols * weights.row_step)};
-        const auto add = [&](Index col, P& sum) HYPERPLANE_KERNEL {
-          sum = multiply_add(P::all(x.data[col * x.col_step]), P::load(column + col * weights.row_step), sum);
-        };
-        Index col = 0;
-        for (; col + 4 <= x.cols; col += 4) {
-          HYPERPLANE_UNROLL
-          for (int i = 0; i < 4; ++i) add(col + i, sums[i]);
-        }
-        for (; col < x.cols; ++col) add(col, sums[0]);
-        const P sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-        sum.store(scores + plane);
-        total = multiply_add(sum, P::all(T{0x1p-30}), total);
-      }
-      return total.sum();
-    });
-  }
+  T score_padded(Strided<const T> x, Index first_plane, Index count, T* scores) const;
 
   /// A sum of the scores, scaled so that it cannot overflow, is finite only if they all are.
   static bool finite(Strided<T> scores) {
@@ -225,5 +188,49 @@ class Scorer {
   Index feature_step_ = 1;
   bool padded_ = false;  // whether the rows of `by_feature_` are whole packs, with zeros after the weights
 };
+
+template <Real T>
+template <class View>
+void Scorer<T>::score(const View& x, Index first_row, Index first_plane, Strided<T> scores) const {
+  const View samples = x.middle_rows(first_row, scores.cols);
+  fill_rows(intercepts_.data() + first_plane, scores);
+  if constexpr (is_dense_view<View>) {
+    add_dense_scores(samples, by_plane().middle_rows(first_plane, scores.rows), scores);
+  } else {
+    add_sparse_scores(samples, by_feature().middle_cols(first_plane, scores.rows), scores.transposed());
+  }
+  if (!finite(scores)) {
+    for (Index i = 0; i < scores.cols; ++i) {
+      for (Index plane = 0; plane < scores.rows; ++plane) {
+        if (!is_finite(scores(plane, i))) reject(x, first_row + i);
+      }
+    }
+  }
+}
+
+template <Real T>
+T Scorer<T>::score_padded(Strided<const T> x, Index first_plane, Index count, T* scores) const {
+  return dispatch([&, weights = by_feature()]<class Target>(Target) HYPERPLANE_KERNEL {
+    using P = PackOf<T, Target>;
+    P total{};
+    for (Index plane = 0; plane < count; plane += P::lanes) {
+      const T* column = weights.data + first_plane + plane;
+      P sums[4] = {P::load(column + x.cols * weights.row_step)};
+      const auto add = [&](Index col, P& sum) HYPERPLANE_KERNEL {
+        sum = multiply_add(P::all(x.data[col * x.col_step]), P::load(column + col * weights.row_step), sum);
+      };
+      Index col = 0;
+      for (; col + 4 <= x.cols; col += 4) {
+        HYPERPLANE_UNROLL
+        for (int i = 0; i < 4; ++i) add(col + i, sums[i]);
+      }
+      for (; col < x.cols; ++col) add(col, sums[0]);
+      const P sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      sum.store(scores + plane);
+      total = multiply_add(sum, P::all(T{0x1p-30}), total);
+    }
+    return total.sum();
+  });
+}
 
 }  // namespace hyperplane::detail

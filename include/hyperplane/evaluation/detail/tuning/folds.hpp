@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <hyperplane/classifiers/classifiers.hpp>
+#include <hyperplane/classifiers/detail/labelling.hpp>
 #include <hyperplane/data/split.hpp>
 #include <hyperplane/evaluation/fold_options.hpp>
 #include <hyperplane/evaluation/metrics.hpp>

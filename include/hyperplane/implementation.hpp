@@ -1,0 +1,14 @@
+// The heavy code, for a program that defines HYPERPLANE_SEPARATE_COMPILATION in all of its source files. Exactly one of
+// them includes this header. The CMake target hyperplane::compiled does both.
+#pragma once
+
+#ifndef HYPERPLANE_SEPARATE_COMPILATION
+#error "define HYPERPLANE_SEPARATE_COMPILATION for every source file of the program, or leave implementation.hpp out"
+#endif
+
+#include <hyperplane/classifiers/detail/classifiers_impl.hpp>
+#include <hyperplane/classifiers/detail/online_impl.hpp>
+#include <hyperplane/core/detail/compiled_impl.hpp>
+#include <hyperplane/evaluation/detail/inference/inference_impl.hpp>
+#include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
+#include <hyperplane/model/detail/model_impl.hpp>
