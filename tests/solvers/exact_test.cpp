@@ -1,6 +1,6 @@
 // Each method of the exact solver, on data of the shape that calls for it, against the optimality conditions.
 #include <hyperplane/classifiers/classifiers.hpp>
-#include <hyperplane/solvers/objective.hpp>
+#include <hyperplane/solvers/detail/objective.hpp>
 
 #include "support/checks.hpp"
 #include "support/problems.hpp"

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/solvers/costs.hpp>
-#include <hyperplane/solvers/problem.hpp>
+#include <hyperplane/solvers/detail/costs.hpp>
+#include <hyperplane/solvers/detail/problem.hpp>
 
 namespace hyperplane::detail {
 

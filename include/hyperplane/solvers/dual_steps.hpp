@@ -5,7 +5,7 @@
 
 #include <hyperplane/math/detail/kernels/distribution.hpp>
 #include <hyperplane/math/detail/kernels/elementary.hpp>
-#include <hyperplane/solvers/dual_schedule.hpp>
+#include <hyperplane/solvers/detail/dual/schedule.hpp>
 
 namespace hyperplane::detail {
 
@@ -29,7 +29,7 @@ struct DualStep {
 };
 
 /// The row's dual variable is the probability of the wrong class.
-HYPERPLANE_INLINE Finding logistic_step(const DualStep& step) {
+HYPERPLANE_INLINE RowGap logistic_step(const DualStep& step) {
   const double sign = 1 - 2 * to_double(step.target);
   const double wrong = Logistic(Pack<double, 1>{sign * *step.scores}).sigmoid().native;
   const double dual = *step.duals;
@@ -43,7 +43,7 @@ HYPERPLANE_INLINE Finding logistic_step(const DualStep& step) {
 
 /// The same step for each class, less a common term that keeps the distribution's sum at 1.
 template <class P>
-HYPERPLANE_INLINE Finding softmax_step(const DualStep& step, Index classes, Index width) {
+HYPERPLANE_INLINE RowGap softmax_step(const DualStep& step, Index classes, Index width) {
   const auto [target, weight, reach, slack, p, duals, change] = step;
   std::fill(p + classes, p + width, -1e300);
   apply_softmax(AlongRow<P>{p, p, width / P::lanes});

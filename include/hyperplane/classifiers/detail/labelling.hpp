@@ -9,7 +9,7 @@
 
 #include <hyperplane/classifiers/options.hpp>
 #include <hyperplane/core/detail/class_index.hpp>
-#include <hyperplane/solvers/problem.hpp>
+#include <hyperplane/solvers/detail/problem.hpp>
 
 namespace hyperplane::detail {
 

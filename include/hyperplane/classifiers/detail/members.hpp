@@ -7,7 +7,7 @@
 
 #include <hyperplane/classifiers/detail/labelling.hpp>
 #include <hyperplane/model/rule.hpp>
-#include <hyperplane/solvers/problem.hpp>
+#include <hyperplane/solvers/detail/problem.hpp>
 
 namespace hyperplane::detail {
 

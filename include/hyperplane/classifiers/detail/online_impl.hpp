@@ -8,7 +8,7 @@
 #include <hyperplane/classifiers/detail/training.hpp>
 #include <hyperplane/classifiers/online.hpp>
 #include <hyperplane/core/detail/archive.hpp>
-#include <hyperplane/solvers/sgd_online.hpp>
+#include <hyperplane/solvers/detail/sgd/online.hpp>
 
 namespace hyperplane {
 

@@ -10,7 +10,7 @@
 #include <hyperplane/classifiers/detail/members.hpp>
 #include <hyperplane/classifiers/options.hpp>
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/solvers/solve.hpp>
+#include <hyperplane/solvers/detail/solve.hpp>
 
 namespace hyperplane::detail {
 

@@ -11,7 +11,7 @@
 #include <hyperplane/math/detail/linear_algebra/projector.hpp>
 #include <hyperplane/math/softmax.hpp>
 #include <hyperplane/model/rule.hpp>
-#include <hyperplane/solvers/objective.hpp>
+#include <hyperplane/solvers/detail/objective.hpp>
 
 namespace hyperplane::detail {
 

@@ -28,11 +28,11 @@ HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalt
   check_class_count(trainer.rule, classes);
   const Problem whole = whole_problem(trainer.rule, trainer.options, design, labelling);
   Monitor monitor;
-  const Survey survey(whole, monitor);
+  const DataStatistics statistics(whole, monitor);
   std::vector<double> scatters;
   for (Index col = 0; col < design.cols(); ++col) {
-    if (const double spread = survey.variance(col, whole.intercept); spread > 0) {
-      scatters.push_back(spread * survey.total_weight);
+    if (const double spread = statistics.variance(col, whole.intercept); spread > 0) {
+      scatters.push_back(spread * statistics.total_weight);
     }
   }
   if (scatters.empty()) return {};

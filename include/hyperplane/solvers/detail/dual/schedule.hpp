@@ -1,0 +1,92 @@
+// Which rows an epoch of dual ascent visits. Under a weak penalty most rows settle early, and a few that contradict
+// each other need many visits, so rows are visited by how far they were from settled.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <hyperplane/core/random.hpp>
+#include <hyperplane/solvers/detail/problem.hpp>
+
+namespace hyperplane::detail {
+
+/// What a visit found, before its step and without the row's weight. Both are estimates.
+struct RowGap {
+  /// The row's share of the duality gap.
+  float gap = 0;
+  /// The probability of a wrong class.
+  float miss = 0.1F;
+};
+
+class DualSchedule {
+ public:
+  struct Totals {
+    double gap = 0;
+    double loss = 0;
+  };
+
+  explicit DualSchedule(const Problem& problem) : problem_(problem), rows_(to_size(problem.rows())) {
+    for (Row& row : rows_) row.credit = static_cast<float>(random_.uniform());
+  }
+
+  const RowGap& finding(Index row) const { return rows_[to_size(row)].latest; }
+  HYPERPLANE_INLINE void fetch(Index row) const { prefetch(rows_.data(), row); }
+
+  HYPERPLANE_INLINE void note(Index row, RowGap finding) {
+    Row& state = rows_[to_size(row)];
+    state.latest = finding;
+    state.recent_gap = 0.3F * state.recent_gap + finding.gap;
+  }
+
+  /// Sums the latest findings.
+  Totals totals() const {
+    Totals totals;
+    for (Index row = 0; row < problem_.rows(); ++row) {
+      const auto [gap, miss] = finding(row);
+      totals.gap += problem_.row_weight(row) * gap;
+      totals.loss += problem_.row_weight(row) * miss * (1 + miss);
+    }
+    return totals;
+  }
+
+  /// Every row once, in a random order.
+  const std::vector<Index>& even_epoch() {
+    order_.resize(rows_.size());
+    std::iota(order_.begin(), order_.end(), Index{0});
+    random_.shuffle(order_);
+    return order_;
+  }
+
+  /// About as many visits, most of them shared out by the root of each row's gap. No row waits long.
+  const std::vector<Index>& focused_epoch() {
+    constexpr double least_share = 0.1;
+    constexpr double most_visits = 100;
+    const auto need = [&](Index row) { return std::sqrt(problem_.row_weight(row) * rows_[to_size(row)].recent_gap); };
+    double total = 1e-300;
+    for (Index row = 0; row < problem_.rows(); ++row) total += need(row);
+    const double visits_per_need = (1 - least_share) * to_double(problem_.rows()) / total;
+    order_.clear();
+    for (Index row = 0; row < problem_.rows(); ++row) {
+      float& credit = rows_[to_size(row)].credit;
+      credit += static_cast<float>(least_share + std::min(most_visits, need(row) * visits_per_need));
+      for (; credit >= 1; --credit) order_.push_back(row);
+    }
+    random_.shuffle(order_);
+    return order_;
+  }
+
+ private:
+  struct Row {
+    RowGap latest;
+    float recent_gap = 0;
+    float credit = 0;  // the part of a visit that the row is owed
+  };
+
+  const Problem& problem_;
+  Random random_;
+  std::vector<Row> rows_;
+  std::vector<Index> order_;
+};
+
+}  // namespace hyperplane::detail

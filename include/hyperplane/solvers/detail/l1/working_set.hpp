@@ -1,0 +1,136 @@
+// The unknowns that an L1 fit lets move: the weights that are not 0, those that want to leave 0, and the intercepts.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <hyperplane/solvers/detail/hessian.hpp>
+
+namespace hyperplane::detail {
+
+class WorkingSet {
+ public:
+  WorkingSet(const Problem& problem, const DataStatistics& statistics)
+      : problem_(problem), statistics_(statistics), member_(to_size(problem.size())) {}
+
+  Index size() const { return std::ssize(unknowns_); }
+
+  /// The columns of the data that the unknowns belong to, ascending.
+  const std::vector<int>& columns() const { return columns_; }
+
+  /// Ascending by hyperplane and then by column, which counts among `columns()`.
+  const std::vector<Unknown>& unknowns() const { return unknowns_; }
+
+  /// Where an unknown is in the parameters.
+  Index place(Index i) const { return places_[to_size(i)]; }
+  bool is_weight(Index i) const { return unknowns_[to_size(i)].column < std::ssize(columns_); }
+
+  /// Whether every weight outside the set meets its optimality condition.
+  bool complete() const { return complete_; }
+
+  Eigen::VectorXd pick(const Parameters& all) const {
+    Eigen::VectorXd values(size());
+    for (Index i = 0; i < size(); ++i) values[i] = all[place(i)];
+    return values;
+  }
+
+  Eigen::VectorXd change(const Parameters& from, const Parameters& to) const {
+    Eigen::VectorXd values = pick(to);
+    add_scaled(-1, pick(from), values);
+    return values;
+  }
+
+  /// Checks every weight, and returns whether the set had to change. It stays while what the weights outside it could
+  /// gain is little beside the last step's decrease. A new set also takes weights that nearly want to leave 0, so that
+  /// it lasts, and only the most promising if they are many.
+  bool update(const Point& point, double last_decrease) {
+    std::vector<Index> places;
+    std::vector<Candidate> candidates;
+    const double near = 0.8 * problem_.l1;
+    complete_ = true;
+    double forgone = 0;
+    for (Index place = 0; place < problem_.weight_count(); ++place) {
+      const double pull = std::abs(point.gradient[place]);
+      if (point.parameters[place] != 0) {
+        places.push_back(place);
+      } else if (pull > near) {
+        const bool violates = pull > problem_.l1;
+        const double curvature =
+            problem_.l2 + statistics_.mean_squares[unknown_at(place).column] * point.value + 1e-300;
+        const double promise = (pull - near) * (pull - near) / curvature;
+        if (violates && !member_[to_size(place)]) {
+          complete_ = false;
+          forgone += (pull - problem_.l1) * (pull - problem_.l1) / curvature;
+        }
+        candidates.emplace_back(violates ? -promise : 1 / (1 + promise), place);
+      }
+    }
+    const bool serves = chosen_ && (complete_ || forgone < 0.02 * last_decrease);
+    if (serves && 3 * (std::ssize(places) + std::ssize(candidates)) > size()) return false;
+
+    complete_ = true;
+    const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);
+    if (std::ssize(candidates) > room) {
+      std::nth_element(candidates.begin(), candidates.begin() + room, candidates.end());
+      complete_ = candidates[to_size(room)].first > 0;
+      candidates.resize(to_size(room));
+    }
+    for (const Candidate& candidate : candidates) places.push_back(candidate.second);
+    choose(places);
+    return true;
+  }
+
+ private:
+  /// A rank, negative if the weight breaks its condition, and its place.
+  using Candidate = std::pair<double, Index>;
+
+  Unknown unknown_at(Index place) const {
+    const bool by_feature = problem_.design.sparse();
+    const Index run = by_feature ? problem_.planes : problem_.cols();
+    const Index major = place / run;
+    const Index minor = place % run;
+    return {static_cast<int>(by_feature ? minor : major), static_cast<int>(by_feature ? major : minor)};
+  }
+
+  void choose(const std::vector<Index>& weights) {
+    chosen_ = true;
+    member_.assign(member_.size(), false);
+    std::vector<char> used(to_size(problem_.cols()));
+    for (const Index place : weights) {
+      member_[to_size(place)] = true;
+      used[to_size(unknown_at(place).column)] = 1;
+    }
+    columns_.clear();
+    for (int col = 0; col < problem_.cols(); ++col) {
+      if (used[to_size(col)] != 0) columns_.push_back(col);
+    }
+    unknowns_.clear();
+    places_.clear();
+    const auto add = [&](int plane, std::size_t column, Index place) {
+      unknowns_.push_back({plane, static_cast<int>(column)});
+      places_.push_back(place);
+    };
+    const auto layout = problem_.design.planes<const double>(nullptr, problem_.planes);
+    for (int k = 0; k < problem_.planes; ++k) {
+      for (std::size_t j = 0; j < columns_.size(); ++j) {
+        if (const Index place = k * layout.row_step + columns_[j] * layout.col_step; member_[to_size(place)]) {
+          add(k, j, place);
+        }
+      }
+      if (problem_.intercept) add(k, columns_.size(), problem_.weight_count() + k);
+    }
+  }
+
+  const Problem& problem_;
+  const DataStatistics& statistics_;
+  std::vector<bool> member_;
+  std::vector<int> columns_;
+  std::vector<Unknown> unknowns_;
+  std::vector<Index> places_;
+  bool chosen_ = false;
+  bool complete_ = false;
+};
+
+}  // namespace hyperplane::detail
