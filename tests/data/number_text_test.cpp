@@ -42,6 +42,15 @@ TEST_CASE("a number must be finite and fill its field") {
   CHECK(plain_number("5.") == 5);
 }
 
+TEST_CASE("digits past 32 bits count, and a number too near 0 is 0") {
+  CHECK(plain_number("3.1415926535") == 3.1415926535);
+  CHECK(plain_number("4000000000") == 4e9);
+  CHECK(plain_number("1e-400") == 0);
+  CHECK(plain_number("-0." + std::string(400, '0') + "1") == 0);
+  CHECK(plain_number("1,5e-99999999999", ',') == 0);
+  CHECK(!plain_number(std::string(400, '9') + "e-5"));
+}
+
 TEST_CASE("numbers are read as spreadsheets show them") {
   CHECK(formatted_number("1,234,567.5", '.') == 1234567.5);
   CHECK(formatted_number("1.234,5", ',') == 1234.5);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -13,9 +14,34 @@
 #include <string_view>
 
 #include <hyperplane/core/detail/dispatch.hpp>
+#include <hyperplane/core/detail/finite.hpp>
 #include <hyperplane/data/detail/text/unicode.hpp>
 
+// Only some standard libraries have from_chars for floating point.
+#if defined(__cpp_lib_to_chars) || (defined(_LIBCPP_VERSION) && _LIBCPP_VERSION >= 200000 && !defined(__APPLE__))
 namespace hyperplane::detail {
+using std::from_chars;
+}
+#elif __has_include(<fast_float/fast_float.h>)
+#include <fast_float/fast_float.h>
+namespace hyperplane::detail {
+using fast_float::from_chars;
+}
+#else
+#error "This standard library has no std::from_chars for floating point; put fast_float on the include path"
+#endif
+
+namespace hyperplane::detail {
+
+/// Whether a number that a double cannot hold is too near 0, and not too large.
+inline bool underflows(std::string_view number) {
+  const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+  double exponent = 0;
+  for (const char c : number.substr(digits.size())) exponent = is_digit(c) ? 10 * exponent + (c - '0') : exponent;
+  const double whole_digits = static_cast<double>(std::min(digits.find('.'), digits.size())) -
+                              static_cast<double>(digits.find_first_not_of("0."));
+  return whole_digits + (number.find('-') == std::string_view::npos ? exponent : -exponent) < 0;
+}
 
 /// The general case of `scan_number`, after the sign.
 inline std::pair<const char*, double> scan_long_number(const char* first, const char* end, char decimal) {
@@ -27,8 +53,10 @@ inline std::pair<const char*, double> scan_long_number(const char* first, const 
     std::replace(with_point.begin(), with_point.end(), decimal, '.');
     text = with_point;
   }
-  const auto [after, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return {error == std::errc() ? first + (after - text.data()) : nullptr, value};
+  const auto [after, error] = from_chars(text.data(), text.data() + text.size(), value);
+  text = text.substr(0, static_cast<std::size_t>(after - text.data()));
+  if (error == std::errc::result_out_of_range && underflows(text)) return {first + text.size(), 0};
+  return {error == std::errc() && is_finite(value) ? first + text.size() : nullptr, value};
 }
 
 /// Appends a run of digits to `number`, which wraps around if it is long, and returns its length.
@@ -72,9 +100,9 @@ HYPERPLANE_INLINE const char* scan_number(const char* at, const char* end, char 
   const std::size_t decimals = at != end && *at == decimal ? scan_decimals(++at, end, digits) : 0;
   at += decimals;
   if (whole_digits + decimals == 0) return nullptr;
-  if (whole_digits + decimals < powers_of_ten.size() && (at == end || (*at | 0x20) != 'e')) {
-    // Both numbers are exact, so the quotient is rounded as from_chars would round it.
-    value = to_double(static_cast<Index>(digits)) / powers_of_ten[decimals];
+  if (FLT_EVAL_METHOD == 0 && whole_digits + decimals < powers_of_ten.size() && (at == end || (*at | 0x20) != 'e')) {
+    // Both numbers are exact, so the quotient is rounded as from_chars would round it. An x87 would round it twice.
+    value = static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten[decimals];
   } else {
     const auto [after, exact] = scan_long_number(first, end, decimal);
     at = after;
