@@ -15,15 +15,15 @@ struct LibsvmOptions {
   int threads = 0;
 };
 
-/// Reads a LIBSVM file, whose indices count from 1 unless a 0 occurs. If it is read `like` another, the values at
-/// indices that the other lacks are ignored, which `.notes` tells.
-template <Real Scalar = double>
-BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOptions& options = {}) {
+namespace detail {
+
+/// With `options.like`, the `indexing` says which indices are features. Else it grows to cover the file's.
+template <Real Scalar>
+BasicDataset<SparseMatrix<Scalar>> read_libsvm(TextFile file, const LibsvmOptions& options, Indexing indexing) {
   const auto& like = options.like;
   LibsvmReader reader(std::move(file));
-  Indexing indexing = like ? Indexing{like->features, like->index_base} : Indexing{};
-  detail::SparseBuilder<Scalar> builder;
-  detail::LabelCollector labels;
+  SparseBuilder<Scalar> builder;
+  LabelCollector labels;
   Index unseen = 0;
   const auto append = [&](LibsvmChunk& chunk) {
     chunk.require_labels();
@@ -40,13 +40,23 @@ BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOption
   reader.for_each_chunk([](LibsvmChunk chunk) { return chunk; }, append, options.threads);
 
   BasicDataset<SparseMatrix<Scalar>> data{.x = {}, .y = {}, .label_name = "label", .index_base = indexing.base};
-  const Names own_classes = detail::class_names_of(reader.layout(), 0, labels.summary(), like || options.any_labels);
+  const Names own_classes = class_names_of(reader.layout(), 0, labels.summary(), like || options.any_labels);
   data.class_names = like ? like->class_names : own_classes;
   data.y = labels.numbered(data.class_names, reader.layout().file, data.notes);
-  detail::note_lookalikes({data.class_names, detail::level_key}, "the label", data.notes);
-  if (unseen > 0) data.notes.push_back(detail::unseen_indices_warning(unseen, indexing));
+  note_lookalikes({data.class_names, level_key}, "the label", data.notes);
+  if (unseen > 0) data.notes.push_back(unseen_indices_warning(unseen, indexing));
   builder.finish(data.x, indexing.features, indexing.base);
   return data;
+}
+
+}  // namespace detail
+
+/// Reads a LIBSVM file, whose indices count from 1 unless a 0 occurs. If it is read `like` another, the values at
+/// indices that the other lacks are ignored, which `.notes` tells.
+template <Real Scalar = double>
+BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOptions& options = {}) {
+  const auto& like = options.like;
+  return detail::read_libsvm<Scalar>(std::move(file), options, like ? Indexing{like->features, like->index_base} : Indexing{});
 }
 
 }  // namespace hyperplane

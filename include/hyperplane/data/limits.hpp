@@ -10,7 +10,6 @@ inline constexpr Index columns = 1'000'000;
 inline constexpr Index classes = 10'000;
 inline constexpr Index levels = 5'000'000;         ///< Of one categorical column.
 inline constexpr Index features = 100'000'000;     ///< Also the greatest LIBSVM index.
-inline constexpr Index unused_features = 1 << 24;  ///< Beyond 100 for each value in a LIBSVM training file.
 inline constexpr Index weights = 250'000'000;      ///< Of one model: hyperplanes times features.
 inline constexpr Index non_zeros = 2'147'483'647;  ///< Of a sparse matrix that is held whole.
 
@@ -22,14 +21,6 @@ inline void check_model_size(Index planes, Index features) {
   if (features > limits::features || planes * (features + 1) > limits::weights) {
     fail("a model of ", planes, " hyperplanes and ", features, " features is past the limits of ", limits::features,
          " features and ", limits::weights, " weights");
-  }
-}
-
-/// Each index up to the greatest gets a weight, so a few rows with huge indices would cost far more than they hold.
-inline void check_index_use(const std::string& file, Index features, Index values) {
-  if (features > limits::unused_features + 100 * values) {
-    fail(file, " has indices up to ", features, " but only ", values, " values; past ", limits::unused_features,
-         ", the limit is 100 indices for each value, so renumber the indices or hash them to 24 bits");
   }
 }
 

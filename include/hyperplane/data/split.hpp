@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-#include <hyperplane/core/detail/class_index.hpp>
 #include <hyperplane/core/detail/finite.hpp>
 #include <hyperplane/core/random.hpp>
+#include <hyperplane/data/detail/group_parts.hpp>
 #include <hyperplane/data/subset.hpp>
 
 namespace hyperplane {
@@ -17,6 +17,7 @@ struct SplitOptions {
   double test_fraction = 0.2;
   std::uint64_t seed = 0;
   bool shuffle = true;  ///< If false, the last rows are held out whatever their classes, as a time series needs.
+  Labels groups{};  ///< Empty, or one number for each row. Rows with the same number stay on one side.
 };
 
 struct ValidationSplitOptions {
@@ -24,6 +25,7 @@ struct ValidationSplitOptions {
   double test_fraction = 0.2;
   std::uint64_t seed = 0;
   bool shuffle = true;
+  Labels groups{};
 };
 
 template <class Part>
@@ -43,9 +45,7 @@ namespace detail {
 
 /// The rows of each class, shuffled, by ascending label.
 inline std::vector<RowNumbers> shuffled_classes(const Labels& y, Random& random) {
-  const ClassIndex index(distinct_labels(LabelsView(y)));
-  std::vector<RowNumbers> classes(to_size(index.size()));
-  for (Index row = 0; row < y.size(); ++row) classes[to_size(index.find(y[row], row))].push_back(row);
+  std::vector<RowNumbers> classes = rows_by_value(y);
   for (RowNumbers& rows : classes) random.shuffle(rows);
   return classes;
 }
@@ -56,9 +56,49 @@ inline void check_fraction(const char* name, double fraction) {
   }
 }
 
+/// The groups of some rows, or none if there are none.
+inline Labels groups_of(const Labels& groups, const RowNumbers& rows) {
+  return groups.size() == 0 ? Labels() : take_rows(groups, rows, 1);
+}
+
+/// In the file's order, in which rows are the quickest to read.
+inline Split<RowNumbers> rows_by_part(const LabelsView& part_of_row, int held_out) {
+  Split<RowNumbers> split;
+  for (Index row = 0; row < part_of_row.size(); ++row) {
+    (part_of_row[row] == held_out ? split.test : split.train).push_back(row);
+  }
+  return split;
+}
+
+/// 1 for the rows of the groups that begin last, until those are about the given share, and 0 for the others.
+inline Labels last_groups(const Labels& groups, double share) {
+  std::vector<RowNumbers> members = rows_by_value(groups);
+  std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a[0] > b[0]; });
+  Labels held_out = Labels::Zero(groups.size());
+  double wanted = share * to_double(groups.size());
+  for (const RowNumbers& rows : members) {
+    if (2 * wanted < to_double(std::ssize(rows))) break;
+    wanted -= to_double(std::ssize(rows));
+    for (const Index row : rows) held_out[row] = 1;
+  }
+  return held_out;
+}
+
+inline Split<RowNumbers> draw_group_split(const Labels& y, const SplitOptions& options) {
+  const double share = options.test_fraction;
+  if (!options.shuffle) return rows_by_part(last_groups(options.groups, share), 1);
+  Random random(options.seed);
+  Split<RowNumbers> parts = rows_by_part(GroupDealer(y, {1 - share, share}, 1).deal(options.groups, random), 1);
+  random.shuffle(parts.train);
+  random.shuffle(parts.test);
+  return parts;
+}
+
 /// Either side may be empty.
 inline Split<RowNumbers> draw_split(const Labels& y, const SplitOptions& options) {
   check_fraction("test_fraction", options.test_fraction);
+  check_groups(options.groups, y.size());
+  if (options.groups.size() > 0) return draw_group_split(y, options);
   const auto share_of = [&](Index rows) -> Index { return std::llround(options.test_fraction * to_double(rows)); };
   Split<RowNumbers> parts;
   if (options.shuffle) {
@@ -83,8 +123,8 @@ inline Split<RowNumbers> draw_split(const Labels& y, const SplitOptions& options
 
 }  // namespace detail
 
-/// The row numbers on each side of a split. Each class gives its share of the test rows, to within one row, but always
-/// keeps a training row.
+/// The row numbers on each side of a split. Each class gives its share of the test rows, to within one row or as
+/// nearly as the groups allow, but always keeps a training row.
 inline Split<RowNumbers> split_rows(const Labels& y, const SplitOptions& options = {}) {
   Split<RowNumbers> parts = detail::draw_split(y, options);
   if (parts.train.empty() || parts.test.empty()) {
@@ -107,28 +147,37 @@ ValidationSplit<BasicDataset<Storage>> split_with_validation(const BasicDataset<
                                                              const ValidationSplitOptions& options = {}) {
   detail::check_fraction("validation_fraction", options.validation_fraction);
   detail::check_fraction("validation_fraction plus test_fraction", options.validation_fraction + options.test_fraction);
-  auto [rest, test] = split(data, {options.test_fraction, options.seed, options.shuffle});
+  const auto [rest, test] = split_rows(data.y, {options.test_fraction, options.seed, options.shuffle, options.groups});
   const double fraction_of_rest = options.validation_fraction / (1 - options.test_fraction);
-  auto [train, validation] = split(rest, {fraction_of_rest, options.seed, options.shuffle});
-  return {std::move(train), std::move(validation), std::move(test)};
+  auto [train, validation] = split(subset(data, rest), {fraction_of_rest, options.seed, options.shuffle, detail::groups_of(options.groups, rest)});
+  return {std::move(train), std::move(validation), subset(data, test)};
 }
 
 /// Each row's fold, from 0 to `folds - 1`. The folds differ by at most one row, in size and in each class's count, and
 /// the rows outside any one fold hold every class. Errors call a class by its entry in `class_names`, if it has one.
-inline Labels stratified_folds(const Labels& y, int folds, std::uint64_t seed = 0, const Names& class_names = {}) {
-  if (folds < 2 || folds > y.size()) {
-    detail::fail("folds is ", folds, "; give at least 2, and at most the number of rows, ", y.size());
+/// With `groups`, the rows of each share a fold, and the folds are as even as that allows.
+inline Labels stratified_folds(const Labels& y, int folds, std::uint64_t seed = 0, const Names& class_names = {},
+                               const Labels& groups = {}) {
+  using namespace detail;
+  check_groups(groups, y.size());
+  const bool grouped = groups.size() > 0;
+  const char* const unit = grouped ? "group" : "row";
+  if (const Index units = grouped ? std::ssize(distinct_labels(LabelsView(groups))) : y.size(); folds < 2 || folds > units) {
+    fail("folds is ", folds, "; give at least 2, and at most the number of ", unit, "s, ", units);
   }
   Random random(seed);
+  const std::vector<RowNumbers> classes = shuffled_classes(y, random);
+  for (const RowNumbers& rows : classes) {
+    if (!is_one_group(rows, groups)) continue;
+    const int label = y[rows[0]];
+    const bool named = label >= 0 && label < std::ssize(class_names);
+    fail("class ", named ? '"' + class_names[to_size(label)] + '"' : concat(label), " has one ", unit,
+         ", so one fold would be trained without it; add ", unit, "s to it, or leave it out");
+  }
+  if (grouped) return GroupDealer(y, std::vector(to_size(folds), 1.0 / folds), 0).deal(groups, random);
   Labels fold_of_row(y.size());
   Index dealt = 0;
-  for (const RowNumbers& rows : detail::shuffled_classes(y, random)) {
-    if (rows.size() == 1) {
-      const int label = y[rows[0]];
-      const bool named = label >= 0 && label < std::ssize(class_names);
-      detail::fail("class ", named ? '"' + class_names[detail::to_size(label)] + '"' : detail::concat(label),
-                   " has one row, so one fold would be trained without it; add rows to it, or leave it out");
-    }
+  for (const RowNumbers& rows : classes) {
     for (const Index row : rows) fold_of_row[row] = static_cast<int>(dealt++ % folds);
   }
   return fold_of_row;

@@ -25,7 +25,7 @@ inline TrainedPipeline train(MPI_Comm communicator, const std::filesystem::path&
     });
   };
   const auto work = [&] {
-    ChunkedTraining training(options, peers, "under MPI", 64 << 20);
+    const ChunkedTraining training(options, peers, "under MPI", 64 << 20);
     const Index size = size_of_rereadable(path);
     peers.pool(size, [&](Index other) {
       if (other != size) fail(path.string(), " differs from rank to rank; give all the same file");

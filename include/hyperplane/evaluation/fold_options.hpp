@@ -13,6 +13,8 @@ struct FoldOptions {
   std::uint64_t seed = 0;
   /// For error messages, by label.
   Names class_names{};
+  /// Empty, or one number for each row. Rows with the same number share a fold.
+  Labels groups{};
 };
 
 /// A matrix, or a function that makes a fold's matrix. The function gets the fold's training rows, learns its encoding

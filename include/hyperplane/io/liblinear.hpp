@@ -50,7 +50,7 @@ inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) 
   for (const EncodedColumn& column : pipeline.encoding()->columns) {
     if (!std::holds_alternative<NumberColumn>(column.how)) {
       fail("a LIBLINEAR model takes only numbers, but the column ", in_quotes(column.name),
-           " holds text; --drop it, or export to c or onnx");
+           " holds text; `.drop` it, or export to c or onnx");
     }
     features.push_back(feature);
     names.push_back(column.name);
@@ -63,14 +63,14 @@ inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) 
 
 inline void check_liblinear_rule(const Model<double>& model) {
   if (model.rule() == Rule::softmax || model.rule() == Rule::one_vs_one) {
-    fail("LIBLINEAR has only logistic and one-vs-rest models; train with --model ovr");
+    fail("LIBLINEAR has only logistic and one-vs-rest models; train with `.rule = Rule::one_vs_rest`");
   }
-  if (model.threshold() != 0.5) fail("a LIBLINEAR model cannot hold a threshold; train without --threshold");
+  if (model.threshold() != 0.5) fail("a LIBLINEAR model cannot hold a threshold; train without `.threshold`");
   if (model.rule() == Rule::logistic || model.classes().size() > 2) return;
   const auto& weights = model.weights();
   const double size = weights.cwiseAbs().sum() + model.intercepts().cwiseAbs().sum();
   if (weights.colwise().sum().cwiseAbs().sum() + std::abs(model.intercepts().sum()) > 1e-3 * size) {
-    fail("LIBLINEAR has one hyperplane for two classes, but these two are not opposites; train with --model logistic");
+    fail("LIBLINEAR has one hyperplane for two classes, but these two are not opposites; train with `.rule = Rule::logistic`");
   }
 }
 
@@ -152,7 +152,20 @@ class LiblinearReader {
       for (Index feature = 0; feature < features_; ++feature) weights(plane, feature) = sign * lines(feature, source);
       intercepts[plane] = bias_ >= 0 ? sign * bias_ * lines(features_, source) : 0;
     }
+    settle_ties(order, weights, intercepts);
     return {rule(), std::move(weights), std::move(intercepts), std::move(classes)};
+  }
+
+  /// A `Model` gives a tie to the least label, and LIBLINEAR to the one listed first or, of two, second. Where these
+  /// differ, intercepts that move by the last bits of a score carry its choice into every file and export.
+  static void settle_ties(const RowNumbers& order, const Matrix<double>& weights, Vector<double>& intercepts) {
+    const double step = 0x1p-48 * std::max({weights.cwiseAbs().maxCoeff(), intercepts.cwiseAbs().maxCoeff(), 1e-20});
+    const bool ascending = std::is_sorted(order.begin(), order.end());
+    if (intercepts.size() == 1) {
+      if (ascending) intercepts[0] += step;
+    } else if (!ascending) {
+      for (Index k = 0; k < intercepts.size(); ++k) intercepts[k] -= step * to_double(order[to_size(k)]);
+    }
   }
 
   std::istream& text_;
@@ -177,15 +190,26 @@ inline LiblinearExport to_liblinear(const Pipeline& pipeline) {
   if (single) std::swap(labels[0], labels[1]);  // a positive score means the first label
   std::string& text = file.text = concat("solver_type L2R_LR\nnr_class ", labels.size(), "\nlabel");
   for (const std::string& label : labels) text += ' ' + label;
-  text += concat("\nnr_feature ", features.size(), "\nbias 1\nw\n");
+  const Indexing indexing = pipeline.encoding() ? Indexing{std::ssize(features)} : pipeline.indexing();
+  const Index planes = single ? 1 : model.weights().rows();
+  check_model_size(planes, indexing.span());
+  text += concat("\nnr_feature ", indexing.span(), "\nbias 1\nw\n");
   const auto add_line = [&](const auto& values) {
-    for (Index plane = 0; plane < (single ? 1 : values.size()); ++plane) {
+    for (Index plane = 0; plane < planes; ++plane) {
       append_number(text, values.size() == 2 ? (values[1] - values[0]) / 2 : values[plane]);
       text += ' ';
     }
     text += '\n';
   };
-  for (const Index feature : features) add_line(model.weights().col(feature));
+  // The format has a line for every index, used or not.
+  std::string zeros;
+  for (Index plane = 0; plane < planes; ++plane) zeros += "0 ";
+  zeros += '\n';
+  Index next_index = indexing.base;
+  for (Index i = 0; i < std::ssize(features); ++i, ++next_index) {
+    for (; next_index < indexing.index_of(i); ++next_index) text += zeros;
+    add_line(model.weights().col(features[to_size(i)]));
+  }
   add_line(model.intercepts());
   return file;
 }

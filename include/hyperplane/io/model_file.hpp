@@ -78,7 +78,7 @@ Model<Scalar> load_model(const std::filesystem::path& path) {
       encoding && !std::all_of(encoding->columns.begin(), encoding->columns.end(), unchanged)) {
     detail::fail(path.string(), " holds a model whose columns are encoded first; use load_pipeline");
   }
-  return pipeline.model().template cast<Scalar>();
+  return pipeline.model_of_all_indices().template cast<Scalar>();
 }
 
 }  // namespace hyperplane

@@ -33,7 +33,7 @@ namespace detail {
 
 inline void read_libsvm_rows(const Pipeline& pipeline, TextFile file, int threads, Evaluation& rows) {
   const Like like(pipeline.indexing().features, pipeline.class_names(), pipeline.indexing().base);
-  SparseDataset data = load_libsvm(std::move(file), {.like = like, .threads = threads});
+  SparseDataset data = read_libsvm<double>(std::move(file), {.like = like, .threads = threads}, pipeline.indexing());
   rows.truth = std::move(data.y);
   rows.features.emplace<SparseMatrix<double>>().swap(data.x);
   rows.remarks.warnings = std::move(data.notes);

@@ -47,11 +47,13 @@ class Pipeline {
   /// columns' own units.
   Pipeline(Model<double> model, Names class_names, Encoding encoding, StandardErrors errors = {})
       : Pipeline(std::move(model), std::move(class_names), std::make_shared<const detail::Encoder>(std::move(encoding)),
-                 1, std::move(errors)) {}
+                 {}, std::move(errors)) {}
 
   /// A model of LIBSVM data, whose features have no encoding and no names.
   Pipeline(Model<double> model, Names class_names, int index_base, StandardErrors errors = {})
-      : Pipeline(std::move(model), std::move(class_names), nullptr, index_base, std::move(errors)) {}
+      : Pipeline(std::move(model), std::move(class_names), nullptr, {.base = index_base}, std::move(errors)) {}
+  Pipeline(Model<double> model, Names class_names, Indexing indexing, StandardErrors errors = {})
+      : Pipeline(std::move(model), std::move(class_names), nullptr, std::move(indexing), std::move(errors)) {}
 
   /// A bare model: its classes are named by their labels, and its features by their positions.
   template <Real Scalar>
@@ -61,7 +63,7 @@ class Pipeline {
   template <Real Scalar, class Storage>
   Pipeline(const Model<Scalar>& model, const BasicDataset<Storage>& data)
       : Pipeline(model.template cast<double>(), names_of(model.classes(), data.class_names),
-                 encoder_of(data.feature_names, data.label_name), data.index_base, {}) {}
+                 encoder_of(data.feature_names, data.label_name), {.base = data.index_base}, {}) {}
 
   /// It takes encoded rows.
   const Model<double>& model() const { return model_; }
@@ -72,13 +74,13 @@ class Pipeline {
 
   /// Null if the features have only positions, as `indexing()` then gives them.
   const Encoding* encoding() const { return encoder_ ? &encoder_->encoding() : nullptr; }
-  Indexing indexing() const { return {model_.features(), index_base_}; }
+  const Indexing& indexing() const { return indexing_; }
 
   Names feature_names() const {
     if (encoder_) return encoder_->encoding().feature_names();
     Names names;
     for (Index feature = 0; feature < model_.features(); ++feature) {
-      names.push_back(std::to_string(feature + index_base_));
+      names.push_back(std::to_string(indexing_.index_of(feature)));
     }
     return names;
   }
@@ -97,10 +99,21 @@ class Pipeline {
     return {model_.rule(), std::move(weights), std::move(intercepts), model_.classes(), model_.threshold()};
   }
 
+  /// For LIBSVM data: the same hyperplanes with a weight for every index, as the matrix from `load_libsvm` needs.
+  Model<double> model_of_all_indices() const {
+    if (!indexing_.used) return model_;
+    detail::check_model_size(model_.weights().rows(), indexing_.span());
+    Matrix<double> weights = Matrix<double>::Zero(model_.weights().rows(), indexing_.span());
+    for (Index feature = 0; feature < model_.features(); ++feature) {
+      weights.col(indexing_.index_of(feature) - indexing_.base) = model_.weights().col(feature);
+    }
+    return {model_.rule(), std::move(weights), model_.intercepts(), model_.classes(), model_.threshold()};
+  }
+
   /// The encoder for tables: the pipeline's own, or else one that takes a column of numbers for each feature.
   std::shared_ptr<const detail::Encoder> table_encoder() const {
     if (encoder_) return encoder_;
-    if (model_.features() > limits::columns) {
+    if (indexing_.used || model_.features() > limits::columns) {
       detail::fail("this model has too many features for a table; give it a LIBSVM file");
     }
     Names names;
@@ -149,13 +162,13 @@ class Pipeline {
   }
 
  private:
-  Pipeline(Model<double> model, Names class_names, std::shared_ptr<const detail::Encoder> encoder, int index_base,
+  Pipeline(Model<double> model, Names class_names, std::shared_ptr<const detail::Encoder> encoder, Indexing indexing,
            StandardErrors errors)
       : model_(std::move(model)),
         index_(model_.classes()),
         class_names_(std::move(class_names)),
         encoder_(std::move(encoder)),
-        index_base_(index_base),
+        indexing_{model_.features(), indexing.base, std::move(indexing.used)},
         errors_(std::move(errors)) {
     const Index classes = model_.classes().size();
     if (std::ssize(class_names_) != classes || detail::Dictionary(class_names_).size() != classes) {
@@ -166,8 +179,11 @@ class Pipeline {
       detail::fail("Pipeline: the encoding gives ", encoder_->features(), " features, but the model has ",
                    model_.features());
     }
-    if (index_base != 0 && index_base != 1) {
-      detail::fail("Pipeline: the index base is ", index_base, "; it must be 0 or 1");
+    if (indexing_.base != 0 && indexing_.base != 1) {
+      detail::fail("Pipeline: the index base is ", indexing_.base, "; it must be 0 or 1");
+    }
+    if (indexing_.used && (std::ssize(indexing_.used->list()) != model_.features() || indexing_.index_of(0) < indexing_.base)) {
+      detail::fail("Pipeline: the model's ", model_.features(), " features need as many indices, none below the base");
     }
     if (inference()) check(*inference());
   }
@@ -201,7 +217,7 @@ class Pipeline {
   detail::ClassIndex index_;
   Names class_names_;
   std::shared_ptr<const detail::Encoder> encoder_;
-  int index_base_;
+  Indexing indexing_;
   StandardErrors errors_;
 };
 

@@ -23,6 +23,8 @@ struct StreamOptions {
   std::function<void(double)> on_reading{};
   /// Writes a checkpoint, wholly or not at all.
   detail::Checkpoint::Write write = write_file;
+  /// Opens the file for each reading, if it needs unpacking or decoding.
+  detail::ChunkedFile::Open open{};
 };
 
 namespace detail {
@@ -126,14 +128,19 @@ inline std::filesystem::path scratch_folder(const StreamOptions& stream) {
 inline TrainedPipeline train_streaming(const std::filesystem::path& path, TrainingOptions options,
                                        const StreamOptions& stream = {}) {
   using namespace detail;
-  if (std::holds_alternative<GradientDescent>(options.fit.solver)) fail("streaming learns by SGD; leave out --solver");
+  if (std::holds_alternative<GradientDescent>(options.fit.solver)) fail("streaming learns by SGD; leave out `.solver`");
   if (std::holds_alternative<Exact>(options.fit.solver)) options.fit.solver = Sgd{.seed = options.split.seed};
   const ProcessGroup alone;
-  ChunkedTraining training(options, alone, "when streaming", 4 << 20);
+  const ChunkedTraining training(options, alone, "when streaming", 4 << 20);
   Checkpoint checkpoint(stream.checkpoint, stream.write);
   const std::filesystem::path scratch = scratch_folder(stream);
+  const auto open = [&](const std::filesystem::path& name) {
+    TextFile file = stream.open ? stream.open(name) : TextFile(name);
+    file.on_progress(stream.on_reading);
+    return file;
+  };
   TrainedPipeline trained =
-      training.run(ChunkedFile(path, options, alone, stream.on_reading),
+      training.run(ChunkedFile(path, options, alone, open),
                    [&](const RowFeed& feed) { return StreamFit(feed, options.fit, scratch).run(checkpoint); });
   if (checkpoint.is_resumed()) trained.evaluation.remarks.notes.push_back("resumed from " + stream.checkpoint.string());
   return trained;

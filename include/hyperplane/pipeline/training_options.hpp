@@ -1,4 +1,4 @@
-// All that `train` can be told. The command line's options have the same names.
+// All that `train` can be told.
 #pragma once
 
 #include <optional>
@@ -24,6 +24,9 @@ struct TrainingOptions {
   int folds = 0;         ///< If given, all rows are scored by cross-validation in place of the split.
   TableFormat format{};
   bool keep_features = false;  ///< Keeps the scored rows' features, which the HTML report needs.
+  /// The column whose equal values keep rows on one side of every split and fold; "" for none. Unset, it is an id that
+  /// repeats, if there is one.
+  std::optional<std::string> group{};
 };
 
 namespace detail {
@@ -53,22 +56,17 @@ inline Names ordered_classes(const TrainingOptions& options, Names classes) {
     fail("all rows have the label ", listed(classes), "; a classifier needs at least two classes");
   }
   if (classes.size() > 2 && (!options.positive.empty() || options.threshold != 0.5 || options.rule == Rule::logistic)) {
-    fail(options.rule == Rule::logistic ? "--model logistic"
-         : options.positive.empty()     ? "--threshold"
-                                        : "--positive",
+    fail(options.rule == Rule::logistic ? "`.rule = Rule::logistic`"
+         : options.positive.empty()     ? "`.threshold`"
+                                        : "`.positive`",
          " needs two classes, but there are ", classes.size(), ": ", listed(classes),
-         options.rule == Rule::logistic ? "; use softmax, ovo or ovr" : "");
+         options.rule == Rule::logistic ? "; use another `.rule`" : "");
   }
   if (options.positive.empty()) return classes;
   const int index = NameFinder(classes, level_key).find(options.positive).index;
-  if (index < 0) fail("--positive is ", in_quotes(options.positive), ", but the classes are ", listed(classes));
+  if (index < 0) fail("`.positive` is ", in_quotes(options.positive), ", but the classes are ", listed(classes));
   std::swap(classes[to_size(index)], classes.back());
   return classes;
-}
-
-[[noreturn]] inline void refuse_untrained_classes(const std::string& file, const Names& absent) {
-  fail(file, ": no training row has the label ", listed(absent),
-       "; if the file is sorted by label, leave out --no-shuffle");
 }
 
 }  // namespace detail

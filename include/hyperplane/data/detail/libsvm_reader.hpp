@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 
 #include <hyperplane/data/detail/sparse_rows.hpp>
+#include <hyperplane/data/detail/used_indices.hpp>
 #include <hyperplane/data/table.hpp>
 
 namespace hyperplane {
@@ -12,7 +14,22 @@ namespace hyperplane {
 /// How a LIBSVM file's indices map to features.
 struct Indexing {
   Index features = 0;
-  int base = 1;  ///< The index of feature 0.
+  int base = 1;  ///< The index that the file counts from.
+  /// If not null, only these indices are features. Else all are, from the base on.
+  std::shared_ptr<const detail::UsedIndices> used{};
+
+  static Indexing only(std::vector<int> indices, int base) {
+    const Index count = std::ssize(indices);
+    return {count, base, std::make_shared<const detail::UsedIndices>(std::move(indices))};
+  }
+
+  Index index_of(Index feature) const { return used ? used->list()[detail::to_size(feature)] : feature + base; }
+
+  /// Negative for an index that is no feature.
+  int feature_of(int index) const { return used ? used->find(index) : index - base < features ? index - base : -1; }
+
+  /// How many indices there are from the base to the last feature's.
+  Index span() const { return used ? used->list().back() + 1 - base : features; }
 };
 
 /// Some rows of a LIBSVM file.
@@ -36,15 +53,16 @@ struct LibsvmChunk {
     indexing.features = end - indexing.base;
   }
 
-  /// Removes the values whose indices are not among the features, and returns how many they were.
-  Index confine_to(Indexing indexing) {
-    if (least_index >= indexing.base && greatest_index < indexing.features + indexing.base) return 0;
+  /// Removes the values whose indices are not among the features, and returns how many they were. The others'
+  /// indices are closed up.
+  Index confine_to(const Indexing& indexing) {
+    if (!indexing.used && least_index >= indexing.base && greatest_index < indexing.features + indexing.base) return 0;
     detail::SparseRows known;
     std::size_t entry = 0;
     for (const int end : rows.ends) {
       for (; entry < detail::to_size(end); ++entry) {
-        const Index feature = rows.columns[entry] - indexing.base;
-        if (feature >= 0 && feature < indexing.features) known.add(rows.columns[entry], rows.values[entry]);
+        const int feature = indexing.feature_of(rows.columns[entry]);
+        if (feature >= 0) known.add(feature + indexing.base, rows.values[entry]);
       }
       known.end_row();
     }
@@ -54,16 +72,16 @@ struct LibsvmChunk {
 
   /// Makes `x` these rows, once they are confined to the indexing.
   template <Real Scalar>
-  void copy_to(SparseMatrix<Scalar>& x, Indexing indexing) const {
+  void copy_to(SparseMatrix<Scalar>& x, const Indexing& indexing) const {
     detail::assemble({&rows, 1}, indexing.features, indexing.base, x);
   }
 };
 
 namespace detail {
 
-inline std::string unseen_indices_warning(Index count, Indexing indexing) {
+inline std::string unseen_indices_warning(Index count, const Indexing& indexing) {
   return concat("ignored ", count_of(count, "value"), " at unseen indices; the training data's indices run from ",
-                indexing.base, " to ", indexing.features + indexing.base - 1);
+                indexing.index_of(0), " to ", indexing.index_of(indexing.features - 1), indexing.used ? ", with gaps" : "");
 }
 
 class LibsvmParser {

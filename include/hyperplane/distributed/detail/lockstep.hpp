@@ -23,6 +23,10 @@ class Lockstep {
     int started = 0;
     MPI_Initialized(&started);
     if (started == 0) fail("MPI has not been started; call MPI_Init first");
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended != 0) fail("MPI has been finalized; train before MPI_Finalize");
+    if (ranks == MPI_COMM_NULL) fail("the communicator is MPI_COMM_NULL; call this only on the ranks that are in it");
     check(MPI_Comm_rank(ranks, &rank_));
     check(MPI_Comm_size(ranks, &count_));
   }

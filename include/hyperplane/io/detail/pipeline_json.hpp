@@ -128,6 +128,7 @@ inline Json pipeline_to_json(const Pipeline& pipeline) {
     json["encoding"] = encoding_to_json(*encoding);
   } else {
     json["index_base"] = pipeline.indexing().base;
+    if (const auto& used = pipeline.indexing().used) json["indices"] = used->list();
   }
   if (pipeline.inference()) {
     json["inference"] = inference_to_json(*pipeline.inference());
@@ -135,6 +136,14 @@ inline Json pipeline_to_json(const Pipeline& pipeline) {
     json["why_no_inference"] = std::get<std::string>(pipeline.standard_errors());
   }
   return json;
+}
+
+inline Indexing indexing_from_json(const JsonField& json) {
+  const int base = json["index_base"].integer();
+  if (!json.has("indices")) return {.base = base};
+  std::vector<int> indices;
+  for (const JsonField& index : json["indices"].items()) indices.push_back(index.integer());
+  return Indexing::only(std::move(indices), base);
 }
 
 inline Pipeline pipeline_from_json(const JsonField& json) {
@@ -145,7 +154,7 @@ inline Pipeline pipeline_from_json(const JsonField& json) {
   if (json.has("encoding")) {
     return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"]), std::move(errors)};
   }
-  return {std::move(model), json["classes"].names(), json["index_base"].integer(), std::move(errors)};
+  return {std::move(model), json["classes"].names(), indexing_from_json(json), std::move(errors)};
 }
 
 }  // namespace hyperplane::detail

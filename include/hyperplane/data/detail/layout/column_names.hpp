@@ -82,7 +82,7 @@ class ColumnFinder {
   [[noreturn]] void refuse(std::string_view name) const {
     fail(layout_.file, " has no column ", in_quotes(name),
          layout_.has_header
-             ? "; its header has " + listed(layout_.columns, 30) + " (if that line is a row, use --no-header)"
+             ? "; its header has " + listed(layout_.columns, 30) + " (if that line is a row, use `.header = false`)"
              : concat("; it seems to have no header, so its columns are 1 to ", layout_.width()));
   }
 

@@ -1,6 +1,7 @@
 // Stratified folds as row weights, and the fitting and scoring of one of them.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <mutex>
 #include <vector>
@@ -56,13 +57,14 @@ class Folds {
   /// Rows of weight 0 are in no fold.
   Folds(const LabelsView& y, const NumbersView& weights, const FoldOptions& options) : weights_(to_size(y.size())) {
     checked_total_weight(weights, y.size());
+    check_groups(options.groups, y.size());
     RowNumbers counted;
     for (Index row = 0; row < y.size(); ++row) {
       if ((weights_[to_size(row)] = weight_of(weights, row)) > 0) counted.push_back(row);
     }
     Labels labels(std::ssize(counted));
     std::transform(counted.begin(), counted.end(), labels.data(), [&](Index row) { return y[row]; });
-    const Labels folds = stratified_folds(labels, options.count, options.seed, options.class_names);
+    const Labels folds = stratified_folds(labels, options.count, options.seed, options.class_names, groups_of(options.groups, counted));
     held_out_.resize(to_size(options.count));
     for (Index i = 0; i < folds.size(); ++i) held_out_[to_size(folds[i])].push_back(counted[to_size(i)]);
   }
@@ -114,11 +116,20 @@ class Folds {
     }
     AnyTrainer each = trainer;
     each.options.threads = 1;
+    // Once the callback has thrown or said stop, the other folds end the same way without asking it.
     std::mutex callback_mutex;
+    std::exception_ptr thrown;
+    bool wanted_more = true;
     if (trainer.options.progress) {
       each.options.progress = [&](const Progress& progress) {
         const std::scoped_lock lock(callback_mutex);
-        return trainer.options.progress(progress);
+        if (thrown) std::rethrow_exception(thrown);
+        try {
+          return wanted_more = wanted_more && trainer.options.progress(progress);
+        } catch (...) {
+          thrown = std::current_exception();
+          throw;
+        }
       };
     }
     const Index rest = std::ssize(numbers) % thread_count(trainer.options.threads);

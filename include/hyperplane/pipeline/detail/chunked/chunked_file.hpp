@@ -3,13 +3,11 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 
-#include <hyperplane/pipeline/detail/chunked/process_group.hpp>
 #include <hyperplane/pipeline/detail/chunked/row_block.hpp>
 #include <hyperplane/pipeline/detail/input.hpp>
-#include <hyperplane/pipeline/training_options.hpp>
+#include <hyperplane/pipeline/detail/table_survey.hpp>
 
 namespace hyperplane::detail {
 
@@ -21,97 +19,75 @@ inline Index size_of_rereadable(const std::filesystem::path& path) {
   return static_cast<Index>(size);
 }
 
+/// The class and the group of each labelled row of a chunk.
+struct RowKeys {
+  Labels y;
+  std::vector<std::uint64_t> groups{};  ///< Empty if the file has none.
+
+  /// 0 for none.
+  std::uint64_t group(Index row) const { return groups.empty() ? 0 : groups[to_size(row)]; }
+};
+
 class ChunkedFile {
  public:
+  using Open = std::function<TextFile(const std::filesystem::path&)>;
   /// Is asked about each labelled row of the share, in the file's order.
-  using RowFilter = std::function<bool(int label)>;
-  /// Null for LIBSVM data.
-  using Coding = std::shared_ptr<const Encoder>;
+  using RowFilter = std::function<bool(int label, std::uint64_t group)>;
 
   /// Reads the file to learn its classes and what its columns are for.
-  ChunkedFile(std::filesystem::path path, const TrainingOptions& options, const ProcessGroup& peers,
-              std::function<void(double)> progress = {})
-      : bytes(size_of_rereadable(path)),
-        path_(std::move(path)),
-        options_(options),
-        peers_(peers),
-        progress_(std::move(progress)) {
-    const ColumnSummary labels = holds_libsvm(open(), options.format) ? survey_libsvm() : survey_table();
-    class_names = ordered_classes(options, std::move(class_names));
-    note_lookalikes({class_names, level_key}, "the label", remarks.warnings);
-    if (labels.missing > 0) {
-      remarks.notes.push_back(concat("left out ", count_of(labels.missing, "row"), " with no label"));
-    }
-    rows = labels.filled();
+  ChunkedFile(std::filesystem::path path, const TrainingOptions& options, const ProcessGroup& peers, Open open = {})
+      : bytes(size_of_rereadable(path)), path_(std::move(path)), options_(options), peers_(peers), open_(std::move(open)) {
+    holds_libsvm(this->open(), options.format) ? survey_libsvm() : survey_table();
     Index part = 0;
     peers.pool(own_rows, [&](Index count) { earlier_rows += part++ < peers.share.part ? count : 0; });
   }
 
+  ChunkedFile(const ChunkedFile&) = delete;
+  ChunkedFile& operator=(const ChunkedFile&) = delete;
+
   Index bytes;
-  Names class_names;
-  Remarks remarks;
-  /// The labelled rows of the whole file, of this share, and of the shares before it.
-  Index rows = 0;
+  /// The labelled rows of this share, and of the shares before it.
   Index own_rows = 0;
   Index earlier_rows = 0;
 
-  std::string name() const { return path_.string(); }
-
-  const Coding& coding() const { return coding_; }
+  const TrainingFile& file() const { return table_ ? table_->file : libsvm_; }
+  const GroupColumn* groups() const { return table_ && table_->groups ? &*table_->groups : nullptr; }
 
   /// The encoding that some rows alone teach.
   Coding coding_of(const RowFilter& teaches) const {
-    if (!learner_) return nullptr;
-    EncodingLearner own = learner_->with_same_roles();
-    table_reader().for_each_chunk(
-        [&](const Table& table) {
-          const RowNumbers labelled = labelled_rows(table, label_);
-          const Labels y = classes_of(table, label_);
-          RowNumbers teaching;
-          for (Index i = 0; i < y.size(); ++i) {
-            if (teaches(y[i])) teaching.push_back(labelled[to_size(i)]);
-          }
-          own.add(table, teaching, 1);
-        },
-        options_.fit.threads);
-    Remarks already_made;
-    return std::make_shared<const Encoder>(
-        pooled(own, learner_->with_same_roles()).finish(encoding_style(options_), already_made));
+    if (!table_) return nullptr;
+    return table_->coding_of([&](const Table& table) {
+      const RowNumbers labelled = table_->labelled(table);
+      const RowKeys keys = keys_of(table, labelled);
+      RowNumbers teaching;
+      for (Index i = 0; i < keys.y.size(); ++i) {
+        if (teaches(keys.y[i], keys.group(i))) teaching.push_back(labelled[to_size(i)]);
+      }
+      return teaching;
+    });
   }
 
-  RowBlock empty_block(const Coding& coding) const {
-    return {coding ? coding->features() : indexing_.features, !coding || coding->is_sparse()};
-  }
+  RowBlock empty_block(const Coding& coding) const { return {file().features(coding), !coding || coding->is_sparse()}; }
 
-  Pipeline pipeline(Model<double> model, const Coding& coding, StandardErrors errors) const {
-    if (coding) return {std::move(model), class_names, coding->encoding(), std::move(errors)};
-    return {std::move(model), class_names, indexing_.base, std::move(errors)};
-  }
-
-  /// Calls `visit(x, y)` for the share's labelled rows, a chunk at a time and in order.
-  void read(const Coding& coding, const std::function<void(const FeatureMatrix&, const Labels&)>& visit) const {
-    using Encoded = std::pair<FeatureMatrix, Labels>;
+  /// Calls `visit(x, keys)` for the share's labelled rows, a chunk at a time and in order.
+  void read(const Coding& coding, const std::function<void(const FeatureMatrix&, const RowKeys&)>& visit) const {
+    using Encoded = std::pair<FeatureMatrix, RowKeys>;
     Index seen = 0;
     const auto merge = [&](const Encoded& chunk) {
-      seen += chunk.second.size();
+      seen += chunk.second.y.size();
       visit(chunk.first, chunk.second);
     };
-    if (coding) {
-      TableReader reader = table_reader();
-      const ColumnFinder find(reader.layout());
-      Placement placement;
-      for (const EncodedColumn& column : coding->encoding().columns) placement.columns.push_back(find(column.name));
+    if (table_) {
       const auto encode = [&](const Table& table) {
-        EncodingWarnings expected_in_held_out_rows;
-        return Encoded(coding->encode(table, placement, labelled_rows(table, label_), expected_in_held_out_rows, 1),
-                       classes_of(table, label_));
+        const RowNumbers labelled = table_->labelled(table);
+        return Encoded(table_->encode(*coding, table, labelled), keys_of(table, labelled));
       };
-      reader.for_each_chunk(encode, merge, options_.fit.threads);
+      table_reader().for_each_chunk(encode, merge, options_.fit.threads);
     } else {
       const auto encode = [&](LibsvmChunk chunk) {
-        if (chunk.confine_to(indexing_) > 0) refuse_change();
-        Encoded encoded(SparseMatrix<double>(), classes_of(chunk.labels, 0));
-        chunk.copy_to(std::get<SparseMatrix<double>>(encoded.first), indexing_);
+        if (chunk.confine_to(libsvm_.indexing) > 0) refuse_change();
+        Encoded encoded(SparseMatrix<double>(), RowKeys{libsvm_.classes_of(chunk.labels, 0)});
+        chunk.copy_to(std::get<SparseMatrix<double>>(encoded.first), libsvm_.indexing);
         return encoded;
       };
       LibsvmReader(open(), peers_.share).for_each_chunk(encode, merge, options_.fit.threads);
@@ -121,100 +97,64 @@ class ChunkedFile {
 
  private:
   [[noreturn]] void refuse_change() const {
-    fail(name(), " changed while it was read; train on a copy that nothing writes to");
+    fail(path_.string(), " changed while it was read; train on a copy that nothing writes to");
   }
 
-  TextFile open() const {
-    TextFile file(path_);
-    file.on_progress(progress_);
-    return file;
-  }
+  TextFile open() const { return open_ ? open_(path_) : TextFile(path_); }
 
   TableReader table_reader() const {
     return TableReader(open(), options_.format, options_.columns.hints(), peers_.share);
   }
 
-  Labels classes_of(const Table& table, Index column) const {
-    LabelCollector labels;
-    labels.add(table, column);
-    Names already_made;
-    return labels.numbered(class_names, table.layout().file, already_made);
+  RowKeys keys_of(const Table& table, const RowNumbers& labelled) const {
+    RowKeys keys{table_->classes_of(table)};
+    if (const GroupColumn* column = groups()) {
+      for (const Index row : labelled) keys.groups.push_back(column->group_of(table, row));
+    }
+    return keys;
   }
 
-  EncodingLearner pooled(EncodingLearner& own, EncodingLearner total) const {
-    peers_.pool_each(std::move(own.columns()), [&](const auto& columns) { total.merge(columns); });
-    return total;
+  void survey_table() {
+    TableLayout layout = table_reader().layout();
+    layout.file = path_.string();
+    const auto read = [this](const auto& visit) {
+      TableReader reader = table_reader();
+      reader.for_each_chunk(visit, options_.fit.threads);
+      return reader.notes();
+    };
+    own_rows = table_.emplace(layout, read, options_, peers_, 1).own_rows;
   }
 
-  /// Each column's summary over all shares, if `own` has those of this share.
-  std::vector<ColumnSummary> pooled(std::vector<ColumnSummary> own) const {
-    std::vector<ColumnSummary> total(own.size());
-    peers_.pool_each(std::move(own), [&](const std::vector<ColumnSummary>& columns) {
-      for (std::size_t i = 0; i < total.size(); ++i) total[i].merge(columns[i]);
-    });
-    return total;
-  }
-
-  ColumnSummary survey_table() {
-    const int threads = options_.fit.threads;
-    TableReader reader = table_reader();
-    TableLayout layout = reader.layout();
-    layout.file = name();
-    label_ = find_label(
-        layout, options_.columns, [&](const auto& visit) { table_reader().for_each_chunk(visit, threads); },
-        [&](std::vector<ColumnSummary> own) { return pooled(std::move(own)); });
-    const EncodingLearner blank(layout, label_, options_.columns);
-    EncodingLearner own = blank;
-    Index unlabelled = 0;
-    reader.for_each_chunk(
-        [&](const Table& table) {
-          const RowNumbers labelled = labelled_rows(table, label_);
-          own.add(table, labelled, 1);
-          own_rows += std::ssize(labelled);
-          unlabelled += table.rows() - std::ssize(labelled);
-        },
-        threads);
-    own.columns()[to_size(label_)].summary.missing = unlabelled;
-    learner_ = pooled(own, blank);
-    remarks.notes = reader.notes();
-    remarks.notes.push_back("the label is " + in_quotes(layout.name(label_)));
-    class_names = learner_->class_names();
-    coding_ = std::make_shared<const Encoder>(learner_->finish(encoding_style(options_), remarks));
-    return learner_->columns()[to_size(label_)].summary;
-  }
-
-  ColumnSummary survey_libsvm() {
-    refuse_columns_of_libsvm(options_.columns, name());
+  void survey_libsvm() {
+    libsvm_.name = path_.string();
+    refuse_columns_of_libsvm(options_.columns, libsvm_.name);
     LibsvmReader reader(open(), peers_.share);
     ColumnSummary own;
     own.level_limit = limits::classes;
+    IndexSet used;
     const auto add = [&](const LibsvmChunk& chunk) {
       chunk.require_labels();
-      chunk.extend(indexing_);
+      used.add(chunk.rows.columns);
       CellMemo<int> memo;
       for (Index row = 0; row < chunk.labels.rows(); ++row) own.add(chunk.labels, row, 0, memo);
     };
     reader.for_each_chunk([](LibsvmChunk chunk) { return chunk; }, add, options_.fit.threads);
     own_rows = own.filled();
-    Index end = 0;
-    peers_.pool(indexing_.features + indexing_.base, [&](Index own_end) { end = std::max(end, own_end); });
-    peers_.pool(indexing_.base, [&](int base) { indexing_.base = std::min(indexing_.base, base); });
-    indexing_.features = end - indexing_.base;
-    ColumnSummary labels = pooled({own})[0];
-    class_names = class_names_of(reader.layout(), 0, labels, !options_.columns.categorical.empty());
-    if (indexing_.features == 0) fail(name(), " has no features");
-    remarks.notes.push_back(concat(name(), " is LIBSVM data, whose indices count from ", indexing_.base));
-    return labels;
+    const ColumnSummary labels = peers_.pooled({own})[0];
+    libsvm_.rows = labels.filled();
+    libsvm_.set_classes(class_names_of(reader.layout(), 0, labels, !options_.columns.categorical.empty()), options_);
+    peers_.pool(used.ascending(), [&](const std::vector<int>& part) { used.add(part); });
+    const std::vector<int> indices = used.ascending();
+    const int base = indices.empty() ? 1 : std::min(indices.front(), 1);
+    libsvm_.set_indices({indices.empty() ? 0 : indices.back() + 1 - base, base}, indices, options_);
   }
 
   std::filesystem::path path_;
   const TrainingOptions& options_;
   const ProcessGroup& peers_;
-  std::function<void(double)> progress_;
-  Index label_ = 0;
-  std::optional<EncodingLearner> learner_;
-  Coding coding_;
-  Indexing indexing_;
+  Open open_;
+  std::optional<TableSurvey> table_;
+  TrainingFile libsvm_;
 };
 
 }  // namespace hyperplane::detail

@@ -5,48 +5,10 @@
 #include <functional>
 #include <vector>
 
-#include <hyperplane/pipeline/detail/chunked/chunked_file.hpp>
-#include <hyperplane/pipeline/trained_pipeline.hpp>
+#include <hyperplane/pipeline/detail/chunked/row_picker.hpp>
+#include <hyperplane/pipeline/detail/training_record.hpp>
 
 namespace hyperplane::detail {
-
-/// Picks a share of the rows as they pass: one at random from each run of a class's rows, or else the file's last.
-class RowPicker {
- public:
-  /// With `spares_first`, every class keeps a row.
-  RowPicker(const ChunkedFile& file, double share, const SplitOptions& split, bool spares_first)
-      : share_(share),
-        shuffle_(split.shuffle),
-        random_(split.seed + to_size(file.earlier_rows)),
-        runs_(file.class_names.size()),
-        before_last_(file.rows - std::llround(share * to_double(file.rows)) - file.earlier_rows) {
-    for (Run& run : runs_) run.pick = std::max<double>(spares_first, draw(run));
-  }
-
-  bool operator()(int label) {
-    if (share_ == 0) return false;
-    if (!shuffle_) return before_last_-- <= 0;
-    Run& run = runs_[to_size(label)];
-    if (run.rows++ < run.pick) return false;
-    run.pick = draw(run);
-    return true;
-  }
-
- private:
-  struct Run {
-    double rows = 0;
-    double draws = 0;
-    double pick = 0;
-  };
-
-  double draw(Run& run) { return share_ == 0 ? 0 : std::floor((run.draws++ + random_.uniform()) / share_); }
-
-  double share_;
-  bool shuffle_;
-  Random random_;
-  std::vector<Run> runs_;
-  Index before_last_;
-};
 
 /// The rows of one fit.
 struct RowFeed {
@@ -70,71 +32,76 @@ class ChunkedTraining {
       : options_(options), peers_(peers), manner_(manner), scored_bytes_(scored_bytes) {
     check(options.fit);
     if (options.folds != 0 || options.auto_penalty != AutoPenalty::none) {
-      fail(options.folds != 0 ? "--cv" : "an auto penalty", " is not available ", manner,
+      fail(options.folds != 0 ? "`.folds`" : "an auto penalty", " is not available ", manner,
            "; cross-validate on a sample of the file");
+    }
+    if (options.split.groups.size() > 0) fail("`.split.groups` is not available ", manner, "; name a `.group` column");
+    if (!options.split.shuffle && !options.group.value_or("").empty()) {
+      fail("`.group` with `.shuffle = false` is not available ", manner, "; leave one of them out");
     }
     if (options.split.test_fraction != 0) check_fraction("test_fraction", options.split.test_fraction);
   }
 
-  TrainedPipeline run(const ChunkedFile& file, const Fitter& fit) {
-    scores_ = {.file = file.name(), .remarks = file.remarks};
+  TrainedPipeline run(const ChunkedFile& data, const Fitter& fit) const {
+    const TrainingFile& file = data.file();
+    const SplitOptions& split = options_.split;
+    TrainingRecord record(file, options_);
     const double most_rows = to_double(scored_bytes_ / 8 / std::ssize(file.class_names));
     const double most =
-        std::min({1.0, to_double(scored_bytes_) / to_double(file.bytes), most_rows / to_double(file.rows)});
-    if (options_.split.test_fraction > 0) {
-      const RowPicker picker(file, std::min(most, options_.split.test_fraction), options_.split, true);
-      const auto coding = file.coding_of([held_out = picker](int label) mutable { return !held_out(label); });
-      fit_and_score(file, coding, picker, true, fit);
+        std::min({1.0, to_double(scored_bytes_) / to_double(data.bytes), most_rows / to_double(file.rows)});
+    RowPlan hold_out;
+    if (split.test_fraction > 0) {
+      const bool grouped = data.groups() && record.split_follows_groups();
+      hold_out = (grouped ? hold_out_groups : hold_out_rows)(data, std::min(most, split.test_fraction), split);
+      const Coding coding = data.coding_of(
+          [plan = hold_out](int label, std::uint64_t group) { return plan(label, group) == RowUse::fitted; });
+      fit_and_score(data, coding, hold_out, false, fit, record);
     }
-    const bool scored = scores_.truth.size() > 0;
-    if (!scored && options_.split.test_fraction > 0) {
-      scores_.remarks.warnings.emplace_back("there are too few rows to hold any out, so the score is too good");
+    const bool held_out = record.scores.truth.size() > 0;
+    auto [pipeline, report] =
+        fit_and_score(data, file.coding, fit_all_rows(data, held_out ? 0 : most, split.seed), true, fit, record);
+    if (options_.keep_features && held_out) {
+      // The report draws the held-out rows as the final pipeline encodes them.
+      keep_features(pooled(read(data, file.coding, hold_out, [](const auto&... /*row*/) {})), record.scores);
     }
-    const RowPicker picker(file, scored ? 0 : most, {.seed = options_.split.seed}, false);
-    TrainedPipeline trained = fit_and_score(file, file.coding(), picker, false, fit);
-    if (options_.keep_features && scored) keep_held_out_features(file, std::min(most, options_.split.test_fraction));
-    trained.held_out = scored;
-    trained.evaluation = std::move(scores_);
-    return trained;
+    return record.finish(std::move(pipeline), std::move(report), options_.fit, held_out);
   }
 
  private:
-  TrainedPipeline fit_and_score(const ChunkedFile& file, const ChunkedFile::Coding& coding, RowPicker picker,
-                                bool withholds, const Fitter& fit) {
-    RowBlock picked = file.empty_block(coding);
-    const auto pour = [&](const RowFeed::Sink& sink) {
-      std::vector<Index> sizes(file.class_names.size());
-      file.read(coding, [&](const FeatureMatrix& x, const Labels& y) {
-        for (Index row = 0; row < y.size(); ++row) {
-          const bool is_picked = picker(y[row]);
-          if (is_picked) picked.add(x, row, y[row]);
-          if (is_picked && withholds) continue;
-          sink(x, row, y[row]);
-          ++sizes[to_size(y[row])];
-        }
-      });
-      return class_sizes(file, std::move(sizes));
-    };
-    const Index classes = std::ssize(file.class_names);
-    const Rule rule = rule_for(options_, classes);
-    check_model_size(hyperplane_count(rule, classes), picked.cols);
-    auto [model, report] = fit({rule, picked, file.own_rows, pour});
-    if (report.stop == Stop::cancelled) fail(describe(report.stop));
-    if (options_.threshold != 0.5) model = model.with_threshold(options_.threshold);
-    score(model, pooled(std::move(picked)), withholds ? "held-out row" : "training row");
-    return {file.pipeline(std::move(model), coding, concat("there are no standard errors ", manner_)),
-            std::move(report), options_.fit, file.rows};
+  /// Passes the rows to be fitted to the sink, and returns those to be scored.
+  static RowBlock read(const ChunkedFile& data, const Coding& coding, const RowPlan& plan, const RowFeed::Sink& sink) {
+    RowBlock scored = data.empty_block(coding);
+    data.read(coding, [&, use_of = plan](const FeatureMatrix& x, const RowKeys& keys) {
+      for (Index row = 0; row < keys.y.size(); ++row) {
+        const RowUse use = use_of(keys.y[row], keys.group(row));
+        if (use == RowUse::scored || use == RowUse::fitted_and_scored) scored.add(x, row, keys.y[row]);
+        if (use == RowUse::fitted || use == RowUse::fitted_and_scored) sink(x, row, keys.y[row]);
+      }
+    });
+    return scored;
   }
 
-  std::vector<Index> class_sizes(const ChunkedFile& file, std::vector<Index> own) const {
-    std::vector<Index> sizes(own.size());
-    peers_.pool(std::move(own), [&](const auto& part) {
-      std::transform(part.begin(), part.end(), sizes.begin(), sizes.begin(), std::plus());
-    });
-    if (const auto absent = std::find(sizes.begin(), sizes.end(), 0); absent != sizes.end()) {
-      refuse_untrained_classes(file.name(), {file.class_names[to_size(absent - sizes.begin())]});
-    }
-    return sizes;
+  std::pair<Pipeline, Report> fit_and_score(const ChunkedFile& data, const Coding& coding, const RowPlan& plan,
+                                            bool final, const Fitter& fit, TrainingRecord& record) const {
+    RowBlock scored = data.empty_block(coding);
+    const auto pour = [&](const RowFeed::Sink& sink) {
+      std::vector<Index> own(data.file().class_names.size());
+      scored = read(data, coding, plan, [&](const FeatureMatrix& x, Index row, int label) {
+        sink(x, row, label);
+        ++own[to_size(label)];
+      });
+      std::vector<Index> sizes(own.size());
+      peers_.pool(std::move(own), [&](const auto& part) {
+        std::transform(part.begin(), part.end(), sizes.begin(), sizes.begin(), std::plus());
+      });
+      record.check_classes(sizes, final);
+      return sizes;
+    };
+    record.check_size(coding);
+    Fit<double> result = fit({record.rule(), scored, data.own_rows, pour});
+    Pipeline pipeline = record.pipeline(result, coding, concat("there are no standard errors ", manner_), final);
+    score(pipeline.model(), pooled(std::move(scored)), record.scores);
+    return {std::move(pipeline), std::move(result.report)};
   }
 
   RowBlock pooled(RowBlock own) const {
@@ -144,38 +111,24 @@ class ChunkedTraining {
     return all;
   }
 
-  void score(const Model<double>& model, const RowBlock& rows, const char* kind) {
+  void score(const Model<double>& model, const RowBlock& rows, Evaluation& scores) const {
     if (rows.rows() == 0) return;
-    scores_.scored_rows = count_of(rows.rows(), kind);
-    scores_.truth = Labels::Map(rows.labels.data(), rows.rows());
+    scores.truth = Labels::Map(rows.labels.data(), rows.rows());
     rows.with_matrix([&](const auto& x) {
-      scores_.predicted = model.predict(x, options_.fit.threads);
-      scores_.probabilities = model.predict_proba(x, options_.fit.threads);
+      scores.predicted = model.predict(x, options_.fit.threads);
+      scores.probabilities = model.predict_proba(x, options_.fit.threads);
     });
-    if (options_.keep_features) keep_features(rows);
+    if (options_.keep_features) keep_features(rows, scores);
   }
 
-  void keep_features(const RowBlock& rows) {
-    rows.with_matrix([&](const auto& x) { scores_.features = x.eval(); });
-  }
-
-  /// The report draws the held-out rows as the final pipeline encodes them.
-  void keep_held_out_features(const ChunkedFile& file, double share) {
-    RowPicker picker(file, share, options_.split, true);
-    RowBlock picked = file.empty_block(file.coding());
-    file.read(file.coding(), [&](const FeatureMatrix& x, const Labels& y) {
-      for (Index row = 0; row < y.size(); ++row) {
-        if (picker(y[row])) picked.add(x, row, y[row]);
-      }
-    });
-    keep_features(pooled(std::move(picked)));
+  static void keep_features(const RowBlock& rows, Evaluation& scores) {
+    rows.with_matrix([&](const auto& x) { scores.features = x.eval(); });
   }
 
   const TrainingOptions& options_;
   const ProcessGroup& peers_;
   const char* manner_;
   Index scored_bytes_;
-  Evaluation scores_;
 };
 
 }  // namespace hyperplane::detail

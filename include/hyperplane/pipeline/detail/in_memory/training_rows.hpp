@@ -1,146 +1,124 @@
 // The two kinds of labelled rows that `train` learns from, behind the same few calls.
 #pragma once
 
-#include <bit>
-
 #include <hyperplane/data/subset.hpp>
-#include <hyperplane/pipeline/detail/leaks.hpp>
-#include <hyperplane/pipeline/pipeline.hpp>
-#include <hyperplane/pipeline/training_options.hpp>
+#include <hyperplane/pipeline/detail/table_survey.hpp>
 
 namespace hyperplane::detail {
 
-struct LabelledRows {
-  std::string file{};
-  Names class_names{};
-  Labels y{};
-  Remarks remarks{};
-};
-
-/// A table's rows that have a label. What its columns are for is decided once, as if a user had declared it; all that
-/// goes into their encoding is learned from the rows of each fit.
-class TableRows : public LabelledRows {
+/// A table's rows that have a label.
+class TableRows {
  public:
   TableRows(const Table& table, const TrainingOptions& options)
-      : LabelledRows{.file = table.layout().file, .remarks = {table.notes, {}}},
-        table_(table),
-        label_(find_label(table.layout(), options.columns, [&](const auto& visit) { visit(table); })),
-        rows_(labelled_rows(table, label_)),
-        learner_(table.layout(), label_, options.columns),
-        style_(encoding_style(options)),
-        threads_(options.fit.threads) {
-    remarks.notes.push_back("the label is " + in_quotes(table.layout().name(label_)));
-    learner_.add(table, threads_);
-    class_names = ordered_classes(options, learner_.class_names());
-    LabelCollector labels;
-    labels.add(table, label_);
-    y = labels.numbered(class_names, file, remarks.notes);
-    note_lookalikes({class_names, level_key}, "the label", remarks.warnings);
-    encoding_ = learner_.finish(style_, remarks);
-    const ColumnFinder find(table.layout());
-    for (const EncodedColumn& column : encoding_.columns) placement_.columns.push_back(find(column.name));
-    warn_of_giveaways();
+      : table_(table),
+        survey_(table.layout(), reading_of(table), options, {}, options.fit.threads),
+        rows_(survey_.labelled(table)) {
+    y = survey_.classes_of(table);
+    check_groups(options.split.groups, table.rows());
+    groups = survey_.groups ? numbered_groups(*survey_.groups, table, rows_) : groups_of(options.split.groups, rows_);
   }
 
-  /// Calls `fit(x, encoding)`, with an encoding that is learned from these rows alone.
-  template <class Fit>
-  auto learn(const RowNumbers& rows, const Fit& fit) const {
-    const Encoder encoder(rows.size() == rows_.size() ? encoding_ : encoding_of(rows));
-    return std::visit([&](const auto& x) { return fit(x, encoder.encoding()); }, encode(encoder, rows));
+  Labels y;
+  Labels groups;
+
+  const TrainingFile& file() const { return survey_.file; }
+
+  /// The encoding that these rows alone teach.
+  Coding coding_of(const RowNumbers& rows) const {
+    if (rows.size() == rows_.size()) return file().coding;
+    return survey_.coding_of([&](const Table& /*whole*/) { return in_table(rows); });
   }
 
-  /// Calls `use(x)` with the rows as the pipeline encodes them.
+  /// Calls `use(x)` with the rows' features.
   template <class Use>
-  void with_features(const Pipeline& pipeline, const RowNumbers& rows, const Use& use) const {
-    std::visit(use, encode(*pipeline.table_encoder(), rows));
+  auto with_features(const Coding& coding, const RowNumbers& rows, const Use& use) const {
+    return std::visit(use, survey_.encode(*coding, table_, in_table(rows)));
   }
 
-  std::uint64_t fingerprint(Index row) const {
-    std::uint64_t hash = 1;
-    for (const Index column : placement_.columns) hash = mix(hash, table_.cell(rows_[to_size(row)], column).bits());
-    return hash;
+  template <class Visit>
+  void for_each_value(Index row, const Visit& visit) const {
+    for (const Index column : survey_.used_columns()) visit(column, table_.cell(rows_[to_size(row)], column));
   }
+
+  std::string text(Cell cell) const { return table_.text(cell); }
 
  private:
+  static TableSurvey::Reading reading_of(const Table& table) {
+    return [&table](const auto& visit) {
+      visit(table);
+      return table.notes;
+    };
+  }
+
   RowNumbers in_table(RowNumbers rows) const {
     for (Index& row : rows) row = rows_[to_size(row)];
     return rows;
   }
 
-  Encoding encoding_of(const RowNumbers& rows) const {
-    EncodingLearner learner = learner_.with_same_roles();
-    learner.add(table_, in_table(rows), threads_);
-    Remarks already_made;
-    return learner.finish(style_, already_made);
-  }
-
-  FeatureMatrix encode(const Encoder& encoder, const RowNumbers& rows) const {
-    EncodingWarnings expected_in_held_out_rows;
-    return encoder.encode(table_, placement_, in_table(rows), expected_in_held_out_rows, threads_);
-  }
-
-  void warn_of_giveaways() {
-    const GiveawayTest test(table_, rows_, y);
-    Names giveaways;
-    for (const Index column : placement_.columns) {
-      if (test.nearly_decides(column)) giveaways.push_back(table_.layout().name(column));
-    }
-    if (giveaways.empty()) return;
-    remarks.warnings.push_back(concat(
-        giveaways.size() > 1 ? "each of " : "", listed(giveaways),
-        " alone nearly decides the label; if it is unknown when you predict, the score is too good, so --drop it"));
-  }
-
   const Table& table_;
-  Index label_;
+  TableSurvey survey_;
   RowNumbers rows_;
-  EncodingLearner learner_;
-  EncodingStyle style_;
-  int threads_;
-  Encoding encoding_;
-  Placement placement_;
 };
 
 /// LIBSVM data, which needs no encoding.
-class SparseDatasetRows : public LabelledRows {
+class SparseDatasetRows {
  public:
-  SparseDatasetRows(const SparseDataset& data, std::string file, const TrainingOptions& options)
-      : LabelledRows{std::move(file), ordered_classes(options, data.class_names), data.y, {data.notes, {}}},
-        data_(data),
+  SparseDatasetRows(const SparseDataset& data, std::string name, const TrainingOptions& options)
+      : y(data.y),
+        groups(options.split.groups),
+        file_{.name = std::move(name), .remarks = {data.notes, {}}, .rows = data.y.size()},
+        given_(data.x),
         threads_(options.fit.threads) {
-    if (data.x.cols() == 0) fail(this->file, " has no features");
-    check_index_use(this->file, data.x.cols(), data.x.nonZeros());
-    if (class_names != data.class_names) y = 1 - y.array();
-    remarks.notes.push_back(concat(this->file, " is LIBSVM data, whose indices count from ", data.index_base));
+    if (data.x.rows() != y.size()) fail(file_.name, " has ", data.x.rows(), " rows but ", y.size(), " labels");
+    check_groups(groups, y.size());
+    file_.class_names = ordered_classes(options, data.class_names);
+    if (file_.class_names != data.class_names) y = 1 - y.array();
+    check_model_size(1, data.x.cols());
+    IndexSet used;
+    with_view(data.x, [&](const auto& view) {
+      for (Index row = 0; row < y.size(); ++row) {
+        used.add({view.row(row).columns, to_size(view.row(row).size)}, data.index_base);
+      }
+    });
+    file_.set_indices({data.x.cols(), data.index_base}, used.ascending(), options);
+    if (file_.indexing.used) close_up();
   }
 
-  /// Calls `fit(x, index_base)`.
-  template <class Fit>
-  auto learn(const RowNumbers& rows, const Fit& fit) const {
-    return with_rows(rows, [&](const SparseMatrix<double>& x) { return fit(x, data_.index_base); });
-  }
+  Labels y;
+  Labels groups;
 
-  template <class Use>
-  void with_features(const Pipeline& /*pipeline*/, const RowNumbers& rows, const Use& use) const {
-    with_rows(rows, use);
-  }
+  const TrainingFile& file() const { return file_; }
+  static Coding coding_of(const RowNumbers& /*rows*/) { return nullptr; }
 
-  std::uint64_t fingerprint(Index row) const {
-    std::uint64_t hash = 1;
-    for (SparseMatrix<double>::InnerIterator entry(data_.x, row); entry; ++entry) {
-      hash = mix(hash + to_size(entry.col()), std::bit_cast<std::uint64_t>(entry.value()));
-    }
-    return hash;
-  }
-
- private:
   /// The rows ascend, so as many as there are must be all of them.
   template <class Use>
-  auto with_rows(const RowNumbers& rows, const Use& use) const {
-    return std::ssize(rows) == y.size() ? use(data_.x) : use(take_rows(data_.x, rows, threads_));
+  auto with_features(const Coding& /*none*/, const RowNumbers& rows, const Use& use) const {
+    return std::ssize(rows) == y.size() ? use(x()) : use(take_rows(x(), rows, threads_));
   }
 
-  const SparseDataset& data_;
+  template <class Visit>
+  void for_each_value(Index row, const Visit& visit) const {
+    for (SparseMatrix<double>::InnerIterator entry(x(), row); entry; ++entry) visit(entry.col(), Cell(entry.value()));
+  }
+
+  static std::string text(Cell cell) { return number_text(cell.plain_number()); }
+
+ private:
+  const SparseMatrix<double>& x() const { return file_.indexing.used ? closed_up_ : given_; }
+
+  void close_up() {
+    const Indexing& indexing = file_.indexing;
+    closed_up_ = take_rows(given_, all_rows(y.size()), threads_);
+    for (int& column : std::span(closed_up_.innerIndexPtr(), to_size(closed_up_.nonZeros()))) {
+      column = indexing.feature_of(column + indexing.base);
+    }
+    closed_up_.conservativeResize(y.size(), indexing.features);
+    closed_up_.makeCompressed();
+  }
+
+  TrainingFile file_;
+  const SparseMatrix<double>& given_;
+  SparseMatrix<double> closed_up_;
   int threads_;
 };
 

@@ -67,6 +67,15 @@ struct ProcessGroup {
     };
     pool(std::move(own), fields, merge);
   }
+
+  /// Each column's summary over all shares, if `own` has those of this share.
+  std::vector<ColumnSummary> pooled(std::vector<ColumnSummary> own) const {
+    std::vector<ColumnSummary> total(own.size());
+    pool_each(std::move(own), [&](const std::vector<ColumnSummary>& columns) {
+      for (std::size_t i = 0; i < total.size(); ++i) total[i].merge(columns[i]);
+    });
+    return total;
+  }
 };
 
 }  // namespace hyperplane::detail

@@ -1,0 +1,168 @@
+// What `train` does with rows that are all in memory: a score on a split or on folds, and then a fit to all.
+#pragma once
+
+#include <optional>
+
+#include <hyperplane/classifiers/classifiers.hpp>
+#include <hyperplane/evaluation/inference.hpp>
+#include <hyperplane/evaluation/tuning.hpp>
+#include <hyperplane/pipeline/detail/in_memory/duplicates.hpp>
+#include <hyperplane/pipeline/detail/training_record.hpp>
+
+namespace hyperplane::detail {
+
+template <class Rows>
+class TrainingRun {
+ public:
+  TrainingRun(const Rows& data, const TrainingOptions& options)
+      : data_(data), file_(data.file()), options_(options), record_(file_, options) {}
+
+  TrainedPipeline run() {
+    const RowNumbers everything = all_rows(data_.y.size());
+    const std::vector<Split<RowNumbers>> splits = plan();
+    const RowNumbers& scored = splits.size() == 1 ? splits[0].test : everything;
+    start_scores(std::ssize(scored));
+    for (const auto& [train, test] : splits) {
+      const Coding coding = data_.coding_of(train);
+      score(fit_on(train, coding, false).model(), coding, test);
+      if (options_.folds > 0) choice_.reset();
+    }
+    if (!splits.empty()) warn_of_duplicates(splits);
+    Pipeline pipeline = fit_on(everything, file_.coding, true);
+    if (splits.empty()) score(pipeline.model(), file_.coding, everything);
+    if (options_.keep_features) {
+      data_.with_features(file_.coding, scored, [&](const auto& x) { record_.scores.features = x; });
+    }
+    TrainedPipeline trained = record_.finish(std::move(pipeline), std::move(report_), fit_options(), !splits.empty());
+    trained.penalty_choice = choice_;
+    return trained;
+  }
+
+ private:
+  /// The splits to score by; none if the training rows are to be scored.
+  std::vector<Split<RowNumbers>> plan() const {
+    if (options_.folds != 0) return folds();
+    if (options_.split.test_fraction == 0) return {};
+    SplitOptions how = options_.split;
+    how.groups = record_.split_follows_groups() ? data_.groups : Labels();
+    std::vector<int> held_out(to_size(data_.y.size()));
+    const RowNumbers test = draw_split(data_.y, how).test;
+    for (const Index row : test) held_out[to_size(row)] = 1;
+    if (test.empty()) return {};
+    return {rows_by_part(held_out, 1)};
+  }
+
+  std::vector<Split<RowNumbers>> folds() const {
+    Labels fold_of_row;
+    try {
+      fold_of_row = stratified_folds(data_.y, options_.folds, options_.split.seed, file_.class_names, data_.groups);
+    } catch (const Error& error) {
+      if (file_.group_name.empty()) throw;
+      fail(error.what(), ". The groups are those of ", in_quotes(file_.group_name),
+           "; `.group = \"\"` splits row by row");
+    }
+    std::vector<Split<RowNumbers>> splits;
+    for (int fold = 0; fold < options_.folds; ++fold) splits.push_back(rows_by_part(fold_of_row, fold));
+    return splits;
+  }
+
+  void start_scores(Index rows) {
+    record_.scores.truth.resize(rows);
+    record_.scores.predicted.resize(rows);
+    record_.scores.probabilities.resize(rows, std::ssize(file_.class_names));
+  }
+
+  void score(const Model<double>& model, const Coding& coding, const RowNumbers& rows) {
+    Evaluation& scores = record_.scores;
+    data_.with_features(coding, rows, [&](const auto& x) {
+      const Labels predicted = model.predict(x, options_.fit.threads);
+      const Matrix<double> probabilities = model.predict_proba(x, options_.fit.threads);
+      for (Index i = 0; i < x.rows(); ++i) {
+        const Index place = options_.folds > 0 ? rows[to_size(i)] : i;
+        scores.truth[place] = data_.y[rows[to_size(i)]];
+        scores.predicted[place] = predicted[i];
+        std::copy_n(&probabilities(i, 0), probabilities.cols(), &scores.probabilities(place, 0));
+      }
+    });
+  }
+
+  const Options& fit_options() const { return choice_ ? choice_->options : options_.fit; }
+
+  Pipeline fit_on(const RowNumbers& rows, const Coding& coding, bool final) {
+    const Labels y = take_rows(data_.y, rows, 1);
+    std::vector<Index> sizes(file_.class_names.size());
+    for (const int label : y) ++sizes[to_size(label)];
+    record_.check_classes(sizes, final);
+    record_.check_size(coding);
+    StandardErrors errors;
+    Fit<double> result = data_.with_features(coding, rows, [&](const auto& x) {
+      if (options_.auto_penalty != AutoPenalty::none && !choice_) choice_ = choose(x, y, groups_of(data_.groups, rows));
+      return final ? fit_with_errors(x, y, errors) : fit(record_.rule(), fit_options(), x, y);
+    });
+    report_ = result.report;
+    return record_.pipeline(result, coding, std::move(errors), final);
+  }
+
+  /// A class with one row, or in one group, cannot be in every fold, so it has no say.
+  template <class X>
+  PenaltyChoice choose(const X& x, const Labels& y, const Labels& groups) const {
+    std::vector<double> weights(to_size(y.size()));
+    RowNumbers counted;
+    for (const RowNumbers& rows : rows_by_value(y)) {
+      if (!is_one_group(rows, groups)) counted.insert(counted.end(), rows.begin(), rows.end());
+    }
+    for (const Index row : counted) weights[to_size(row)] = 1;
+    TuningOptions tuning{.penalty = options_.auto_penalty == AutoPenalty::l1 ? Penalty::l1 : Penalty::l2,
+                         .folds = {.seed = options_.split.seed, .class_names = file_.class_names, .groups = groups}};
+    if (groups.size() > 0) {
+      if (distinct_labels(LabelsView(take_rows(y, counted, 1))).size() < 2) {
+        fail("too few classes have more than one group to choose a penalty by; give it, or use `.group = \"\"`");
+      }
+      const Index count = std::ssize(distinct_labels(LabelsView(groups_of(groups, counted))));
+      tuning.folds.count = static_cast<int>(std::min<Index>(tuning.folds.count, count));
+    }
+    return choose_penalty({record_.rule(), options_.fit}, x, y, tuning, weights);
+  }
+
+  InferenceOptions inference_options() const {
+    if (!file_.coding) return {};
+    const Encoding& encoding = file_.coding->encoding();
+    auto [offsets, scales] = encoding.units();
+    return {.feature_names = encoding.feature_names(), .offsets = std::move(offsets), .scales = std::move(scales)};
+  }
+
+  template <class X>
+  Fit<double> fit_with_errors(const X& x, const Labels& y, StandardErrors& errors) {
+    const Options& options = fit_options();
+    const bool wanted = options.effective_l2() == 0 && options.l1 == 0;
+    try {
+      InferredFit inferred = infer({record_.rule(), options}, x, y, {}, wanted ? inference_options() : InferenceOptions());
+      errors = std::move(inferred.inference);
+      return {std::move(inferred.model), std::move(inferred.report)};
+    } catch (const NoInference& reason) {
+      errors = reason.what();
+      if (wanted) record_.scores.remarks.notes.emplace_back(reason.what());
+    }
+    return fit(record_.rule(), options, x, y);
+  }
+
+  void warn_of_duplicates(const std::vector<Split<RowNumbers>>& splits) {
+    DuplicateTest test(data_);
+    for (const auto& split : splits) test.add(split);
+    const Index scored = record_.scores.truth.size();
+    const double enough_to_matter = std::max(1.0, 0.02 * to_double(scored));
+    const double repeats = to_double(test.repeats());
+    if (repeats <= enough_to_matter || repeats * test.share_of_copies() <= enough_to_matter) return;
+    record_.warn(concat(test.repeats(), " of the ", scored,
+                        " held-out rows are also among the training rows; duplicates make the score too good"));
+  }
+
+  const Rows& data_;
+  const TrainingFile& file_;
+  const TrainingOptions& options_;
+  TrainingRecord record_;
+  Report report_;                        // of the latest fit
+  std::optional<PenaltyChoice> choice_;  // after a plain split, the last fit takes the penalty that the first one chose
+};
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,116 @@
+// The first reading of a training table, whether it is held whole or passes in chunks, on one process or on many.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include <hyperplane/pipeline/detail/giveaways.hpp>
+#include <hyperplane/pipeline/detail/groups.hpp>
+#include <hyperplane/pipeline/detail/training_file.hpp>
+
+namespace hyperplane::detail {
+
+/// What the columns are for is decided once, as if a user had declared it. All that goes into their encoding is
+/// learned from the rows of each fit.
+class TableSurvey {
+ public:
+  /// Passes this process's rows to a visitor, in order, and returns the reader's notes.
+  using Reading = std::function<Names(const std::function<void(const Table&)>&)>;
+
+  /// A visitor may use `threads`.
+  TableSurvey(const TableLayout& layout, Reading read, const TrainingOptions& options, const ProcessGroup& peers,
+              int threads)
+      : read_(std::move(read)),
+        peers_(peers),
+        threads_(threads),
+        style_(encoding_style(options)),
+        label_(find_label(layout, options.columns, read_,
+                          [&](std::vector<ColumnSummary> own) { return peers.pooled(std::move(own)); })),
+        learner_(layout, label_, options.columns) {
+    EncodingLearner own = learner_;
+    GroupFinder group_finder(layout, label_, options);
+    GiveawayTest giveaways(layout.width(), label_);
+    Index unlabelled = 0;
+    file.name = layout.file;
+    file.remarks.notes = read_([&](const Table& table) {
+      const RowNumbers rows = labelled(table);
+      own.add(table, rows, threads_);
+      group_finder.add(table, rows);
+      giveaways.add(table, rows);
+      own_rows += std::ssize(rows);
+      unlabelled += table.rows() - std::ssize(rows);
+    });
+    own.columns()[to_size(label_)].summary.missing = unlabelled;
+    learner_ = pooled(std::move(own), std::move(learner_));
+    settle_classes(layout, options);
+    file.coding = std::make_shared<const Encoder>(learner_.finish(style_, file.remarks));
+    const ColumnFinder find(layout);
+    for (const EncodedColumn& column : file.coding->encoding().columns) placement_.columns.push_back(find(column.name));
+    groups = group_finder.finish(peers);
+    if (groups) file.group_name = layout.name(groups->position());
+    giveaways.pool(peers);
+    warn_of_giveaways(giveaways, layout);
+  }
+
+  TrainingFile file;
+  Index own_rows = 0;  ///< The labelled rows of this process.
+  std::optional<GroupColumn> groups;
+
+  const std::vector<Index>& used_columns() const { return placement_.columns; }
+  RowNumbers labelled(const Table& table) const { return labelled_rows(table, label_); }
+
+  /// The classes of the labelled rows.
+  Labels classes_of(const Table& table) const { return file.classes_of(table, label_); }
+
+  /// The encoding that some rows alone teach. `teaching(table)` says which those are, for each chunk in turn.
+  Coding coding_of(const std::function<RowNumbers(const Table&)>& teaching) const {
+    EncodingLearner own = learner_.with_same_roles();
+    read_([&](const Table& table) { own.add(table, teaching(table), threads_); });
+    Remarks already_made;
+    return std::make_shared<const Encoder>(
+        pooled(std::move(own), learner_.with_same_roles()).finish(style_, already_made));
+  }
+
+  FeatureMatrix encode(const Encoder& encoder, const Table& table, const RowNumbers& rows) const {
+    EncodingWarnings expected_in_held_out_rows;
+    return encoder.encode(table, placement_, rows, expected_in_held_out_rows, threads_);
+  }
+
+ private:
+  EncodingLearner pooled(EncodingLearner own, EncodingLearner blank) const {
+    if (!peers_.gather) return own;
+    peers_.pool_each(std::move(own.columns()), [&](const auto& columns) { blank.merge(columns); });
+    return blank;
+  }
+
+  void settle_classes(const TableLayout& layout, const TrainingOptions& options) {
+    Names& notes = file.remarks.notes;
+    notes.push_back("the label is " + in_quotes(layout.name(label_)));
+    file.set_classes(learner_.class_names(), options);
+    const ColumnSummary& labels = learner_.columns()[to_size(label_)].summary;
+    if (labels.missing > 0) notes.push_back(concat("left out ", count_of(labels.missing, "row"), " with no label"));
+    file.rows = labels.filled();
+  }
+
+  void warn_of_giveaways(const GiveawayTest& test, const TableLayout& layout) {
+    Names names;
+    for (const Index column : placement_.columns) {
+      // The groups' own column cannot help with a group that was held out.
+      if (layout.name(column) != file.group_name && test.nearly_decides(column)) names.push_back(layout.name(column));
+    }
+    if (names.empty()) return;
+    file.remarks.warnings.push_back(concat(
+        names.size() > 1 ? "each of " : "", listed(names),
+        " alone nearly decides the label; if it is unknown when you predict, the score is too good, so `.drop` it"));
+  }
+
+  Reading read_;
+  ProcessGroup peers_;
+  int threads_;
+  EncodingStyle style_;
+  Index label_;
+  EncodingLearner learner_;
+  Placement placement_;
+};
+
+}  // namespace hyperplane::detail

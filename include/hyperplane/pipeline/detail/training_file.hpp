@@ -1,0 +1,53 @@
+// What a first reading tells of the training data, in every way to train: its classes, and how rows become features.
+#pragma once
+
+#include <memory>
+
+#include <hyperplane/pipeline/pipeline.hpp>
+#include <hyperplane/pipeline/training_options.hpp>
+
+namespace hyperplane::detail {
+
+/// Null for LIBSVM data.
+using Coding = std::shared_ptr<const Encoder>;
+
+struct TrainingFile {
+  std::string name{};
+  Names class_names{};
+  Remarks remarks{};
+  Index rows = 0;  ///< Those that have a label, in all shares.
+  Coding coding{};      ///< As all rows teach it.
+  Indexing indexing{};  ///< For LIBSVM data.
+  std::string group_name{};  ///< The column that splits and folds follow, if any.
+
+  Index features(const Coding& own) const { return own ? own->features() : indexing.features; }
+
+  /// Takes the sorted classes, and puts them in the order of the model.
+  void set_classes(Names sorted, const TrainingOptions& options) {
+    class_names = ordered_classes(options, std::move(sorted));
+    note_lookalikes({class_names, level_key}, "the label", remarks.warnings);
+  }
+
+  /// `all` covers the data's indices, and `used` lists those that occur. If they are few among many, only they become
+  /// features.
+  void set_indices(Indexing all, const std::vector<int>& used, const TrainingOptions& options) {
+    if (!options.group.value_or("").empty()) fail(name, " is LIBSVM data, which has no column to be the `.group`");
+    if (used.empty()) fail(name, " has no features");
+    remarks.notes.push_back(concat(name, " is LIBSVM data, whose indices count from ", all.base));
+    const bool scattered = all.features > 10'000 + 4 * std::ssize(used);
+    indexing = scattered ? Indexing::only(used, all.base) : std::move(all);
+    if (scattered) {
+      remarks.notes.push_back(concat("only ", used.size(), " of the indices up to ", used.back(), " occur, so only those get weights"));
+    }
+  }
+
+  /// The class of each row that has a label in this column.
+  Labels classes_of(const Table& table, Index label) const {
+    LabelCollector labels;
+    labels.add(table, label);
+    Names already_made;
+    return labels.numbered(class_names, table.layout().file, already_made);
+  }
+};
+
+}  // namespace hyperplane::detail
