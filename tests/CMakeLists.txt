@@ -31,7 +31,7 @@ hyperplane_suite(workflow_tests data evaluation pipeline plot io)
 target_link_libraries(workflow_tests PRIVATE hyperplane::model_file hyperplane::onnx)
 
 if(TARGET hyperplane_cli)
-  foreach(topic IN ITEMS commands endings limits)
+  foreach(topic IN ITEMS commands endings files limits)
     add_test(NAME cli_${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> ${topic})
   endforeach()
 

@@ -1,4 +1,6 @@
 hyperplane_require(CLI11 CLI11::CLI11 https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz include)
+find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
 
 # Two translation units, which compile side by side: the commands that fit or draw, and the others.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -10,7 +12,8 @@ add_executable(hyperplane_cli ${sources})
 set_target_properties(hyperplane_cli PROPERTIES OUTPUT_NAME hyperplane RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                 UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_definitions(hyperplane_cli PRIVATE HYPERPLANE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hyperplane_cli PRIVATE hyperplane::compiled hyperplane::model_file hyperplane::onnx CLI11::CLI11)
+target_link_libraries(hyperplane_cli PRIVATE hyperplane::compiled hyperplane::model_file hyperplane::onnx CLI11::CLI11
+                                             ZLIB::ZLIB Iconv::Iconv)
 if(HYPERPLANE_MPI)
   target_link_libraries(hyperplane_cli PRIVATE hyperplane::mpi)
   target_compile_definitions(hyperplane_cli PRIVATE HYPERPLANE_CLI_MPI)

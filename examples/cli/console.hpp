@@ -1,7 +1,11 @@
 // Results go to standard output; notes, warnings and progress to standard error.
 #pragma once
 
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <chrono>
 #include <cstdio>
@@ -10,6 +14,8 @@
 
 #include <hyperplane/data/detail/text/unicode.hpp>
 #include <hyperplane/data/remarks.hpp>
+
+#include "flags.hpp"
 
 namespace hp = hyperplane;
 
@@ -45,7 +51,7 @@ class StatusLine {
   using Clock = std::chrono::steady_clock;
 
   std::mutex mutex_;
-  bool terminal_ = ::isatty(STDERR_FILENO) != 0;
+  bool terminal_ = ::isatty(2) != 0;
   Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(300);
   std::size_t frames_ = 0;
 };
@@ -54,7 +60,20 @@ inline void check_printed(bool succeeded) {
   if (!succeeded) hp::detail::fail("cannot write the output: ", std::generic_category().message(errno));
 }
 
+/// Lines that cannot steer a terminal.
+inline std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    (shown += hp::detail::printable(text.substr(0, end))) += '\n';
+  }
+  return shown + hp::detail::printable(text);
+}
+
+/// A file or a pipe gets the text as it is.
 inline void print(std::string_view text) {
+  static const bool terminal = ::isatty(1) != 0;
+  const std::string shown = terminal ? printable_lines(text) : "";
+  if (terminal) text = shown;
   StatusLine::instance().clear();
   check_printed(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
 }
@@ -66,7 +85,7 @@ inline void finish_printing() {
 
 inline void tell(const char* kind, std::string_view sentence) {
   StatusLine::instance().clear();
-  std::fprintf(stderr, "%s: %s\n", kind, hp::detail::printable(sentence).c_str());
+  std::fprintf(stderr, "%s: %s\n", kind, hp::detail::printable(with_flags(std::string(sentence))).c_str());
 }
 
 inline void tell(const hp::Remarks& remarks) {

@@ -1,7 +1,6 @@
 // The data file of a command, and the options on how to read it.
 #pragma once
 
-#include <iostream>
 #include <map>
 
 #include <CLI/CLI.hpp>
@@ -9,6 +8,7 @@
 #include <hyperplane/data/detail/layout/layout_detection.hpp>
 
 #include "console.hpp"
+#include "input.hpp"
 
 namespace cli {
 
@@ -29,12 +29,13 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
 
 struct DataOptions {
   std::string path;
+  std::string encoding;
   hp::TableFormat format;
   int threads = 0;
 
   void add_to(CLI::App& command, const std::string& help) {
     const std::string group = "Reading";
-    command.add_option("DATA", path, help + "; - is standard input")->required()->type_name("");
+    command.add_option("DATA", path, help + "; may be .gz, and - is standard input")->required()->type_name("");
     const auto set_separator = [this](const std::string& given) {
       const std::map<std::string, char> named{{"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}};
       if (given.size() != 1 && !named.contains(given)) {
@@ -59,13 +60,22 @@ struct DataOptions {
             "--no-header", [this] { format.header = false; }, "The first row is data")
         ->group(group)
         ->excludes("--header");
+    const auto set_encoding = [this](const std::string& given) {
+      if (!is_known_encoding(given))
+        throw CLI::ValidationError("--encoding", given + " is not among those of iconv -l");
+      encoding = given;
+    };
+    command
+        .add_option_function<std::string>("--encoding", set_encoding, "Such as windows-1252 or utf-16 (default: utf-8)")
+        ->type_name("NAME")
+        ->group(group);
     command.add_option("--threads", threads, "How many threads to use (default: all)")
         ->check(CLI::Range(0, 4096).description(""))
         ->type_name("N");
   }
 
   hp::TextFile open() const {
-    hp::TextFile file = path == "-" ? hp::TextFile(std::cin, "standard input") : hp::TextFile(path);
+    hp::TextFile file = open_input(path, encoding);
     file.on_progress([&line = StatusLine::instance()](double fraction) { line.show("reading", fraction); });
     return file;
   }

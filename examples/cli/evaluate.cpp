@@ -21,7 +21,8 @@ struct EvaluateRequest {
 void evaluate(const EvaluateRequest& request) {
   check_output(request.report_path, {request.model_path, request.data.path});
   const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);
-  const hp::Evaluation rows = hp::evaluate(pipeline, request.data.open(), request.data.format, request.data.threads);
+  hp::Evaluation rows = hp::evaluate(pipeline, request.data.open(), request.data.format, request.data.threads);
+  use_flags(rows.remarks);
   tell(rows.remarks);
   if (!request.report_path.empty()) Output::save(request.report_path, hp::html_report(pipeline, rows));
   print(request.json ? hp::summary_json(rows, pipeline.class_names()) : hp::to_text(rows, pipeline.class_names()));

@@ -16,7 +16,7 @@ struct InspectRequest {
 
 void inspect(const InspectRequest& request) {
   const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);
-  request.json ? hp::write_summary_json(pipeline, print) : print(hp::to_text(pipeline));
+  request.json ? hp::write_summary_json(pipeline, print) : print(with_flags(hp::to_text(pipeline)));
 }
 
 }  // namespace

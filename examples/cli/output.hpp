@@ -1,8 +1,6 @@
 // The files that commands write. Whatever ends the program, earlier files stay whole and no draft is left behind.
 #pragma once
 
-#include <unistd.h>
-
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -26,10 +24,15 @@ inline void remove_drafts_on_exit() {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+#ifdef _WIN32
+  const auto endings = {SIGINT, SIGTERM};
+#else
+  const auto endings = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+  std::signal(SIGXFSZ, SIG_IGN);  // so that the write fails, and is reported
+#endif
+  for (const int signal : endings) {
     if (std::signal(signal, end) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // so that the write fails, and is reported
   std::atexit(remove_draft);
 }
 
@@ -49,14 +52,22 @@ class Output : public hyperplane::OutputFile {
   std::string draft_;
 };
 
+/// Whether two paths lead to one file, which need not exist yet.
+inline bool is_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code absent;
+  if (equivalent(first, second, absent)) return true;
+  const auto a = hyperplane::detail::without_links(first);
+  const auto b = hyperplane::detail::without_links(second);
+  return a.filename() == b.filename() && equivalent(a.parent_path() / ".", b.parent_path() / ".", absent);
+}
+
 /// Refuses, before any work is done, an output that cannot be written or would replace another file of the command.
 inline void check_output(const std::string& path, const std::vector<std::string>& other_files) {
-  namespace fs = std::filesystem;
   std::error_code absent;
-  if (path.empty() || fs::is_other(path, absent)) return;
+  if (path.empty() || std::filesystem::is_other(path, absent)) return;
   if (path == "-") throw CLI::ValidationError("this output must be a file, not -");
   for (const std::string& other : other_files) {
-    if (fs::equivalent(path, other, absent) || path == other) {
+    if (is_same_file(path, other)) {
       throw CLI::ValidationError(path + " is given twice, and would be overwritten; name another output file");
     }
   }

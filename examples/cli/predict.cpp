@@ -20,7 +20,7 @@ void predict(const PredictRequest& request) {
   std::optional<Output> file;
   if (!request.output_path.empty() && request.output_path != "-") {
     check_output(request.output_path, {request.model_path, request.data.path});
-    file.emplace(request.output_path);
+    if (request.output_path != "/dev/stdout") file.emplace(request.output_path);
   }
   const auto write = [&](std::string_view lines) { file ? file->write(lines) : print(lines); };
   const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);

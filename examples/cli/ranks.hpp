@@ -14,21 +14,26 @@
 
 namespace cli {
 
-/// Open MPI and MPICH say so in the environment. Starting MPI to ask it would slow down every other run.
-inline bool has_other_ranks() {
-  const char* count = std::getenv("OMPI_COMM_WORLD_SIZE");
-  if (!count) count = std::getenv("PMI_SIZE");
-  return count && std::string_view(count) != "1";
+#ifdef HYPERPLANE_CLI_MPI
+
+inline void start_mpi() {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started != 0) return;
+  int threading = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
+  std::atexit([] { MPI_Finalize(); });  // which waits for all, so the first is not cut off by another's exit
 }
 
-#ifdef HYPERPLANE_CLI_MPI
+inline bool has_other_pmix_ranks(std::string_view /*own_rank*/) {
+  start_mpi();
+  return hp::detail::Lockstep(MPI_COMM_WORLD).count() > 1;
+}
 
 /// Runs `prepare` on the first rank, and trains on all. Only the first returns or throws; the others end here.
 inline hp::TrainedPipeline train_on_ranks(const std::string& path, const hp::TrainingOptions& options,
                                           const std::function<void()>& prepare) {
-  int threading = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
-  std::atexit([] { MPI_Finalize(); });  // which waits for all, so the first is not cut off by another's exit
+  start_mpi();
   hp::detail::Lockstep ranks(MPI_COMM_WORLD);
   const bool first = ranks.rank() == 0;
   try {
@@ -51,11 +56,24 @@ inline hp::TrainedPipeline train_on_ranks(const std::string& path, const hp::Tra
 
 #else
 
+/// Without MPI, only the later ranks can tell.
+inline bool has_other_pmix_ranks(std::string_view own_rank) { return own_rank != "0"; }
+
 inline hp::TrainedPipeline train_on_ranks(const std::string& /*path*/, const hp::TrainingOptions& /*options*/,
                                           const std::function<void()>& /*prepare*/) {
   hp::detail::fail("this build has no MPI, so each rank would do all the work; configure it with -DHYPERPLANE_MPI=ON");
 }
 
 #endif
+
+/// Open MPI and MPICH give the count in the environment, and PMIx gives only the rank. Starting MPI to ask it would
+/// slow down every other run.
+inline bool has_other_ranks() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const char* count = std::getenv(name)) return std::string_view(count) != "1";
+  }
+  const char* rank = std::getenv("PMIX_RANK");
+  return rank && has_other_pmix_ranks(rank);
+}
 
 }  // namespace cli

@@ -22,6 +22,9 @@ hp::TrainedPipeline run_training(const TrainRequest& request) {
   };
   if (has_other_ranks()) {
     if (request.stream) throw CLI::ValidationError("--stream runs in one process; leave it or mpirun out");
+    if (is_gzipped(request.data.path) || !request.data.encoding.empty()) {
+      throw CLI::ValidationError("each rank reads its own share of the file, so save it as plain UTF-8 first");
+    }
     return train_on_ranks(request.data.path, request.settled(), check_outputs);
   }
   check_outputs();
@@ -29,11 +32,13 @@ hp::TrainedPipeline run_training(const TrainRequest& request) {
   return hp::train_streaming(request.data.path, request.settled(),
                              {.checkpoint = request.checkpoint_path(),
                               .on_reading = [](double fraction) { StatusLine::instance().show("reading", fraction); },
-                              .write = Output::save});
+                              .write = Output::save,
+                              .open = [&](const std::filesystem::path& /*path*/) { return request.data.open(); }});
 }
 
 void train(const TrainRequest& request) {
-  const hp::TrainedPipeline trained = run_training(request);
+  hp::TrainedPipeline trained = run_training(request);
+  use_flags(trained.evaluation.remarks);
   tell(trained.evaluation.remarks);
   const bool failed = !trained.report.converged && std::holds_alternative<hp::Exact>(trained.options.solver);
   if (!failed && !request.model_path.empty()) Output::save(request.model_path, hp::to_json_text(trained.pipeline));

@@ -1,6 +1,7 @@
 // The options of `hyperplane train`.
 #pragma once
 
+#include <hyperplane/data/write_file.hpp>
 #include <hyperplane/pipeline/training_options.hpp>
 
 #include "commands.hpp"
@@ -29,9 +30,7 @@ struct TrainRequest {
 
   /// Empty if there is none.
   std::string checkpoint_path() const {
-    std::error_code absent;
-    const bool beside_model =
-        stream && checkpoint.empty() && !model_path.empty() && !std::filesystem::is_other(model_path, absent);
+    const bool beside_model = stream && checkpoint.empty() && !model_path.empty() && !hp::detail::is_stream(model_path);
     return beside_model ? model_path + ".checkpoint" : checkpoint;
   }
 
@@ -168,6 +167,11 @@ struct TrainRequest {
                  .add_flag_callback(
                      "--no-shuffle", [this] { options.split.shuffle = false; }, "Hold out the last rows")
                  ->excludes("--cv"),
+             command
+                 .add_option_function<std::string>(
+                     "--group", [this](const std::string& given) { options.group = given == "none" ? "" : given; },
+                     "Hold out the rows with one value together (default: an id that repeats)")
+                 ->type_name("COLUMN|none"),
          }) {
       option->group("Scoring");
     }

@@ -12,3 +12,5 @@
 #include <hyperplane/evaluation/detail/inference/inference_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
 #include <hyperplane/model/detail/model_impl.hpp>
+#include <hyperplane/pipeline/detail/stream_impl.hpp>
+#include <hyperplane/pipeline/detail/train_impl.hpp>

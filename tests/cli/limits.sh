@@ -13,9 +13,11 @@ refuses 'limit of 1000000 columns' train - < <(endless 1, | head -c 4000000)
 refuses 'limit of 10000 different values' train - < <(numbered 20000 'i % 7 ",class" i')
 refuses 'limit of 10000 different values' train - < <(numbered 1e9 'i " 1:1"')
 refuses 'index above the limit' train - <<<'1 2147483648:1'
-refuses 'renumber' train - <<<$'1 99999999:1\n0 1:1'
-refuses '250000000 weights' train - < <(numbered 2000 'i % 100 " " (i + 1) * 4000 ":1"')
+refuses '250000000 weights' train - < <(numbered 50000 'i % 6000 " " i + 1 ":1"')
 exits 1 under_megabytes 2000 train - --categorical 1 < <(numbered 5000001 'i "," i % 2') && says 'limit of 5000000'
+
+exits 0 under_megabytes 300 train - -o scattered.json < <(numbered 60 'i % 15 " " i % 15 + 1 ":1 99000000:1"')
+holds test "$(wc -c <scattered.json)" -lt 20000
 
 # Below the limits, a short line costs no more in a wide table than in a narrow one.
 wide_row=$(endless 1, | head -c 600000)

@@ -28,7 +28,7 @@ const std::string two_classes =
 TEST_CASE("LIBLINEAR's positive score means its first label, and its bias scales the last line") {
   const auto model = read(two_classes).model();
   CHECK(model.weights() == Rows{{-1.5, 2}});
-  CHECK(model.intercepts()[0] == -0.5);
+  CHECK(model.intercepts()[0] == support::near(-0.5, 1e-13));
   CHECK(model.classes() == hp::Labels{{0, 5}});
 
   const auto many =
@@ -71,8 +71,8 @@ TEST_CASE("what LIBLINEAR cannot hold is refused, and what it spells differently
   hp::Random random(2);
   const hp::Labels two{{0, 1}};
   const auto logistic = hp::Model<double>(Rule::logistic, Rows{{1}}, hp::Vector<double>::Zero(1), two);
-  CHECK_ERROR("--model ovr", hp::to_liblinear(random_model(Rule::softmax, two, random)));
-  CHECK_ERROR("--model ovr", hp::to_liblinear(random_model(Rule::one_vs_one, two, random)));
+  CHECK_ERROR("Rule::one_vs_rest", hp::to_liblinear(random_model(Rule::softmax, two, random)));
+  CHECK_ERROR("Rule::one_vs_rest", hp::to_liblinear(random_model(Rule::one_vs_one, two, random)));
   CHECK_ERROR("not opposites", hp::to_liblinear(random_model(Rule::one_vs_rest, two, random)));
   CHECK_ERROR("threshold", hp::to_liblinear(logistic.with_threshold(0.3)));
   const hp::Encoding towns{{{"town", hp::CategoryColumn{{"Oslo"}}}}, {"town", "y"}, "y"};

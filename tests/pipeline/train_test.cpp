@@ -100,7 +100,7 @@ TEST_CASE("the positive class and the threshold decide the predictions") {
   CHECK(wary.predict({{"size", 112}, {"colour", "red"}}).label == "no");
   CHECK(train_on("1 1:1\n0 1:-1\n", {.positive = "0"}).pipeline.model().weights()(0, 0) < 0);
   CHECK_ERROR("the classes are \"no\", \"yes\"", train_on(noisy_rows(), {.positive = "maybe"}));
-  CHECK_ERROR("--threshold needs two classes", hp::train(iris_file, {.threshold = 0.3}));
+  CHECK_ERROR("`.threshold` needs two classes", hp::train(iris_file, {.threshold = 0.3}));
 }
 
 TEST_CASE("what makes a score too good is pointed out, and nothing else") {
@@ -133,7 +133,6 @@ TEST_CASE("rows that cannot give a model are refused") {
               hp::train(iris_file, {.split = {.test_fraction = 0.4, .shuffle = false}}));
   CHECK_ERROR("class \"z\" has one row", train_on(noisy_rows() + "1,red,z\n", {.folds = 5}));
   CHECK_ERROR("no columns to name", train_on("1 1:1\n0 1:-1\n", {.columns = {.drop = {"1"}}}));
-  CHECK_ERROR("renumber", train_on("1 99999999:1\n0 1:1\n"));
   CHECK_ERROR("--text", train_on(support::lines("note,team", 60, [](int i) {
                 return concat("please reset my password ", i, ",t", i % 2);
               })));

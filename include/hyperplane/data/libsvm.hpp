@@ -56,7 +56,8 @@ BasicDataset<SparseMatrix<Scalar>> read_libsvm(TextFile file, const LibsvmOption
 template <Real Scalar = double>
 BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOptions& options = {}) {
   const auto& like = options.like;
-  return detail::read_libsvm<Scalar>(std::move(file), options, like ? Indexing{like->features, like->index_base} : Indexing{});
+  return detail::read_libsvm<Scalar>(std::move(file), options,
+                                     like ? Indexing{like->features, like->index_base} : Indexing{});
 }
 
 }  // namespace hyperplane

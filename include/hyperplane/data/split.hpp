@@ -17,7 +17,7 @@ struct SplitOptions {
   double test_fraction = 0.2;
   std::uint64_t seed = 0;
   bool shuffle = true;  ///< If false, the last rows are held out whatever their classes, as a time series needs.
-  Labels groups{};  ///< Empty, or one number for each row. Rows with the same number stay on one side.
+  Labels groups{};      ///< Empty, or one number for each row. Rows with the same number stay on one side.
 };
 
 struct ValidationSplitOptions {
@@ -149,7 +149,8 @@ ValidationSplit<BasicDataset<Storage>> split_with_validation(const BasicDataset<
   detail::check_fraction("validation_fraction plus test_fraction", options.validation_fraction + options.test_fraction);
   const auto [rest, test] = split_rows(data.y, {options.test_fraction, options.seed, options.shuffle, options.groups});
   const double fraction_of_rest = options.validation_fraction / (1 - options.test_fraction);
-  auto [train, validation] = split(subset(data, rest), {fraction_of_rest, options.seed, options.shuffle, detail::groups_of(options.groups, rest)});
+  auto [train, validation] = split(
+      subset(data, rest), {fraction_of_rest, options.seed, options.shuffle, detail::groups_of(options.groups, rest)});
   return {std::move(train), std::move(validation), subset(data, test)};
 }
 
@@ -162,7 +163,8 @@ inline Labels stratified_folds(const Labels& y, int folds, std::uint64_t seed = 
   check_groups(groups, y.size());
   const bool grouped = groups.size() > 0;
   const char* const unit = grouped ? "group" : "row";
-  if (const Index units = grouped ? std::ssize(distinct_labels(LabelsView(groups))) : y.size(); folds < 2 || folds > units) {
+  if (const Index units = grouped ? std::ssize(distinct_labels(LabelsView(groups))) : y.size();
+      folds < 2 || folds > units) {
     fail("folds is ", folds, "; give at least 2, and at most the number of ", unit, "s, ", units);
   }
   Random random(seed);

@@ -90,7 +90,7 @@ inline std::string deviance_text(const Inference& inference) {
 inline std::string to_text(const Inference& inference, const Names& feature_names = {}, const Names& class_names = {}) {
   std::string text;
   for (const detail::TitledCells& table : detail::coefficient_tables(inference, feature_names, class_names)) {
-    text += table.title + '\n' + detail::aligned(table.cells) + '\n';
+    text += detail::printable(table.title) + '\n' + detail::aligned(table.cells) + '\n';
   }
   return text + detail::deviance_text(inference) + '\n';
 }

@@ -70,7 +70,9 @@ inline void check_liblinear_rule(const Model<double>& model) {
   const auto& weights = model.weights();
   const double size = weights.cwiseAbs().sum() + model.intercepts().cwiseAbs().sum();
   if (weights.colwise().sum().cwiseAbs().sum() + std::abs(model.intercepts().sum()) > 1e-3 * size) {
-    fail("LIBLINEAR has one hyperplane for two classes, but these two are not opposites; train with `.rule = Rule::logistic`");
+    fail(
+        "LIBLINEAR has one hyperplane for two classes, but these two are not opposites; train with `.rule = "
+        "Rule::logistic`");
   }
 }
 

@@ -41,9 +41,10 @@ inline std::string weight_tables(const Pipeline& pipeline, const Names& feature_
     for (const Index feature : shown) {
       cells.push_back({feature_names[to_size(feature)], with_digits(model.weights()(plane, feature), 6)});
     }
-    text += concat("\nFor ", in_quotes(label), against.empty() ? "" : " against " + in_quotes(against),
-                   std::ssize(shown) < model.features() ? " (the largest weights; `for_each_coefficient` gives all)" : "", '\n',
-                   aligned(cells));
+    text +=
+        concat("\nFor ", in_quotes(label), against.empty() ? "" : " against " + in_quotes(against),
+               std::ssize(shown) < model.features() ? " (the largest weights; `for_each_coefficient` gives all)" : "",
+               '\n', aligned(cells));
     ++plane;
   }
   return text;

@@ -182,7 +182,8 @@ class Pipeline {
     if (indexing_.base != 0 && indexing_.base != 1) {
       detail::fail("Pipeline: the index base is ", indexing_.base, "; it must be 0 or 1");
     }
-    if (indexing_.used && (std::ssize(indexing_.used->list()) != model_.features() || indexing_.index_of(0) < indexing_.base)) {
+    if (indexing_.used &&
+        (std::ssize(indexing_.used->list()) != model_.features() || indexing_.index_of(0) < indexing_.base)) {
       detail::fail("Pipeline: the model's ", model_.features(), " features need as many indices, none below the base");
     }
     if (inference()) check(*inference());

@@ -62,7 +62,7 @@ class Scorecard {
     const double baseline = majority_baseline(rows_.truth);
     return "The model gets " + percent(accuracy(rows_.truth, rows_.predicted)) + " right (95% interval " +
            percent(interval.low) + " to " + percent(interval.high) + "). Always answering the most common class gets " +
-           percent(baseline) + (interval.low > baseline ? "." : ", so the model is not clearly better.");
+           percent(baseline) + (interval.low > baseline ? "." : beyond_accuracy());
   }
 
   Cells scores() const {
@@ -128,6 +128,27 @@ class Scorecard {
 
  private:
   bool two_classes() const { return confusion_.size() == 2; }
+
+  /// With a rare class, a useful model may hardly ever predict it, so accuracy alone cannot dismiss it.
+  std::string beyond_accuracy() const {
+    constexpr double z = 1.96;
+    const std::string area = roc_.empty() ? "" : with_decimals(mean_area(roc_).value(), 2);
+    if (!roc_.empty() && mean_area(roc_).value() - z * chance_area_error() > 0.5) {
+      return ", but the model ranks the rows clearly better than chance: its ROC area is " + area + " against 0.5.";
+    }
+    return ", and the model does not clearly beat chance at ranking the rows either, so it is not clearly better.";
+  }
+
+  /// The standard error of the ROC area if scores say nothing, sqrt((n + 1) / (12 n1 n0)) after Mann and Whitney. Its
+  /// mean over the classes bounds that of their mean area.
+  double chance_area_error() const {
+    const double rows = confusion_.total();
+    double sum = 0;
+    for (const Index k : present_) {
+      sum += std::sqrt((rows + 1) / (12 * confusion_.support(k) * (rows - confusion_.support(k))));
+    }
+    return sum / to_double(std::ssize(present_));
+  }
 
   static Measure mean_area(const std::vector<NamedCurve>& curves) {
     if (curves.empty()) return Measure::undefined("all rows are of one class");

@@ -81,7 +81,8 @@ namespace detail {
 
 inline std::string unseen_indices_warning(Index count, const Indexing& indexing) {
   return concat("ignored ", count_of(count, "value"), " at unseen indices; the training data's indices run from ",
-                indexing.index_of(0), " to ", indexing.index_of(indexing.features - 1), indexing.used ? ", with gaps" : "");
+                indexing.index_of(0), " to ", indexing.index_of(indexing.features - 1),
+                indexing.used ? ", with gaps" : "");
 }
 
 class LibsvmParser {

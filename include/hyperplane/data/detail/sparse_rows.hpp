@@ -36,7 +36,8 @@ class SparseBuilder {
   void append(const SparseRows& rows) {
     const Index first = entries();
     if (first + rows.entries() > limits::non_zeros) {
-      fail("the data has more than the limit of ", limits::non_zeros, " non-zero values; train on it with `train_streaming`");
+      fail("the data has more than the limit of ", limits::non_zeros,
+           " non-zero values; train on it with `train_streaming`");
     }
     storage_.resize(first + rows.entries(), 1);
     std::copy(rows.columns.begin(), rows.columns.end(), storage_.indexPtr() + first);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <hyperplane/data/dataset.hpp>
+#include <hyperplane/data/detail/text/unicode.hpp>
 #include <hyperplane/evaluation/measure.hpp>
 
 namespace hyperplane::detail {
@@ -50,7 +51,10 @@ inline Index character_count(std::string_view utf8) {
 using Cells = std::vector<Names>;
 
 /// Lines the cells up for a terminal: names to the left and numbers to the right.
-inline std::string aligned(const Cells& cells) {
+inline std::string aligned(Cells cells) {
+  for (Names& row : cells) {
+    for (std::string& cell : row) cell = printable(cell);
+  }
   std::vector<Index> widths(cells.front().size());
   for (const Names& row : cells) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], character_count(row[i]));

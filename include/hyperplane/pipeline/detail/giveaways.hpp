@@ -37,9 +37,8 @@ class GiveawayTest {
   /// Takes an equal part of the sample from each process.
   void pool(const ProcessGroup& peers) {
     sample_.resize(std::min(sample_.size(), capacity_ / to_size(peers.share.parts) + 1));
-    peers.pool(std::exchange(sample_, {}), [&](const Sample& part) {
-      sample_.insert(sample_.end(), part.begin(), part.end());
-    });
+    peers.pool(std::exchange(sample_, {}),
+               [&](const Sample& part) { sample_.insert(sample_.end(), part.begin(), part.end()); });
     Random().shuffle(sample_);
   }
 

@@ -15,9 +15,9 @@ struct TrainingFile {
   std::string name{};
   Names class_names{};
   Remarks remarks{};
-  Index rows = 0;  ///< Those that have a label, in all shares.
-  Coding coding{};      ///< As all rows teach it.
-  Indexing indexing{};  ///< For LIBSVM data.
+  Index rows = 0;            ///< Those that have a label, in all shares.
+  Coding coding{};           ///< As all rows teach it.
+  Indexing indexing{};       ///< For LIBSVM data.
   std::string group_name{};  ///< The column that splits and folds follow, if any.
 
   Index features(const Coding& own) const { return own ? own->features() : indexing.features; }
@@ -37,7 +37,8 @@ struct TrainingFile {
     const bool scattered = all.features > 10'000 + 4 * std::ssize(used);
     indexing = scattered ? Indexing::only(used, all.base) : std::move(all);
     if (scattered) {
-      remarks.notes.push_back(concat("only ", used.size(), " of the indices up to ", used.back(), " occur, so only those get weights"));
+      remarks.notes.push_back(
+          concat("only ", used.size(), " of the indices up to ", used.back(), " occur, so only those get weights"));
     }
   }
 

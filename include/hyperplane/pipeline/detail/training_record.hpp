@@ -17,11 +17,11 @@ class TrainingRecord {
         rule_(rule_for(options, std::ssize(file.class_names))) {
     if (file.group_name.empty() || (options.folds == 0 && options.split.test_fraction == 0)) return;
     const std::string column = in_quotes(file.group_name);
-    scores.remarks.notes.push_back(
-        split_follows_groups()
-            ? concat("rows with the same ", column, " are held out together",
-                     options.group ? "" : "; `.group = \"\"` splits row by row")
-            : concat("the last rows are held out whatever their ", column, "; name it as the `.group` to keep each whole"));
+    scores.remarks.notes.push_back(split_follows_groups()
+                                       ? concat("rows with the same ", column, " are held out together",
+                                                options.group ? "" : "; `.group = \"\"` splits row by row")
+                                       : concat("the last rows are held out whatever their ", column,
+                                                "; name it as the `.group` to keep each whole"));
   }
 
   Evaluation scores;
@@ -54,7 +54,8 @@ class TrainingRecord {
     if (!final && !report.converged && report.stop != Stop::epochs_done) {
       warn(concat("in a fit for the score, ", describe(report.stop)));
     }
-    Model<double> model = options_.threshold == 0.5 ? std::move(fit.model) : fit.model.with_threshold(options_.threshold);
+    Model<double> model =
+        options_.threshold == 0.5 ? std::move(fit.model) : fit.model.with_threshold(options_.threshold);
     if (coding) return {std::move(model), file_.class_names, coding->encoding(), std::move(errors)};
     return {std::move(model), file_.class_names, file_.indexing, std::move(errors)};
   }

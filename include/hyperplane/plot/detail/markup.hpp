@@ -12,13 +12,16 @@ namespace hyperplane::detail {
 /// Text that stays text in XML and HTML, in an element or in a quoted attribute.
 inline std::string escaped(std::string_view text) {
   std::string markup;
-  for (const char byte : text) {
-    if (std::string_view("<>&\"'").find(byte) != std::string_view::npos) {
-      markup += "&#" + std::to_string(byte) + ';';
+  for_each_character(text, [&](char32_t code) {
+    if (std::u32string_view(U"<>&\"'").find(code) != std::u32string_view::npos) {
+      markup += "&#" + std::to_string(static_cast<int>(code)) + ';';
     } else {
-      markup += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;  // XML cannot hold control characters.
+      // XML and HTML cannot hold control characters, nor the code points that Unicode leaves unassigned for good.
+      const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+      const bool noncharacter = (code & 0xfffe) == 0xfffe || (code >= 0xfdd0 && code < 0xfdf0);
+      append_character(markup, control ? U' ' : noncharacter ? U'\ufffd' : code);
     }
-  }
+  });
   return markup;
 }
 

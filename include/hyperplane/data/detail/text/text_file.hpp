@@ -11,7 +11,7 @@
 
 #include <hyperplane/core/detail/in_order.hpp>
 #include <hyperplane/core/detail/parallel.hpp>
-#include <hyperplane/data/detail/text/unicode.hpp>
+#include <hyperplane/data/detail/text/file_kinds.hpp>
 #include <hyperplane/data/limits.hpp>
 
 namespace hyperplane {
@@ -73,6 +73,10 @@ class TextFile {
 
   /// The stream must outlive this object. Messages call it `name`.
   TextFile(std::istream& stream, std::string name) : name_(std::move(name)), stream_(&stream) { read_head(); }
+
+  TextFile(std::unique_ptr<std::istream> stream, std::string name) : TextFile(*stream, std::move(name)) {
+    owned_ = std::move(stream);
+  }
 
   const std::string& name() const { return name_; }
 
@@ -149,8 +153,7 @@ class TextFile {
   static void check_text(std::string_view text, Index first_line, const std::string& name) {
     if (const std::size_t valid = detail::valid_prefix(text); valid < text.size()) {
       detail::fail(name, " line ", first_line + detail::count_line_ends(text.substr(0, valid)),
-                   text[valid] == '\0' ? " has a NUL byte, so it" : "",
-                   " is not UTF-8 text; unpack the file if it is compressed, or save it again as \"CSV UTF-8\"");
+                   text[valid] == '\0' ? " has a NUL byte, so it" : "", " is not UTF-8 text", detail::how_to_decode);
     }
   }
 
@@ -173,7 +176,10 @@ class TextFile {
     std::size_t size = chunk_bytes;
     do {
       fill(pending_, size);
-      check_text(pending_.find('\0') == std::string::npos ? head() : pending_, 1, name_);
+      const std::string_view text = pending_.find('\0') == std::string::npos ? head() : pending_;
+      const std::string kind = detail::foreign_kind(pending_, detail::valid_prefix(text) == text.size());
+      if (!kind.empty()) detail::fail(name_, " is ", kind);
+      check_text(text, 1, name_);
       size *= 2;
     } while (!at_end_ && detail::count_line_ends(pending_) < telling_lines && size <= limits::line_bytes);
     if (head().empty() && !at_end_) refuse_long_line(pending_);
@@ -220,7 +226,7 @@ class TextFile {
   }
 
   std::string name_;
-  std::unique_ptr<std::ifstream> owned_;
+  std::unique_ptr<std::istream> owned_;
   std::istream* stream_;
   std::function<void(double)> progress_;
   std::string pending_;  // read from the stream, but not yet handed out

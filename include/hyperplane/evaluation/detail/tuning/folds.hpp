@@ -64,7 +64,8 @@ class Folds {
     }
     Labels labels(std::ssize(counted));
     std::transform(counted.begin(), counted.end(), labels.data(), [&](Index row) { return y[row]; });
-    const Labels folds = stratified_folds(labels, options.count, options.seed, options.class_names, groups_of(options.groups, counted));
+    const Labels folds =
+        stratified_folds(labels, options.count, options.seed, options.class_names, groups_of(options.groups, counted));
     held_out_.resize(to_size(options.count));
     for (Index i = 0; i < folds.size(); ++i) held_out_[to_size(folds[i])].push_back(counted[to_size(i)]);
   }

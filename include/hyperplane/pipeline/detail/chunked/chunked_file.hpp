@@ -36,7 +36,11 @@ class ChunkedFile {
 
   /// Reads the file to learn its classes and what its columns are for.
   ChunkedFile(std::filesystem::path path, const TrainingOptions& options, const ProcessGroup& peers, Open open = {})
-      : bytes(size_of_rereadable(path)), path_(std::move(path)), options_(options), peers_(peers), open_(std::move(open)) {
+      : bytes(size_of_rereadable(path)),
+        path_(std::move(path)),
+        options_(options),
+        peers_(peers),
+        open_(std::move(open)) {
     holds_libsvm(this->open(), options.format) ? survey_libsvm() : survey_table();
     Index part = 0;
     peers.pool(own_rows, [&](Index count) { earlier_rows += part++ < peers.share.part ? count : 0; });

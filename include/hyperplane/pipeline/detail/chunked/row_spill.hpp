@@ -2,46 +2,37 @@
 // memory does not grow with their number.
 #pragma once
 
-#include <unistd.h>
-
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <numbers>
 #include <numeric>
 #include <string>
 
 #include <hyperplane/core/detail/archive.hpp>
+#include <hyperplane/data/detail/file_system.hpp>
 #include <hyperplane/pipeline/detail/chunked/row_block.hpp>
 
 namespace hyperplane::detail {
 
-/// It has no name, so it vanishes however the program ends.
+/// It vanishes however the program ends.
 class ScratchFile {
  public:
   explicit ScratchFile(std::filesystem::path folder) : folder_(std::move(folder)) {
-    std::string path = (folder_ / ".hyperplane-scratch-XXXXXX").string();
-    descriptor_ = ::mkstemp(path.data());
-    check(descriptor_ >= 0);
-    ::unlink(path.c_str());
+    std::filesystem::path path;
+    file_ = open_numbered(folder_ / ".hyperplane-scratch-", Access::scratch, path);
+    check(file_ != nullptr);
+    std::setvbuf(file_.get(), nullptr, _IONBF, 0);
   }
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
-  ~ScratchFile() { ::close(descriptor_); }
 
   Index size() const { return size_; }
 
   void append(const void* bytes, Index count) {
-    for (const Index first = size_; size_ < first + count;) {
-      const auto written =
-          ::write(descriptor_, static_cast<const char*>(bytes) + (size_ - first), to_size(first + count - size_));
-      check(written > 0);
-      size_ += written;
-    }
+    check(seek(file_.get(), size_) && std::fwrite(bytes, to_size(count), 1, file_.get()) == 1);
+    size_ += count;
   }
 
   void read(Index offset, void* bytes, Index count) const {
-    check(::pread(descriptor_, bytes, to_size(count), offset) == count);
+    check(seek(file_.get(), offset) && std::fread(bytes, to_size(count), 1, file_.get()) == 1);
   }
 
  private:
@@ -53,7 +44,7 @@ class ScratchFile {
   }
 
   std::filesystem::path folder_;
-  int descriptor_;
+  OpenFile file_;
   Index size_ = 0;
 };
 

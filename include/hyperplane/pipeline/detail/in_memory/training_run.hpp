@@ -136,7 +136,8 @@ class TrainingRun {
     const Options& options = fit_options();
     const bool wanted = options.effective_l2() == 0 && options.l1 == 0;
     try {
-      InferredFit inferred = infer({record_.rule(), options}, x, y, {}, wanted ? inference_options() : InferenceOptions());
+      InferredFit inferred =
+          infer({record_.rule(), options}, x, y, {}, wanted ? inference_options() : InferenceOptions());
       errors = std::move(inferred.inference);
       return {std::move(inferred.model), std::move(inferred.report)};
     } catch (const NoInference& reason) {

@@ -1,0 +1,32 @@
+// `train`, for each kind of input.
+#pragma once
+
+#include <hyperplane/pipeline/detail/in_memory/training_rows.hpp>
+#include <hyperplane/pipeline/detail/in_memory/training_run.hpp>
+#include <hyperplane/pipeline/train.hpp>
+
+namespace hyperplane {
+
+HYPERPLANE_COMPILED TrainedPipeline train(const Table& table, const TrainingOptions& options) {
+  const detail::TableRows rows(table, options);
+  return detail::TrainingRun(rows, options).run();
+}
+
+HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options, std::string name) {
+  const detail::SparseDatasetRows rows(data, std::move(name), options);
+  return detail::TrainingRun(rows, options).run();
+}
+
+HYPERPLANE_COMPILED TrainedPipeline train(TextFile file, const TrainingOptions& options) {
+  const ColumnOptions& columns = options.columns;
+  const int threads = options.fit.threads;
+  if (!detail::holds_libsvm(file, options.format)) {
+    return train(TableReader(std::move(file), options.format, columns.hints()).read_all(threads), options);
+  }
+  const std::string name = file.name();
+  detail::refuse_columns_of_libsvm(columns, name);
+  return train(load_libsvm(std::move(file), {.any_labels = !columns.categorical.empty(), .threads = threads}), options,
+               name);
+}
+
+}  // namespace hyperplane
