@@ -5,7 +5,6 @@ option(HYPERPLANE_BUILD_EXAMPLES "Build the examples and the command line" ${PRO
 option(HYPERPLANE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HYPERPLANE_TOOL_TESTS "Add the tests that need other compilers, MPI, LIBLINEAR and Python's peers" OFF)
 option(HYPERPLANE_INSTALL "Add the install and CPack rules" ${PROJECT_IS_TOP_LEVEL})
-option(HYPERPLANE_OPENMP "Use OpenMP threads if the compiler has them" ON)
 option(HYPERPLANE_MPI "Find MPI, and let the command line run under mpirun" ${HYPERPLANE_TOOL_TESTS})
 
 include(FetchContent)
@@ -26,9 +25,7 @@ macro(hyperplane_require package target url include_folder)
 endmacro()
 
 hyperplane_require(Eigen3 Eigen3::Eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz .)
-if(HYPERPLANE_OPENMP)
-  find_package(OpenMP QUIET COMPONENTS CXX)
-endif()
+find_package(Threads REQUIRED)
 if(HYPERPLANE_MPI)
   find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
@@ -56,10 +53,7 @@ add_library(hyperplane INTERFACE)
 add_library(hyperplane::hyperplane ALIAS hyperplane)
 target_compile_features(hyperplane INTERFACE cxx_std_20)
 target_include_directories(hyperplane INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(hyperplane INTERFACE Eigen3::Eigen)
-if(HYPERPLANE_OPENMP AND OpenMP_CXX_FOUND)
-  target_link_libraries(hyperplane INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
-endif()
+target_link_libraries(hyperplane INTERFACE Eigen3::Eigen Threads::Threads)
 
 # A dependency that is absent troubles only those who link its target.
 function(hyperplane_opt_in name)
@@ -135,17 +129,12 @@ include(CMakeFindDependencyMacro)
 if(NOT TARGET Eigen3::Eigen)
   find_dependency(Eigen3 NO_MODULE)
 endif()
+find_dependency(Threads)
 if("mpi" IN_LIST hyperplane_FIND_COMPONENTS)
   find_dependency(MPI COMPONENTS CXX)
 endif()
 @find_optional_dependencies@
 include(${CMAKE_CURRENT_LIST_DIR}/hyperplane-targets.cmake)
-if(HYPERPLANE_OPENMP OR NOT DEFINED HYPERPLANE_OPENMP)
-  find_package(OpenMP QUIET COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
-    target_link_libraries(hyperplane::hyperplane INTERFACE OpenMP::OpenMP_CXX)
-  endif()
-endif()
 if(NOT TARGET hyperplane::compiled)
 set(hyperplane_implementation ${CMAKE_CURRENT_LIST_DIR}/@package_to_headers@/hyperplane/implementation.hpp)
 @add_compiled_target@
@@ -159,8 +148,8 @@ Name: hyperplane
 Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Requires: eigen3
-Cflags: -I${pcfiledir}/@way_to_headers@ @OpenMP_CXX_FLAGS@
-Libs: @OpenMP_CXX_FLAGS@
+Cflags: -I${pcfiledir}/@way_to_headers@ -pthread
+Libs: -pthread
 ]])
 
 install(DIRECTORY include/ TYPE INCLUDE)

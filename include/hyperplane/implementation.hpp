@@ -9,6 +9,7 @@
 #include <hyperplane/classifiers/detail/classifiers_impl.hpp>
 #include <hyperplane/classifiers/detail/online_impl.hpp>
 #include <hyperplane/core/detail/compiled_impl.hpp>
+#include <hyperplane/core/detail/parallel_impl.hpp>
 #include <hyperplane/evaluation/detail/inference/inference_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
 #include <hyperplane/model/detail/model_impl.hpp>

@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "timing.hpp"
 
 namespace hp = hyperplane;
@@ -73,6 +76,25 @@ void scaling(const std::filesystem::path& folder) {
               folder.filename().c_str(), time(x.rows(), 1) / two, two / time(x.rows() / 10, 2), added);
 }
 
+/// The mean, since the best run would be one that the other process left alone.
+double mean_fit_seconds(const hp::Matrix<double>& x, const hp::Labels& y) {
+  constexpr int fits = 300;
+  const auto run = [&] {
+    for (int fit = 0; fit < fits; ++fit) hp::LogisticRegression().fit(x, y);
+  };
+  return seconds(run, 1, 0) / fits;
+}
+
+void sharing() {
+  const hp::Matrix<double> x = hp::Matrix<double>::Random(30'000, 40);
+  const hp::Labels y = (x.rowwise().sum().array() > 4 * Eigen::ArrayXd::Random(x.rows())).cast<int>();
+  const double alone = mean_fit_seconds(x, y);
+  const pid_t child = fork();
+  const double shared = mean_fit_seconds(x, y);
+  std::printf("30,000 x 40: %.2f ms alone, %.2fx that beside a second process\n", 1e3 * alone, shared / alone);
+  if (child > 0) waitpid(child, nullptr, 0);
+}
+
 }  // namespace
 
 // Eigen allocates with malloc, and so does operator new.
@@ -85,5 +107,6 @@ extern "C" void* malloc(std::size_t size) noexcept {
 int main(int /*count*/, char** arguments) {
   const std::string job = arguments[1];
   if (job == "one-sample") one_sample();
+  if (job == "sharing") sharing();
   if (job == "scaling") scaling(arguments[2]);
 }

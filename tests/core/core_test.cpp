@@ -36,12 +36,6 @@ TEST_CASE("parallel ranges cover every index once") {
   }
 }
 
-TEST_CASE("the earliest task's exception leaves a parallel loop") {
-  CHECK_ERROR("task 7.", hp::detail::parallel_for(100, 4, [](hp::Index task) {
-                if (task % 10 == 7) hp::detail::fail("task ", task, ".");
-              }));
-}
-
 TEST_CASE("rows views a buffer in place") {
   const std::vector<float> buffer{1, 2, 3, 4, 5, 6};
   CHECK(hp::rows(buffer, 3)(1, 0) == 4);

@@ -4,58 +4,27 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <exception>
 #include <numeric>
 #include <type_traits>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
+#include <hyperplane/core/detail/compiled.hpp>
 #include <hyperplane/core/detail/function_ref.hpp>
 #include <hyperplane/core/types.hpp>
 
 namespace hyperplane::detail {
 
 /// The threads that a request stands for: 0 means all.
-inline int thread_count([[maybe_unused]] int requested) {
-#ifdef _OPENMP
-  return requested > 0 ? requested : omp_get_max_threads();
-#else
-  return 1;
-#endif
-}
+HYPERPLANE_COMPILED int thread_count(int requested);
 
 inline void check_threads(int threads) {
   if (threads < 0) fail("threads is ", threads, "; use a positive count, or 0 for all");
 }
 
-inline void run_tasks(Index count, [[maybe_unused]] int threads, FunctionRef<void(Index, int)> run) {
-#ifdef _OPENMP
-  if (const auto workers = static_cast<int>(std::min<Index>(count, thread_count(threads))); workers > 1) {
-    std::exception_ptr failure;
-    Index failed_task = count;
-#pragma omp parallel for schedule(dynamic) num_threads(workers)
-    for (Index task = 0; task < count; ++task) {
-      try {
-        run(task, omp_get_thread_num());
-      } catch (...) {
-#pragma omp critical(hyperplane_failure)
-        if (task < failed_task) {
-          failed_task = task;
-          failure = std::current_exception();
-        }
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-    return;
-  }
-#endif
-  for (Index task = 0; task < count; ++task) run(task, 0);
-}
+HYPERPLANE_COMPILED void run_tasks(Index count, int threads, FunctionRef<void(Index, int)> run);
 
 /// Calls `body(task)` for tasks 0 .. count - 1. A body may take the worker's number, below `thread_count(threads)`,
-/// as a second argument, to pick its scratch space. If tasks throw, the caller gets the earliest task's exception.
+/// as a second argument, to pick its scratch space. Once a task has thrown no more start, and the caller gets the
+/// earliest task's exception. Tasks must not wait for later ones, and a loop within a task stays on that thread.
 template <class Body>
 void parallel_for(Index count, int threads, const Body& body) {
   if constexpr (std::is_invocable_v<Body, Index, int>) {
@@ -105,3 +74,7 @@ inline double parallel_sum(Index count, double nanoseconds, int threads, Functio
 }
 
 }  // namespace hyperplane::detail
+
+#ifndef HYPERPLANE_SEPARATE_COMPILATION
+#include <hyperplane/core/detail/parallel_impl.hpp>
+#endif
