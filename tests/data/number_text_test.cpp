@@ -60,7 +60,13 @@ TEST_CASE("numbers are read as spreadsheets show them") {
   CHECK(formatted_number("7-", '.') == -7);
   CHECK(formatted_number("\u22121.5", '.') == -1.5);
   CHECK(formatted_number("4.1%", '.') == 0.041);
-  for (const char* text : {"12,34", "1,2345", "0,123", "2020-01-02", "(-1)", "1 kg", "1.2.2020"}) {
+  CHECK(formatted_number("12,34,567.5", '.') == 1234567.5);
+  for (const char* text : {"$(1,234.00)", "($1,234.00)", "$ (1,234)", "$-1,234", "(1,234) \u20ac", "1,234-"}) {
+    CHECK_MESSAGE(formatted_number(text, '.') == -1234, text);
+  }
+  for (const char* text : {"$-", "$ -", "- \u20ac"}) CHECK_MESSAGE(formatted_number(text, '.') == 0, text);
+  for (const char* text :
+       {"-", "$", "$$5", "-5-", "1,23,45", "12,34", "1,2345", "0,123", "2020-01-02", "(-1)", "1 kg", "1.2.2020"}) {
     CHECK_MESSAGE(!formatted_number(text, '.'), text);
   }
 }

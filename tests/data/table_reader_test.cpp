@@ -33,7 +33,7 @@ TEST_CASE("one table reads alike in all the ways that it gets saved") {
            "a|b|kind\n1.5|2|x\n3|4.25|y\n5|6|x\n",
            "  a     b  kind\n1.5     2  x\n  3 \t4.25  y \n  5     6  \"x\"\n",
            "a b kind\n1,5 2 x\n3 4,25 y\n5 6 x\n",
-           "\"a\", \"b\" ,\"kind\"\n\"1.5\", 2 , \" x\"\n3.0,425e-2,y\u00a0\n+5,6,x\n",
+           "\"a\", \"b\" ,\"kind\"\n\"1.5\", 2 , \" x\"\n3.0,0.425e1,y\u00a0\n+5,6,x\n",
            "a,b,kind,\n1.5,2,x,\n\n3,4.25,y,\n  \n5,6,x,\n,,,\n",
            "a,b,kind\n1.5,2,x,\n3,4.25,y,\n5,6,x,\n",
            "Flowers, measured in May\n\na,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n",

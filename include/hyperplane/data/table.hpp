@@ -9,6 +9,8 @@
 #include <vector>
 
 #include <hyperplane/core/detail/finite.hpp>
+#include <hyperplane/data/cell.hpp>
+#include <hyperplane/data/date_order.hpp>
 #include <hyperplane/data/detail/huge_pages.hpp>
 #include <hyperplane/data/detail/text/dictionary.hpp>
 #include <hyperplane/data/detail/text/fields.hpp>
@@ -23,43 +25,34 @@ struct TableLayout {
   Index spare_columns = 0;  ///< The last columns of a file with no header, if they seem to be empty.
   char separator = ',';
   detail::NumberStyle numbers{};
+  Names missing{};                            ///< The caller's own marks for a missing value.
+  DateOrder date_order = DateOrder::unknown;  ///< As the caller gave it.
 
   Index width() const { return std::ssize(columns); }
   const std::string& name(Index column) const { return columns[detail::to_size(column)]; }
   static std::string name_by_position(Index column) { return "column " + std::to_string(column + 1); }
 };
 
-/// Eight bytes: a finite number or, in the bits of a NaN, a word's number or the mark of a missing value.
-class Cell {
- public:
-  Cell() = default;
-  explicit Cell(double number) : bits_(std::bit_cast<std::uint64_t>(number)) {}
-  static Cell word(int number) { return Cell(word_mark | static_cast<std::uint64_t>(number), 0); }
-
-  bool is_plain_number() const { return bits_ < word_mark; }
-  bool is_missing() const { return bits_ == missing_mark; }
-  bool is_word() const { return !is_plain_number() && !is_missing(); }
-  double plain_number() const { return std::bit_cast<double>(bits_); }
-  int word() const { return static_cast<int>(bits_ - word_mark); }
-  std::uint64_t bits() const { return bits_; }
-
- private:
-  static constexpr std::uint64_t word_mark = 0xfff8'0000'0000'0000;
-  static constexpr std::uint64_t missing_mark = ~std::uint64_t{0};
-
-  Cell(std::uint64_t bits, int /*raw*/) : bits_(bits) {}
-
-  std::uint64_t bits_ = missing_mark;
-};
-
 namespace detail {
 
-inline constexpr std::array<std::string_view, 13> missing_marks{"",    "?",   "NA",  "na",   "N/A",  "n/a", "#N/A",
-                                                                "NaN", "nan", "NAN", "null", "NULL", "Null"};
+/// A caller's own marks for a missing value. A number among them stands for all of its spellings.
+class OwnMarks {
+ public:
+  explicit OwnMarks(const Names& marks) {
+    for (const std::string& mark : marks) {
+      words_.emplace_back(trimmed(mark));
+      if (const auto number = any_number(words_.back())) numbers_.push_back(*number);
+    }
+  }
 
-inline bool means_missing(std::string_view text) {
-  return text.size() <= 4 && std::find(missing_marks.begin(), missing_marks.end(), text) != missing_marks.end();
-}
+  bool empty() const { return words_.empty(); }
+  bool has(double number) const { return std::find(numbers_.begin(), numbers_.end(), number) != numbers_.end(); }
+  bool has(std::string_view word) const { return std::find(words_.begin(), words_.end(), word) != words_.end(); }
+
+ private:
+  Names words_;
+  std::vector<double> numbers_;
+};
 
 }  // namespace detail
 
@@ -67,7 +60,8 @@ inline bool means_missing(std::string_view text) {
 /// word that also has a value, so that it can serve as a level or as a number.
 class Table {
  public:
-  explicit Table(std::shared_ptr<const TableLayout> layout) : layout_(std::move(layout)) {}
+  explicit Table(std::shared_ptr<const TableLayout> layout)
+      : layout_(std::move(layout)), own_marks_(layout_->missing) {}
   explicit Table(Names columns)
       : Table(std::make_shared<const TableLayout>(TableLayout{.columns = std::move(columns)})) {}
 
@@ -79,7 +73,21 @@ class Table {
 
   std::optional<double> number(Cell cell) const {
     if (cell.is_plain_number()) return cell.plain_number();
-    return cell.is_missing() ? std::nullopt : word_values_[detail::to_size(cell.word())];
+    return cell.is_missing() ? std::nullopt : meaning(cell).number;
+  }
+
+  /// Whether a column of numbers or dates would lack a value here. That goes for `None` and `-` too.
+  bool lacks_number(Cell cell) const { return cell.is_missing() || (cell.is_word() && meaning(cell).no_number); }
+
+  bool is_among(const detail::OwnMarks& marks, Cell cell) const {
+    if (const auto value = number(cell)) return marks.has(*value);
+    return marks.has(cell.is_missing() ? cell.missing_mark() : words_[cell.word()]);
+  }
+
+  /// The cell as it was written, without quotes or padding.
+  std::string spelling(Cell cell) const {
+    if (cell.is_plain_number()) return cell.plain_spelling(layout_->numbers.decimal);
+    return std::string(cell.is_missing() ? cell.missing_mark() : words_[cell.word()]);
   }
 
   /// A word as written, a number in its shortest form, or nothing for a missing value.
@@ -101,20 +109,22 @@ class Table {
                           name == TableLayout::name_by_position(column) ? "" : " (" + detail::in_quotes(name) + ")");
   }
 
-  /// The cell that a field stands for.
-  Cell parse(std::string_view field) {
-    const auto plain = detail::plain_number(field, layout_->numbers.decimal);
-    if (plain && (field.size() == 1 || !detail::may_be_code(field.data(), *plain))) return Cell(*plain);
-    if (detail::means_missing(field)) return {};
-    const int word = words_.add(field);
-    if (word == std::ssize(word_values_)) word_values_.push_back(plain ? plain : layout_->numbers.read(field));
-    return Cell::word(word);
+  /// The cell that a field stands for. Quotes make a word of `NA`, which is how R tells Namibia from no country.
+  Cell parse(std::string_view field, bool quoted = false) {
+    const char* const end = field.data() + field.size();
+    if (Cell cell; !field.empty() && Cell::scan(field.data(), end, layout_->numbers.decimal, cell) == end) return cell;
+    const auto missing = Cell::missing(field);
+    return missing && !(quoted && field == "NA") ? *missing : word_cell(field);
   }
 
   /// Adds one cell for each column, as `parse` gave them.
   void add_row(std::span<const Cell> cells, Index line) {
     if (std::ssize(cells) != width()) detail::fail("the row has ", cells.size(), " fields for ", width(), " columns");
     cells_.insert(cells_.end(), cells.data(), cells.data() + cells.size());
+    if (!own_marks_.empty()) {
+      std::replace_if(
+          cells_.end() - width(), cells_.end(), [&](Cell cell) { return is_among(own_marks_, cell); }, Cell());
+    }
     note_line(rows_++, line);
   }
 
@@ -141,8 +151,8 @@ class Table {
   /// Adds the rows of a table with the same columns.
   void append(const Table& other) {
     std::vector<Cell> own_words;
-    own_words.reserve(other.word_values_.size());
-    for (int word = 0; word < other.words_.size(); ++word) own_words.push_back(parse(other.words_[word]));
+    own_words.reserve(other.meanings_.size());
+    for (int word = 0; word < other.words_.size(); ++word) own_words.push_back(word_cell(other.words_[word]));
     const auto added = cells_.insert(cells_.end(), other.row(0), other.row(other.rows_));
     for (auto cell = added; cell != cells_.end(); ++cell) {
       if (cell->is_word()) *cell = own_words[detail::to_size(cell->word())];
@@ -161,16 +171,34 @@ class Table {
     Index line;
   };
 
+  struct Meaning {
+    std::optional<double> number;
+    bool no_number = false;
+  };
+
+  const Meaning& meaning(Cell word) const { return meanings_[detail::to_size(word.word())]; }
+
+  Cell word_cell(std::string_view text) {
+    const int word = words_.add(text);
+    if (word == std::ssize(meanings_)) {
+      auto number = detail::plain_number(text, layout_->numbers.decimal);
+      if (!number) number = layout_->numbers.read(text);
+      meanings_.push_back({number, !number && detail::means_no_number(text)});
+    }
+    return Cell::word(word);
+  }
+
   void note_line(Index row, Index line) {
     const Jump last = jumps_.empty() ? Jump{0, 1} : jumps_.back();
     if (line - row != last.line - last.row) jumps_.push_back({row, line});
   }
 
   std::shared_ptr<const TableLayout> layout_;
+  detail::OwnMarks own_marks_;
   Index rows_ = 0;
   std::vector<Cell> cells_;
   detail::Dictionary words_;
-  std::vector<std::optional<double>> word_values_;
+  std::vector<Meaning> meanings_;
   std::vector<Jump> jumps_;
 };
 

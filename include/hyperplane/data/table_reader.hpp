@@ -163,16 +163,14 @@ class TableReader {
 
     Shape shape;
     while (fields.in_record()) {
-      const auto store = [next = cells + std::min(shape.fields, width)](Index i, double value) {
-        next[i] = Cell(value);
-      };
+      const auto store = [next = cells + std::min(shape.fields, width)](Index i, Cell cell) { next[i] = cell; };
       if (const Index numbers = fields.next_numbers(layout_->numbers.decimal, shortcuts - shape.fields, store);
           numbers > 0) {
         shape.extent = shape.fields += numbers;
         if (!fields.in_record()) break;
       }
       const std::string_view field = fields.next();
-      if (shape.fields++ < width) cells[shape.fields - 1] = table.parse(field);
+      if (shape.fields++ < width) cells[shape.fields - 1] = table.parse(field, fields.was_quoted());
       if (!field.empty()) shape.extent = shape.fields;
     }
     return shape;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <hyperplane/data/detail/layout/header_finder.hpp>
+#include <hyperplane/data/detail/text/date_text.hpp>
 
 namespace hyperplane {
 
@@ -12,6 +13,8 @@ struct TableFormat {
   std::optional<char> separator{};  ///< A space stands for any run of blanks.
   std::optional<char> decimal{};
   std::optional<bool> header{};
+  Names missing{};            ///< More marks for a missing value, such as "-999" or "unknown".
+  std::string date_format{};  ///< Such as "%d/%m/%Y". It settles the order of day, month and year.
 };
 
 /// What a file probably holds, such as the columns of the training file. It settles what a few lines cannot.
@@ -134,7 +137,9 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
                                      .spare_columns = spare,
                                      .separator = sample.separator,
                                      .numbers = format.decimal ? NumberStyle{*format.decimal}
-                                                               : number_style(sample, first_row, hints.decimal)},
+                                                               : number_style(sample, first_row, hints.decimal),
+                                     .missing = format.missing,
+                                     .date_order = date_order_of(format.date_format)},
                           .first_row_offset = first_is_header ? sample.records[first_row - 1].end : first.begin,
                           .numeric_first_column = finder.is_numeric(0, first_row)};
   detected.notes.push_back(describe(detected.layout));

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <hyperplane/data/detail/text/number_text.hpp>
+#include <hyperplane/data/cell.hpp>
 #include <hyperplane/data/detail/text/text_file.hpp>
 
 namespace hyperplane::detail {
@@ -18,11 +18,6 @@ inline std::string_view trimmed(std::string_view text) {
   const std::initializer_list<std::string_view> padding{" ", "\t", "\n", "\r", "\u00a0", "\ufeff"};
   while (strip_prefix(text, padding) || strip_suffix(text, padding)) continue;
   return text;
-}
-
-/// 007 and numbers that a double cannot hold exactly may be codes, whose spelling matters.
-inline bool may_be_code(const char* first, double value) {
-  return (static_cast<int>(first[0] == '0') & static_cast<int>(is_digit(first[1]))) != 0 || std::abs(value) >= 0x1p53;
 }
 
 /// Walks a text, field by field and record by record. A space as the separator stands for any run of blanks.
@@ -48,11 +43,15 @@ class Fields {
   /// What is wrong, if a quote has run over a line end and was not closed at a field's end.
   Quote quote() const { return quote_; }
 
+  /// Whether the field that `next` gave last stood in quotes.
+  bool was_quoted() const { return was_quoted_; }
+
   /// The next field without its quotes and padding. The view lasts until the next call.
   std::string_view next() {
     skip_padding();
     std::string_view field;
-    if (at_ == end_ || *at_ != '"' || !read_quoted(field)) {
+    was_quoted_ = at_ != end_ && *at_ == '"' && read_quoted(field);
+    if (!was_quoted_) {
       const char* const first = at_;
       while (!at_field_end(at_)) ++at_;
       field = {first, to_size(at_ - first)};
@@ -68,9 +67,9 @@ class Fields {
     const char* const end = end_;
     const char separator = separator_ == ' ' || separator_ == no_separator ? '\0' : separator_;
     Index count = 0;
-    for (double value = 0; count < most && in_record_;) {
-      const char* const after = scan_number(at, end, decimal, value);
-      if (!after || after == end || may_be_code(at, value)) break;
+    for (Cell cell; count < most && in_record_;) {
+      const char* const after = Cell::scan(at, end, decimal, cell);
+      if (!after || after == end) break;
       if (*after == separator) {
         at = after + 1;
       } else if (at_field_end(after)) {
@@ -80,7 +79,7 @@ class Fields {
       } else {
         break;
       }
-      take(count++, value);
+      take(count++, cell);
     }
     at_ = at;
     return count;
@@ -158,6 +157,7 @@ class Fields {
   char separator_;
   Index line_;
   bool in_record_ = false;
+  bool was_quoted_ = false;
   Quote quote_ = Quote::fine;
   std::string scratch_;
 };

@@ -43,7 +43,7 @@ inline bool underflows(std::string_view number) {
   return whole_digits + (number.find('-') == std::string_view::npos ? exponent : -exponent) < 0;
 }
 
-/// The general case of `scan_number`, after the sign.
+/// The general case of `scan_parts`, after the sign.
 inline std::pair<const char*, double> scan_long_number(const char* first, const char* end, char decimal) {
   double value = 0;
   std::string with_point;
@@ -85,31 +85,65 @@ HYPERPLANE_INLINE std::size_t scan_decimals(const char* first, const char* end, 
   return count;
 }
 
-/// Reads a finite number such as -1.5e3 from the start of the text, and returns where it ends, or null.
-HYPERPLANE_INLINE const char* scan_number(const char* at, const char* end, char decimal, double& value) {
-  static constexpr std::array<double, 16> powers_of_ten{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+/// The most digits that a double always holds exactly.
+inline constexpr std::size_t exact_digits = 15;
+
+/// `digits / 10^decimals`. Both numbers are exact, so the quotient is rounded as from_chars would round it.
+HYPERPLANE_INLINE double decimal_value(std::uint64_t digits, std::size_t decimals) {
+#if FLT_EVAL_METHOD == 2  // an x87 would round it twice
+  const std::string text = std::to_string(digits) + "e-" + std::to_string(decimals);
+  return scan_long_number(text.data(), text.data() + text.size(), '.').second;
+#else
+  static constexpr std::array<double, exact_digits + 1> powers_of_ten{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  return static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten[decimals];
+#endif
+}
+
+/// A number, and how it is written.
+struct ScannedNumber {
+  const char* first = nullptr;  ///< After the sign.
+  const char* end = nullptr;    ///< Null if there is no finite number.
+  double value = 0;
+  std::uint64_t digits = 0;
+  std::size_t whole_digits = 0;
+  std::size_t decimals = 0;
+  bool has_mark = false;
+  bool is_short = false;  ///< It has no exponent, and `digits` holds it exactly.
+};
+
+/// Reads a number such as -1.5e3 from the start of the text.
+HYPERPLANE_INLINE ScannedNumber scan_parts(const char* at, const char* end, char decimal) {
   static constexpr std::array<double, 2> signs{1, -1};
-  if (at == end) return nullptr;
+  ScannedNumber number;
+  if (at == end) return number;
   const bool negative = *at == '-';
   at += static_cast<int>(negative) | static_cast<int>(*at == '+');
-  const char* const first = at;
-  std::uint64_t digits = 0;
-  const std::size_t whole_digits = scan_digits(at, end, digits);
-  at += whole_digits;
-  const std::size_t decimals = at != end && *at == decimal ? scan_decimals(++at, end, digits) : 0;
-  at += decimals;
-  if (whole_digits + decimals == 0) return nullptr;
-  if (FLT_EVAL_METHOD == 0 && whole_digits + decimals < powers_of_ten.size() && (at == end || (*at | 0x20) != 'e')) {
-    // Both numbers are exact, so the quotient is rounded as from_chars would round it. An x87 would round it twice.
-    value = static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten[decimals];
+  number.first = at;
+  number.whole_digits = scan_digits(at, end, number.digits);
+  at += number.whole_digits;
+  number.has_mark = at != end && *at == decimal;
+  number.decimals = number.has_mark ? scan_decimals(++at, end, number.digits) : 0;
+  at += number.decimals;
+  if (number.whole_digits + number.decimals == 0) return number;
+  number.is_short = number.whole_digits + number.decimals <= exact_digits && (at == end || (*at | 0x20) != 'e');
+  if (number.is_short) {
+    number.end = at;
+    number.value = decimal_value(number.digits, number.decimals);
   } else {
-    const auto [after, exact] = scan_long_number(first, end, decimal);
-    at = after;
-    value = exact;
+    const auto [after, exact] = scan_long_number(number.first, end, decimal);
+    number.end = after;
+    number.value = exact;
   }
-  value *= signs[negative];
-  return at;
+  number.value *= signs[negative];
+  return number;
+}
+
+/// The same for the value alone. It returns where the number ends, or null.
+HYPERPLANE_INLINE const char* scan_number(const char* at, const char* end, char decimal, double& value) {
+  const ScannedNumber number = scan_parts(at, end, decimal);
+  value = number.value;
+  return number.end;
 }
 
 /// The number that the whole text spells.
@@ -148,29 +182,49 @@ inline std::string ungrouped(std::string_view text, char decimal) {
   std::string digits(text.substr(0, leading));
   std::string_view rest = text.substr(leading);
   while (strip_prefix(rest, {decimal == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019"})) {
-    if (digits_ahead(rest) != 3) return std::string(text);
-    digits += rest.substr(0, 3);
-    rest.remove_prefix(3);
+    const std::size_t group = digits_ahead(rest);
+    const bool lakhs =
+        group == 2 && decimal == '.' && digits.size() <= 6 && leading < 3 && rest.substr(2).starts_with(',');
+    if (group != 3 && !lakhs) return std::string(text);
+    digits += rest.substr(0, group);
+    rest.remove_prefix(group);
   }
   return digits += rest;
 }
 
-/// A number as a spreadsheet shows it: 1,234.5 or $12 or 45% or (3.2) or 7- or with a typographic minus.
+/// A number as a spreadsheet shows it: 1,234.5 or $12 or 45% or 7- or with a typographic minus. Accountants write a
+/// negative amount as (3.2) or $(3.2), and none as $-.
 inline std::optional<double> formatted_number(std::string_view text, char decimal) {
-  if (text.size() > 64 || std::none_of(text.begin(), text.end(), [](char c) { return is_digit(c); })) {
-    return std::nullopt;
-  }
-  const std::initializer_list<std::string_view> currencies{"$", "\u20ac", "\u00a3", "\u00a5"};
+  const bool has_digits = std::any_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+  if (text.size() > 64 || (!has_digits && text.find('-') == std::string_view::npos)) return std::nullopt;
+  const std::initializer_list<std::string_view> currencies{"$",      "US$",    "R$",     "\u20ac", "\u00a3", "\u00a5",
+                                                           "\u20b9", "\u20a9", "\u20bd", "\u20ba", "\u20aa"};
   const std::initializer_list<std::string_view> gaps{" ", "\u00a0", "\u202f"};
-  const std::initializer_list<std::string_view> minuses{"-", "\u2212"};
-  const bool bracketed = text.starts_with('(') && text.ends_with(')');
-  if (bracketed) text = text.substr(1, text.size() - 2);
-  bool negative = bracketed || strip_prefix(text, minuses) || strip_suffix(text, minuses);
-  if (strip_prefix(text, currencies)) strip_prefix(text, gaps);
-  negative = negative || strip_prefix(text, minuses);
-  const bool percent = strip_suffix(text, {"%"});
-  if (percent || strip_suffix(text, currencies)) strip_suffix(text, gaps);
-  if (text.starts_with('-')) return std::nullopt;
+  const std::initializer_list<std::string_view> minuses{"-", "\u2212", "\u2013"};
+  int signs = 0;
+  int units = 0;
+  bool negative = false;
+  bool percent = false;
+  // Signs and units come in either order, so they are peeled from the outside in.
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    if (text.size() > 2 && text.starts_with('(') && text.ends_with(')')) {
+      text = text.substr(1, text.size() - 2);
+      negative = ++signs > 0;
+    } else if (strip_prefix(text, minuses) || strip_suffix(text, minuses)) {
+      negative = ++signs > 0;
+    } else if (strip_prefix(text, {"+"})) {
+      ++signs;
+    } else if (strip_prefix(text, currencies) || strip_suffix(text, currencies)) {
+      ++units;
+    } else if (strip_suffix(text, {"%"})) {
+      percent = ++units > 0;
+    } else if (units > 0 && !strip_prefix(text, gaps)) {
+      strip_suffix(text, gaps);
+    }
+  }
+  if (signs > 1 || units > 1) return std::nullopt;
+  if (text.empty() && negative && units == 1 && !percent) return 0;
   const auto value = plain_number(ungrouped(text, decimal) + (percent ? "e-2" : ""), decimal);
   return value && negative ? -*value : value;
 }
@@ -210,6 +264,16 @@ inline void append_number(std::string& text, double value) {
 inline std::string number_text(double value) {
   std::string text;
   append_number(text, value);
+  return text;
+}
+
+/// The shortest text with no exponent, where that is of a length that people write.
+inline std::string fixed_text(double value, char decimal) {
+  std::array<char, 24> digits{};
+  const auto [end, error] =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed);
+  std::string text = error == std::errc() ? std::string(digits.data(), end) : number_text(value);
+  std::replace(text.begin(), text.end(), '.', decimal);
   return text;
 }
 

@@ -14,6 +14,12 @@ namespace hyperplane::detail {
 constexpr bool is_digit(char32_t c) { return c - U'0' < 10; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+/// Whether a text is the given lower-case ASCII, in any case.
+constexpr bool equals_lower(std::string_view text, std::string_view lower) {
+  return std::equal(text.begin(), text.end(), lower.begin(), lower.end(),
+                    [](char c, char wanted) { return (c >= 'A' && c <= 'Z' ? c + 32 : c) == wanted; });
+}
+
 /// One character. Invalid bytes have a `size` of 0.
 struct Character {
   char32_t code = 0;
