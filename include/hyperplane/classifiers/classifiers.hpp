@@ -25,21 +25,23 @@ Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, 
 
 }  // namespace detail
 
-/// Fits a rule that is chosen at run time. `x` has one sample per row, and is not copied; `y` holds any `int` labels.
-template <Features X>
-Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const LabelsView& y) {
+/// Fits a rule that is chosen at run time. `x` has one sample per row, and is not copied; `y` holds any integer labels.
+template <detail::ExpectedFeatures X>
+Fit<ModelScalar<X>> fit(Rule rule, const Options& options, const X& x, const LabelsView& y) {
+  detail::check_not_transposed(x.rows(), x.cols(), y.size());
   return detail::with_design(x, [&](const detail::Design& design) {
-    return detail::fit_design<typename X::Scalar>(rule, options, design, y, {});
+    return detail::fit_design<ModelScalar<X>>(rule, options, design, y, {});
   });
 }
 
 /// A row of weight 2 counts like two rows, and one of weight 0 is not even read.
-template <Features X>
-Fit<typename X::Scalar> fit(Rule rule, const Options& options, const X& x, const LabelsView& y,
-                            const NumbersView& row_weights) {
+template <detail::ExpectedFeatures X>
+Fit<ModelScalar<X>> fit(Rule rule, const Options& options, const X& x, const LabelsView& y,
+                        const NumbersView& row_weights) {
+  detail::check_not_transposed(x.rows(), x.cols(), y.size());
   detail::check_row_count("row_weights", detail::to_size(row_weights.size()), x.rows());
   return detail::with_design(x, [&](const detail::Design& design) {
-    return detail::fit_design<typename X::Scalar>(rule, options, design, y, row_weights);
+    return detail::fit_design<ModelScalar<X>>(rule, options, design, y, row_weights);
   });
 }
 
@@ -53,13 +55,13 @@ class Trainer {
 
   const Options& options() const { return options_; }
 
-  template <Features X>
-  Fit<typename X::Scalar> fit(const X& x, const LabelsView& y) const {
+  template <detail::ExpectedFeatures X>
+  Fit<ModelScalar<X>> fit(const X& x, const LabelsView& y) const {
     return hyperplane::fit(rule, options_, x, y);
   }
 
-  template <Features X>
-  Fit<typename X::Scalar> fit(const X& x, const LabelsView& y, const NumbersView& row_weights) const {
+  template <detail::ExpectedFeatures X>
+  Fit<ModelScalar<X>> fit(const X& x, const LabelsView& y, const NumbersView& row_weights) const {
     return hyperplane::fit(rule, options_, x, y, row_weights);
   }
 

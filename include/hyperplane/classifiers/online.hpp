@@ -28,7 +28,7 @@ struct Expected {
   Index rows;
 };
 
-/// Takes SGD steps on each batch, and has a model at any time. Batches may be dense or sparse, `float` or `double`.
+/// Takes SGD steps on each batch, and has a model at any time. Batches may be dense or sparse, of any scalar type.
 class OnlineLearner {
  public:
   /// `options.solver` may be an `Sgd`, whose `epochs` are then the passes over each batch: 1 unless set.
@@ -41,8 +41,9 @@ class OnlineLearner {
   HYPERPLANE_COMPILED ~OnlineLearner();
 
   /// A batch that is refused changes nothing.
-  template <Features X>
+  template <detail::ExpectedFeatures X>
   void learn(const X& x, const LabelsView& y, const NumbersView& row_weights = {}) {
+    detail::check_not_transposed(x.rows(), x.cols(), y.size());
     detail::with_design(x, [&](const detail::Design& design) { learn_design(design, y, row_weights); });
   }
 

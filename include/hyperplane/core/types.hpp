@@ -5,6 +5,7 @@
 #include <Eigen/SparseCore>
 
 #include <concepts>
+#include <cstddef>
 #include <iterator>
 #include <span>
 #include <type_traits>
@@ -13,7 +14,8 @@
 
 namespace hyperplane {
 
-using Index = Eigen::Index;
+/// The same as `Eigen::Index`, unless a program narrows that.
+using Index = std::ptrdiff_t;
 
 /// Row-major, because a row is a sample or a hyperplane.
 template <class Scalar>
@@ -27,9 +29,19 @@ using Labels = Eigen::VectorXi;
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
+template <class T>
+concept HalfPrecision = std::same_as<T, Eigen::half> || std::same_as<T, Eigen::bfloat16>;
+
+/// What a matrix of features may hold.
+template <class T>
+concept Number = std::is_arithmetic_v<T> || HalfPrecision<T>;
+
 namespace detail {
 template <template <class> class Base, class Derived>
 void derives_from(const Base<Derived>&);
+
+template <class T>
+concept FitsFloat = std::same_as<typename T::Scalar, float> || HalfPrecision<typename T::Scalar>;
 }  // namespace detail
 
 /// Any dense Eigen matrix, array, map, block or expression.
@@ -46,7 +58,11 @@ concept Sparse = requires(const T& x) {
 
 /// Samples in rows, features in columns.
 template <class T>
-concept Features = Real<typename T::Scalar> &&(Dense<T> || Sparse<T>);
+concept Features = Number<typename T::Scalar> &&(Dense<T> || Sparse<T>);
+
+/// The scalar of a model that is fitted to `X`: `float` for `float` and half precision, and `double` for all else.
+template <class X>
+using ModelScalar = std::conditional_t<detail::FitsFloat<X>, float, double>;
 
 /// Views a plain row-major buffer, such as a `std::vector<float>` or a span, as a matrix. Nothing is copied.
 template <class Buffer>
@@ -60,6 +76,12 @@ auto rows(const Buffer& buffer, Index columns) {
 }
 
 namespace detail {
+
+/// A dense Eigen object whose numbers can be read where they are. The slices of Eigen 3.4 have only the flag.
+template <class T>
+concept InMemory = (T::Flags & Eigen::DirectAccessBit) != 0 && requires(const T& x) {
+  x.data();
+};
 
 constexpr Index ceil_div(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
 constexpr Index round_up(Index count, Index multiple) { return ceil_div(count, multiple) * multiple; }

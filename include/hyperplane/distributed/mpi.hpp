@@ -41,13 +41,13 @@ Fit<Scalar> fit_in_lockstep(Lockstep& ranks, AnyTrainer trainer, const Design& d
 /// Every rank calls this with its own rows, which may be none, and gets the model of all rows. An error on one rank
 /// is thrown on all, and a progress callback on any rank can stop all.
 template <Features X>
-Fit<typename X::Scalar> fit(MPI_Comm communicator, const AnyTrainer& trainer, const X& x, const LabelsView& y,
-                            const NumbersView& row_weights = {}) {
+Fit<ModelScalar<X>> fit(MPI_Comm communicator, const AnyTrainer& trainer, const X& x, const LabelsView& y,
+                        const NumbersView& row_weights = {}) {
   using namespace detail;
   Lockstep ranks(communicator);
   const auto work = [&] {
     return with_design(x, [&](const Design& design) {
-      return fit_in_lockstep<typename X::Scalar>(ranks, trainer, design, y, row_weights);
+      return fit_in_lockstep<ModelScalar<X>>(ranks, trainer, design, y, row_weights);
     });
   };
   // One rank's NaN spoils the sums of all.

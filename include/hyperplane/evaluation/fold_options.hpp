@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include <hyperplane/core/detail/inputs.hpp>
 #include <hyperplane/data/split.hpp>
 
 namespace hyperplane {
@@ -20,6 +21,6 @@ struct FoldOptions {
 /// A matrix, or a function that makes a fold's matrix. The function gets the fold's training rows, learns its encoding
 /// from those alone, and returns all rows encoded.
 template <class T>
-concept FoldFeatures = Features<T> || std::invocable<const T&, const RowNumbers&>;
+concept FoldFeatures = std::invocable<const T&, const RowNumbers&> || detail::ExpectedFeatures<T>;
 
 }  // namespace hyperplane

@@ -24,9 +24,10 @@ HYPERPLANE_COMPILED InferredFit infer_design(Rule rule, Options options, const D
 
 /// Fits to full precision and gives the table of coefficients, or throws `NoInference`. A row's weight is how often it
 /// was seen.
-template <Features X>
+template <detail::ExpectedFeatures X>
 InferredFit infer(const AnyTrainer& trainer, const X& x, const LabelsView& y, const NumbersView& row_weights = {},
                   const InferenceOptions& settings = {}) {
+  detail::check_not_transposed(x.rows(), x.cols(), y.size());
   return detail::with_design(x, [&](const auto& design) {
     return detail::infer_design(trainer.rule, trainer.options, design, y, row_weights, settings);
   });

@@ -112,9 +112,10 @@ HYPERPLANE_COMPILED PenaltyPath<double> follow_path(AnyTrainer trainer, const De
 }  // namespace detail
 
 /// Fits the trainer at each penalty, from the highest to the lowest.
-template <Features X, class Scalar = typename X::Scalar>
+template <detail::ExpectedFeatures X, class Scalar = ModelScalar<X>>
 PenaltyPath<Scalar> penalty_path(const AnyTrainer& trainer, const X& x, const LabelsView& y,
                                  const PathOptions& options = {}, const NumbersView& row_weights = {}) {
+  detail::check_not_transposed(x.rows(), x.cols(), y.size());
   PenaltyPath<double> path = detail::with_design(
       x, [&](const detail::Design& design) { return detail::follow_path(trainer, design, y, options, row_weights); });
   if constexpr (std::is_same_v<Scalar, double>) {

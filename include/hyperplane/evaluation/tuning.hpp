@@ -178,9 +178,9 @@ PenaltyChoice choose_penalty(const AnyTrainer& trainer, const X& x, const Labels
 }
 
 /// Chooses the penalty, and fits all rows with it.
-template <Features X>
-TunedFit<typename X::Scalar> fit_tuned(const AnyTrainer& trainer, const X& x, const LabelsView& y,
-                                       const TuningOptions& options = {}, const NumbersView& row_weights = {}) {
+template <detail::ExpectedFeatures X>
+TunedFit<ModelScalar<X>> fit_tuned(const AnyTrainer& trainer, const X& x, const LabelsView& y,
+                                   const TuningOptions& options = {}, const NumbersView& row_weights = {}) {
   PenaltyChoice choice = choose_penalty(trainer, x, y, options, row_weights);
   auto [model, report] = row_weights.empty() ? fit(trainer.rule, choice.options, x, y)
                                              : fit(trainer.rule, choice.options, x, y, row_weights);

@@ -20,10 +20,10 @@ struct Pca {
 
   /// The coordinates of each row along the components.
   template <Features X>
-  Matrix<typename X::Scalar> transform(const X& x, int threads = 0) const {
+  Matrix<ModelScalar<X>> transform(const X& x, int threads = 0) const {
     using namespace detail;
     if (x.cols() != components.cols()) fail("x has ", x.cols(), " columns, but the PCA has ", components.cols());
-    Matrix<typename X::Scalar> coordinates(x.rows(), components.rows());
+    Matrix<ModelScalar<X>> coordinates(x.rows(), components.rows());
     if (x.rows() == 0) return coordinates;
     with_design(x, [&](const Design& design) {
       project_rows(design, strided(components), mean.data(), strided(coordinates), threads);

@@ -5,6 +5,8 @@
 #include <functional>
 #include <utility>
 
+#include <hyperplane/core/detail/inputs.hpp>
+#include <hyperplane/core/detail/row_weights.hpp>
 #include <hyperplane/model/detail/instances.hpp>
 #include <hyperplane/model/detail/probabilities.hpp>
 #include <hyperplane/model/detail/scorer.hpp>
@@ -12,8 +14,8 @@
 
 namespace hyperplane {
 
-/// Immutable, so threads can share it. In every call, `x` is a matrix with one sample per row or a compile-time vector
-/// that is one sample, and `threads` is 0 for all; only large batches use more than one.
+/// Immutable, so threads can share it. In every call, `x` is a matrix with one sample per row or one sample: a
+/// compile-time vector, a standard vector or a span. `threads` is 0 for all; only large batches use more than one.
 template <Real Scalar = double>
 class Model {
  public:
@@ -43,10 +45,10 @@ class Model {
   }
 
   /// The label of each row, or an `int` for one sample, which allocates nothing.
-  template <Features X>
+  template <detail::ExpectedSamples X>
   auto predict(const X& x, [[maybe_unused]] int threads = 0) const {
     return with_samples(x, [&](const auto& view) {
-      if constexpr (X::IsVectorAtCompileTime) {
+      if constexpr (one_sample<X>) {
         return scorer_.with_scores_of_one(view, [&](const auto& score) { return label(score); });
       } else {
         Labels labels(view.rows);
@@ -59,17 +61,22 @@ class Model {
   }
 
   /// Writes one probability per class into `out`. If that has the right shape, only one-vs-one allocates.
-  template <Features X, Dense Out>
+  template <detail::ExpectedSamples X, class Out>
+  requires Dense<Out> || detail::PlainNumbers<std::remove_reference_t<Out>>
   void predict_proba(const X& x, Out&& out, int threads = 0) const {
-    with_samples(x, [&](const auto& view) {
-      detail::write_probabilities(
-          rule_, scorer_, view,
-          detail::shaped_output<X::IsVectorAtCompileTime>("predict_proba", out, view.rows, classes_.size()), threads);
-    });
+    if constexpr (Dense<Out>) {
+      with_samples(x, [&](const auto& view) {
+        detail::write_probabilities(
+            rule_, scorer_, view,
+            detail::shaped_output<one_sample<X>>("predict_proba", out, view.rows, classes_.size()), threads);
+      });
+    } else {
+      predict_proba(x, detail::as_vector(out), threads);
+    }
   }
 
   /// One probability column per class, in the order of `classes()`.
-  template <Features X>
+  template <detail::ExpectedSamples X>
   auto predict_proba(const X& x, int threads = 0) const {
     Result<X> probabilities;
     predict_proba(x, probabilities, threads);
@@ -77,13 +84,13 @@ class Model {
   }
 
   /// One score column per hyperplane.
-  template <Features X>
+  template <detail::ExpectedSamples X>
   auto decision_function(const X& x, int threads = 0) const {
     return scaled_scores("decision_function", x, nullptr, threads);
   }
 
   /// The scores divided by each hyperplane's norm: the distance to it, positive on the side of its class.
-  template <Features X>
+  template <detail::ExpectedSamples X>
   auto signed_distance(const X& x, int threads = 0) const {
     Vector<Scalar> factors(planes());
     for (Index plane = 0; plane < planes(); ++plane) {
@@ -97,7 +104,12 @@ class Model {
 
  private:
   template <class X>
-  using Result = std::conditional_t<X::IsVectorAtCompileTime, Vector<Scalar>, Matrix<Scalar>>;
+  static constexpr bool one_sample = !requires {
+    requires X::IsVectorAtCompileTime == 0;
+  };
+
+  template <class X>
+  using Result = std::conditional_t<one_sample<X>, Vector<Scalar>, Matrix<Scalar>>;
 
   Index planes() const { return scorer_.planes(); }
 
@@ -128,14 +140,17 @@ class Model {
 
   template <class X, class Use>
   decltype(auto) with_samples(const X& x, const Use& use) const {
-    if constexpr (std::is_same_v<typename X::Scalar, Scalar>) {
-      if (const Index given = X::IsVectorAtCompileTime ? x.size() : x.cols(); given != features()) {
+    if constexpr (detail::PlainNumbers<X>) {
+      return with_samples(detail::as_vector(x), use);
+    } else if constexpr (one_sample<X> && !std::is_same_v<typename X::Scalar, Scalar>) {
+      return with_samples(x.template cast<Scalar>(), use);
+    } else {
+      if (const Index given = one_sample<X> ? x.size() : x.cols(); given != features()) {
+        const char* hint = x.rows() == features() ? detail::transposed_hint : "";
         detail::fail("x has ", given, " features, but the model has ", features(),
-                     X::IsVectorAtCompileTime ? "; a vector is one sample, so pass several as a matrix" : "");
+                     one_sample<X> ? "; a vector is one sample, so pass several as a matrix" : hint);
       }
       return detail::with_sample_view(x, use);
-    } else {
-      return with_samples(x.template cast<Scalar>(), use);
     }
   }
 
@@ -143,7 +158,7 @@ class Model {
   Result<X> scaled_scores(const char* function, const X& x, const Scalar* factors, int threads) const {
     Result<X> scores;
     with_samples(x, [&](const auto& view) {
-      const auto out = detail::shaped_output<X::IsVectorAtCompileTime>(function, scores, view.rows, planes());
+      const auto out = detail::shaped_output<one_sample<X>>(function, scores, view.rows, planes());
       scorer_.for_each_tile(view, threads, [&](Index first, Index count) {
         scorer_.write_scores(view, first, out.middle_rows(first, count), factors);
       });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -20,7 +21,7 @@ inline std::vector<int> distinct_labels(std::span<const int> labels) {
   const int least = all.minCoeff();
   const int greatest = all.maxCoeff();
   std::vector<int> distinct;
-  if (Index{greatest} - least > std::ssize(labels)) {
+  if (std::int64_t{greatest} - least > std::ssize(labels)) {
     distinct.assign(labels.begin(), labels.end());
     std::sort(distinct.begin(), distinct.end());
     distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
@@ -54,8 +55,9 @@ class ClassIndex {
 
   /// The place of a label among the classes, if it is one.
   std::optional<Index> place_of(int label) const {
-    const Index guess = Index{label} - (classes_.empty() ? 0 : classes_.front());  // labels are mostly consecutive
-    if (guess >= 0 && guess < size() && classes_[to_size(guess)] == label) return guess;
+    const auto guess =
+        std::int64_t{label} - (classes_.empty() ? 0 : classes_.front());  // labels are mostly consecutive
+    if (guess >= 0 && guess < size() && classes_.data()[guess] == label) return static_cast<Index>(guess);
     const auto place = std::lower_bound(classes_.begin(), classes_.end(), label);
     return place != classes_.end() && *place == label ? std::optional(place - classes_.begin()) : std::nullopt;
   }

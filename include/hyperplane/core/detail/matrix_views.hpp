@@ -10,6 +10,8 @@ namespace hyperplane::detail {
 /// A dense matrix in either storage order.
 template <class T>
 struct Strided {
+  using Scalar = std::remove_const_t<T>;
+
   T* data = nullptr;
   Index rows = 0;
   Index cols = 0;
@@ -47,7 +49,7 @@ auto strided_rows(X& x) {
 /// `x` itself if it is in memory, else its value.
 template <Dense X>
 decltype(auto) in_memory(const X& x) {
-  if constexpr ((X::Flags & Eigen::DirectAccessBit) != 0) {
+  if constexpr (InMemory<X>) {
     return (x);
   } else {
     return typename X::PlainObject(x);
@@ -64,6 +66,8 @@ struct SparseRow {
 /// A matrix of compressed rows. `counts` is null unless there are gaps between the rows.
 template <class T, class Column>
 struct CompressedRows {
+  using Scalar = T;
+
   Index rows = 0;
   Index cols = 0;
   const Column* starts = nullptr;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <numeric>
 #include <type_traits>
 
@@ -55,7 +56,8 @@ struct Range {
 
 /// One of `parts` nearly equal stretches of 0 .. count - 1.
 inline Range part_of(Index count, Index part, Index parts) {
-  return {count * part / parts, count * (part + 1) / parts};
+  const auto start = [=](std::int64_t number) { return static_cast<Index>(count * number / parts); };
+  return {start(part), start(part + 1)};
 }
 
 /// Calls `body(range)` for ranges that cover 0 .. count - 1, on several threads if the whole job is worth it.

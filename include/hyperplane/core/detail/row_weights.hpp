@@ -19,6 +19,13 @@ inline void check_row_count(const char* name, std::size_t size, Index rows) {
   if (size != to_size(rows)) fail("there are ", rows, " rows, but ", name, " has ", size, "; each row needs one entry");
 }
 
+constexpr const char* transposed_hint = "; x may be transposed: each sample must be a row, so try x.transpose()";
+
+/// Names the likely cause where the labels match the columns and not the rows.
+inline void check_not_transposed(Index rows, Index cols, Index labels) {
+  if (labels != rows && labels == cols) fail("there are ", rows, " rows, but y has ", labels, transposed_hint);
+}
+
 inline void check_row_weights(RowWeights weights, Index rows) {
   if (!weights.empty()) check_row_count("row_weights", weights.size(), rows);
   for (std::size_t row = 0; row < weights.size(); ++row) {

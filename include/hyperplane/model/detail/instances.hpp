@@ -17,8 +17,8 @@ using IntRows = CompressedRows<T, int>;
   TEMPLATE void add_product(Product<T>);                                                               \
   TEMPLATE void sigmoid_span<Scale::logarithmic>(const T*, T*, Index);                                 \
   TEMPLATE T Scorer<T>::score_padded(Strided<const T>, Index, Index, T*) const;                        \
-  TEMPLATE void Scorer<T>::score(const Strided<const T>&, Index, Index, Strided<T>) const;             \
-  TEMPLATE void Scorer<T>::score(const IntRows<T>&, Index, Index, Strided<T>) const;                   \
+  TEMPLATE void Scorer<T>::score_tile(const Strided<const T>&, Index, Index, Strided<T>) const;        \
+  TEMPLATE void Scorer<T>::score_tile(const IntRows<T>&, Index, Index, Strided<T>) const;              \
   TEMPLATE void write_probabilities(Rule, const Scorer<T>&, const Strided<const T>&, Strided<T>, int); \
   TEMPLATE void write_probabilities(Rule, const Scorer<T>&, const IntRows<T>&, Strided<T>, int)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -13,6 +13,7 @@
 #include <hyperplane/math/detail/kernels/sparse_products.hpp>
 #include <hyperplane/math/detail/kernels/vectors.hpp>
 #include <hyperplane/math/softmax.hpp>
+#include <hyperplane/model/detail/converted.hpp>
 
 namespace hyperplane::detail {
 
@@ -113,7 +114,18 @@ class Scorer {
   /// Fills `scores`, whose contiguous rows are hyperplanes from `first_plane` on, for samples from `first_row` on.
   /// The rows are padded to whole packs, and the padding is filled too.
   template <class View>
-  void score(const View& x, Index first_row, Index first_plane, Strided<T> scores) const;
+  void score(const View& x, Index first_row, Index first_plane, Strided<T> scores) const {
+    const auto use = [&](const auto& samples) { score_tile(samples, first_row, first_plane, scores); };
+    if constexpr (std::is_same_v<typename View::Scalar, T>) {
+      use(x.middle_rows(first_row, scores.cols));
+    } else {
+      with_converted<T>(x.middle_rows(first_row, scores.cols), use);
+    }
+  }
+
+  /// `first_row` is for errors.
+  template <class View>
+  void score_tile(const View& samples, Index first_row, Index first_plane, Strided<T> scores) const;
 
   /// Fills `scores` with those of `count` hyperplanes for the only sample in `x`. It has room for whole packs.
   template <class View>
@@ -177,8 +189,8 @@ class Scorer {
   }
 
   template <class View>
-  [[noreturn]] static void reject(const View& x, Index row) {
-    for_each_in_row(x, row, [&](Index col, T value) { check_feature(value, row, col); });
+  [[noreturn]] static void reject(const View& sample, Index row) {
+    for_each_in_row(sample, 0, [&](Index col, T value) { check_feature(value, row, col); });
     fail("the score of row ", row, " overflows; its features are too large for this model");
   }
 
@@ -191,8 +203,7 @@ class Scorer {
 
 template <Real T>
 template <class View>
-void Scorer<T>::score(const View& x, Index first_row, Index first_plane, Strided<T> scores) const {
-  const View samples = x.middle_rows(first_row, scores.cols);
+void Scorer<T>::score_tile(const View& samples, Index first_row, Index first_plane, Strided<T> scores) const {
   fill_rows(intercepts_.data() + first_plane, scores);
   if constexpr (is_dense_view<View>) {
     add_dense_scores(samples, by_plane().middle_rows(first_plane, scores.rows), scores);
@@ -202,7 +213,7 @@ void Scorer<T>::score(const View& x, Index first_row, Index first_plane, Strided
   if (!finite(scores)) {
     for (Index i = 0; i < scores.cols; ++i) {
       for (Index plane = 0; plane < scores.rows; ++plane) {
-        if (!is_finite(scores(plane, i))) reject(x, first_row + i);
+        if (!is_finite(scores(plane, i))) reject(samples.middle_rows(i, 1), first_row + i);
       }
     }
   }

@@ -104,6 +104,7 @@ class Folds {
   }
 
   void run(int number, const AnyTrainer& trainer, const Design& design, const std::function<void(Fold&)>& work) const {
+    check_not_transposed(design.rows(), design.cols(), std::ssize(weights_));
     check_row_count("y", weights_.size(), design.rows());
     Fold fold{number, design, trainer, training_weights(number), held_out_[to_size(number)]};
     work(fold);

@@ -35,7 +35,7 @@ inline std::vector<Index> spread_rows(Index rows, Index most) {
   return picks;
 }
 
-template <Real T>
+template <Number T>
 Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffer) {
   if constexpr (std::is_same_v<T, double>) {
     if (!rows.list && (layout == Layout::rows ? x.col_step : x.row_step) == 1) {
@@ -57,7 +57,7 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
       if (layout == Layout::rows) {
         copy(x.middle_rows(rows.list[i], 1), tile.middle_rows(i, 1));
       } else {
-        for (Index col = 0; col < x.cols; ++col) tile(i, col) = x.at(rows.list[i])[col];
+        for (Index col = 0; col < x.cols; ++col) tile(i, col) = static_cast<double>(x.at(rows.list[i])[col]);
       }
     }
   } else {
@@ -65,14 +65,14 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
       for (Index i = 0; i < rows.count; ++i) {
         const T* cell = x.at(rows.list[i], col);
         prefetch(cell, x.col_step);
-        tile(i, col) = *cell;
+        tile(i, col) = static_cast<double>(*cell);
       }
     }
   }
   return {layout, tile.read_only(), {}, 0};
 }
 
-template <Real T, class Column>
+template <Number T, class Column>
 Tile load_tile(CompressedRows<T, Column> x, RowSet rows, TileBuffer& buffer) {
   // Points at the caller's numbers if they have the right type, and else converts them.
   const auto as_type = []<class From, class To>(const From* from, Index count, To*& room) -> const To* {

@@ -69,6 +69,27 @@ void copy(Strided<const From> from, Strided<To> to) {
   });
 }
 
+/// The same from integers and half precision, which packs do not hold. A run of fixed length is vectorised at -O2.
+template <Number From, Real To>
+requires(!Real<From>) void copy(Strided<const From> from, Strided<To> to) {
+  if (from.col_step != 1) {
+    from = from.transposed();
+    to = to.transposed();
+  }
+  dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
+    constexpr Index run = 32;
+    const Index in_runs = from.col_step == 1 && to.col_step == 1 ? from.cols / run * run : 0;
+    for (Index row = 0; row < from.rows; ++row) {
+      for (Index col = 0; col < in_runs; col += run) {
+        From values[run];  // the compiler cannot know that bytes do not overlap their copy
+        std::memcpy(values, from.at(row) + col, sizeof values);
+        for (Index i = 0; i < run; ++i) to.at(row)[col + i] = static_cast<To>(values[i]);
+      }
+      for (Index col = in_runs; col < from.cols; ++col) to(row, col) = static_cast<To>(from(row, col));
+    }
+  });
+}
+
 /// Copies the upper triangle to the lower.
 inline void mirror_upper(Strided<double> square) {
   for (Index i = 0; i < square.rows; ++i) {
