@@ -60,6 +60,13 @@ struct DataOptions {
             "--no-header", [this] { format.header = false; }, "The first row is data")
         ->group(group)
         ->excludes("--header");
+    command.add_option("--missing", format.missing, "Another mark for a missing value, such as -999; repeatable")
+        ->allow_extra_args(false)
+        ->type_name("TEXT")
+        ->group(group);
+    command.add_option("--date-format", format.date_format, "The order of day, month and year, such as %d/%m/%Y")
+        ->type_name("FORMAT")
+        ->group(group);
     const auto set_encoding = [this](const std::string& given) {
       if (!is_known_encoding(given))
         throw CLI::ValidationError("--encoding", given + " is not among those of iconv -l");

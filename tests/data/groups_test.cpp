@@ -100,6 +100,16 @@ TEST_CASE("with groups, cross-validation and the choice of penalty do not reward
   CHECK(hp::choose_penalty(trainer, data.x, data.y, {.folds = {.groups = groups}}).chosen > 50);
 }
 
+TEST_CASE("copies of a row within its group do not narrow the accuracy's interval") {
+  hp::Random random(5);
+  const hp::Labels right = hp::Labels::NullaryExpr(200, [&] { return random.uniform() < 0.7 ? 1 : 0; });
+  const hp::Labels subjects = hp::Labels::LinSpaced(200, 0, 199);
+  const hp::Interval plain = hp::accuracy_interval(hp::Labels(hp::Labels::Ones(200)), right);
+  const hp::Interval copied = hp::grouped_accuracy_interval(hp::Labels(hp::Labels::Ones(1000)), hp::Labels(right.replicate(5, 1)), hp::Labels(subjects.replicate(5, 1)));
+  CHECK(copied.low == support::near(plain.low, 1e-3));
+  CHECK(copied.high == support::near(plain.high, 1e-3));
+}
+
 TEST_CASE("a progress callback that throws or stops, in folds or in tuning, is not called again") {
   const hp::Dataset data = Subjects(60, 3, 4).data;
   for (const hp::Rule rule : {hp::Rule::softmax, hp::Rule::one_vs_one}) {

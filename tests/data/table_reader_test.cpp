@@ -40,7 +40,7 @@ TEST_CASE("one table reads alike in all the ways that it gets saved") {
            "Flowers,,\nExported,May,\n,,\na,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n",
            "size,size,\na,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n",
            "a,b,kind\ncm,kg,\n1.5,2,x\n3,4.25,y\n5,6,x\n",
-           "# one, two, three\na,b,kind\n1.5,2,x\n# a \"remark\"\n#9,9,x\n3,4.25,y\n5,6,x\n",
+           "# one, two, three\na,b,kind\n1.5,2,x\n# a \"remark\"\n3,4.25,y\n5,6,x\n",
            "# a,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n",
            "```csv\na,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n```\n",
            "a,b,kind\n1.5,2,x\n3,4.25,y\n5,6,x\n9.5,12.25,Total\n",

@@ -100,6 +100,11 @@ TEST_CASE("one rank's bad input is an error on all, and the ranks can go on afte
   CHECK(fit(data.x, data.y).report.converged);
 }
 
+TEST_CASE("a rank outside the communicator gets an error") {
+  const Spread data(60, 2, 2);
+  CHECK_ERROR("MPI_COMM_NULL", hp::fit(MPI_COMM_NULL, hp::LogisticRegression(), data.all.x, data.all.y));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {

@@ -44,6 +44,23 @@ class Mpi(InFolder):
                 alone, together = ([p for _, p in predict(model, data)] for model in (one, many))
                 np.testing.assert_allclose(together, alone, atol=0.01)
 
+    def test_a_launcher_that_sets_only_pmix_variables_gives_one_model(self) -> None:
+        for ranks in (1, 2):
+            launcher = [*mpirun(ranks), "env", "-u", "OMPI_COMM_WORLD_SIZE"]
+            errors = run(*launcher, HYPERPLANE, "train", IRIS, "-o", self.folder / "model.json", timeout=60).stderr
+            self.assertEqual(errors.count("saved the model"), 1)
+
+    def test_the_ranks_hold_out_the_same_groups(self) -> None:
+        rng = random.Random(0)
+        traits = [[rng.gauss(0, 1) for _ in range(50)] for _ in range(60)]
+        rows = [(f"p{row % 60}", *traits[row % 60], row % 2) for row in range(360)]
+        table = write_csv(self.folder / "visits.csv", [("patient_id", *(f"f{i}" for i in range(50)), "label"), *rows])
+        two, three = (train(table, launcher=mpirun(ranks)) for ranks in (2, 3))
+        self.assertEqual(two["scored_rows"], 72)
+        self.assertLess(two["accuracy"], 0.8)
+        self.assertAlmostEqual(two["log_loss"], three["log_loss"], delta=0.01)
+        self.assertGreater(train(table, "--group", "none", launcher=mpirun(2))["accuracy"], 0.9)
+
     def test_bad_input_on_one_rank_ends_all(self) -> None:
         data = self.file("data.svm", [*libsvm_lines(400, [0, 1]), "1 3:oops\n"])
         model = self.folder / "model.json"

@@ -37,6 +37,8 @@ TEST_CASE("the score follows an id that repeats, or the column that is named") {
     const hp::Evaluation honest = train(streaming, with_id).evaluation;
     CHECK(honest.accuracy() < 0.75);
     CHECK(honest.truth.size() == 80);
+    const hp::Interval interval = honest.accuracy_interval();
+    CHECK(interval.high - interval.low > 0.35);  // that of 80 strangers is at most 0.22 wide
     CHECK_SAYS("same \"patient_id\" are held out together", honest.remarks.notes);
     CHECK(honest.remarks.warnings.empty());
     CHECK(train(streaming, with_id, {.columns = {.drop = {"patient_id"}}}).evaluation.accuracy() < 0.75);

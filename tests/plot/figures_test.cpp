@@ -82,6 +82,8 @@ TEST_CASE("names stay text in every figure and in the page") {
     CHECK(count(markup, "<script") + count(markup, "a&b") + count(markup, "\x01") == 0);
   }
   CHECK(hp::detail::shortened("ééééé", 8) == "é…é");
+  CHECK(hp::detail::escaped("é\uffff\ufffe\xff\u009b") == "é\ufffd\ufffd\ufffd ");
+  CHECK(count(hp::to_text(hp::confusion_matrix(y, y), names) + hp::to_text(inference, names, names), "\x01") == 0);
 }
 
 TEST_CASE("ticks are true, distinct and apart, at any scale and offset") {
@@ -185,6 +187,20 @@ TEST_CASE("a model that answers the class shares scores just the report's baseli
     const hp::detail::Cells cells = card.scores();
     for (std::size_t i = 1; i < cells.size(); ++i) CHECK(cells[i][1] == cells[i][2]);
     check_mentions(card.verdict(), "not clearly better");
+  }
+}
+
+TEST_CASE("a model that never predicts a rare class, but ranks it well, is not dismissed") {
+  hp::Random random(1);
+  for (const double signal : {1.0, 0.0}) {
+    hp::Predictions rows{hp::Labels(800), hp::Labels::Zero(800), Rows(800, 2)};
+    for (int row = 0; row < 800; ++row) {
+      rows.truth[row] = row % 9 == 0;
+      const double p = 0.45 / (1 + std::exp(1.3 - signal * rows.truth[row] - random.normal()));
+      rows.probabilities.row(row) << 1 - p, p;
+    }
+    check_mentions(hp::detail::Scorecard(rows, hp::Labels{{0, 1}}, {}).verdict(),
+                   signal > 0 ? "ranks the rows clearly better" : "not clearly better");
   }
 }
 

@@ -19,7 +19,8 @@ class TableReader {
     file_.restrict_to(share, Cut{separator}, share.parts > 1 && detail::records_span_lines(file_.head(), separator));
     detected.layout.file = file_.name();
     layout_ = std::make_shared<const TableLayout>(std::move(detected.layout));
-    numeric_first_column_ = detected.numeric_first_column;
+    uses_ = std::move(detected.uses);
+    is_shared_ = share.parts > 1;
     notes_ = std::move(detected.notes);
   }
 
@@ -126,10 +127,10 @@ class TableReader {
       const Shape shape = read_record(fields, table, cells.data());
       const bool fits = shape.fields >= width - layout_->spare_columns && shape.extent <= width;
       if (fields.quote() != detail::Fields::Quote::fine) refuse_quote(line);
-      if (is_comment(start, shape, fits)) {
+      if (fits) std::fill(cells.begin() + std::min(shape.fields, width), cells.end(), Cell());
+      if (is_comment(start, fits, table, cells)) {
         ++skipped.comments;
       } else if (fits) {
-        std::fill(cells.begin() + std::min(shape.fields, width), cells.end(), Cell());
         table.add_row(cells, line);
         // Empty rows between others keep their place. In a lone column, "" is how a missing value is written.
         skipped.empty_rows = shape.extent == 0 && width > 1 ? skipped.empty_rows + 1 : 0;
@@ -138,7 +139,7 @@ class TableReader {
       }
     }
     table.remove_last_rows(skipped.empty_rows);
-    skipped.totals = chunk.last && ends_in_totals(table);
+    skipped.totals = chunk.last && detail::ends_in_totals(table, uses_, chunk.first && !is_shared_);
     table.remove_last_rows(skipped.totals);
     return {std::move(table), skipped};
   }
@@ -176,42 +177,17 @@ class TableReader {
     return shape;
   }
 
-  /// A row may start with # too: with a hashtag or a colour in a column of text, or with a spreadsheet's #DIV/0!.
-  bool is_comment(std::string_view start, Shape shape, bool fits) const {
-    if (detail::is_fence(start)) return !fits;
-    if (!start.starts_with('#')) return false;
-    if (!fits || (shape.extent == 1 && layout_->width() > 1 && start.starts_with("# "))) return true;
-    const bool spreadsheet_error = start.size() > 1 && (start[1] == '#' || (start[1] >= 'A' && start[1] <= 'Z'));
-    return numeric_first_column_ && !spreadsheet_error;
-  }
-
-  /// Whether the last row's only word is a new "Total", beside a number above all others in its column.
-  static bool ends_in_totals(const Table& table) {
-    const Index last = table.rows() - 1;
-    if (last < 2) return false;
-    const auto all_above = [&](Index column, const auto& holds) {
-      Index row = 0;
-      while (row < last && holds(table.cell(row, column))) ++row;
-      return row == last;
-    };
-    bool named = false;
-    bool greatest = false;
-    for (Index column = 0; column < table.width(); ++column) {
-      const Cell cell = table.cell(last, column);
-      if (const auto number = table.number(cell)) {
-        greatest = greatest || all_above(column, [&](Cell other) { return table.number(other) < number; });
-      } else if (cell.is_word()) {
-        const std::string word = detail::name_key(table.text(cell));
-        if (!word.starts_with("total") && word != "sum" && word != "grandtotal") return false;
-        named = all_above(column, [&](Cell other) { return other.bits() != cell.bits(); });
-      }
-    }
-    return named && greatest;
+  bool is_comment(std::string_view start, bool fits, const Table& table, std::span<const Cell> cells) const {
+    if (!fits)
+      return detail::is_fence(start) || (start.starts_with('#') && (start.size() == 1 || !detail::is_digit(start[1])));
+    return detail::opens_like_comment(start) &&
+           (layout_->separator == ' ' || detail::has_words_for_numbers(table, cells, uses_));
   }
 
   TextFile file_;
   std::shared_ptr<const TableLayout> layout_;
-  bool numeric_first_column_ = false;
+  std::vector<ColumnUse> uses_;
+  bool is_shared_ = false;
   Names notes_;
   Skipped skipped_;
   double fraction_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include <hyperplane/core/detail/class_index.hpp>
@@ -92,6 +93,28 @@ inline Interval accuracy_interval(const LabelsView& truth, const LabelsView& pre
   const double effective_rows =
       weights.empty() ? total : 1 / detail::weighted_mean(truth.size(), weights, 1, part_of_total);
   return detail::share_interval(share, effective_rows, detail::critical_z(confidence));
+}
+
+/// The same for rows that come in groups, such as one patient's, and so tell less than as many strangers would. They
+/// count as the rows that would give the variance between the groups (Kish's design effect). `groups` may be empty.
+inline Interval grouped_accuracy_interval(const LabelsView& truth, const LabelsView& predicted, const LabelsView& groups,
+                                          double confidence = 0.95) {
+  using namespace detail;
+  if (groups.empty()) return accuracy_interval(truth, predicted, {}, confidence);
+  check_one_for_each_label(truth, groups.size(), "groups");
+  const double share = accuracy(truth, predicted);
+  const ClassIndex index(distinct_labels(groups));
+  std::vector<double> residuals(to_size(index.size()));
+  for (Index row = 0; row < truth.size(); ++row) {
+    residuals[to_size(index.find(groups[row], row))] += (truth[row] == predicted[row] ? 1 : 0) - share;
+  }
+  const double count = to_double(index.size());
+  const double rows = to_double(truth.size());
+  const double squares = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+  // With one group, or with all rows right or all wrong, nothing shows that a group is worth more than one row.
+  const bool informative = count > 1 && share > 0 && share < 1;
+  const double effect = informative ? squares * count / (count - 1) / (rows * share * (1 - share)) : rows / count;
+  return share_interval(share, rows / std::max(effect, 1.0), critical_z(confidence));
 }
 
 /// The accuracy of always answering the most common class of these rows.

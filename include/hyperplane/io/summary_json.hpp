@@ -34,7 +34,7 @@ inline void add_model(OrderedJson& json, const Pipeline& pipeline) {
 }
 
 inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& class_names) {
-  const Interval interval = accuracy_interval(rows.truth, rows.predicted);
+  const Interval interval = rows.accuracy_interval();
   const ConfusionMatrix confusion = rows.confusion();
   const auto or_null = [](const Measure& measure) {
     return measure.defined() ? OrderedJson(measure.value()) : OrderedJson();

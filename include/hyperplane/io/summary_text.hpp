@@ -57,7 +57,7 @@ inline std::string to_text(const Evaluation& rows, const Names& class_names) {
   using namespace detail;
   constexpr std::size_t most_columns = 12;
   const auto decimals = [](double value) { return with_decimals(value, 4); };
-  const Interval interval = accuracy_interval(rows.truth, rows.predicted);
+  const Interval interval = rows.accuracy_interval();
   const ConfusionMatrix confusion = rows.confusion();
   const Names names = printable_names(class_names);
   return concat("Scores on ", rows.scored_rows, "\n",  //

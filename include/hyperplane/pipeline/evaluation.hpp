@@ -16,6 +16,7 @@ struct Evaluation {
   Matrix<double> probabilities{};
   FeatureMatrix features{};  ///< The rows, encoded. `train` keeps them only if asked to.
   Remarks remarks{};
+  Labels groups{};  ///< Each row's, if `train` found or was given any.
 
   /// 0, 1, 2 ... for the metrics that take the classes.
   std::vector<int> classes() const {
@@ -25,6 +26,7 @@ struct Evaluation {
   }
 
   double accuracy() const { return hyperplane::accuracy(truth, predicted); }
+  Interval accuracy_interval() const { return grouped_accuracy_interval(truth, predicted, groups); }
   double log_loss() const { return hyperplane::log_loss(truth, probabilities, classes()); }
   ConfusionMatrix confusion() const { return confusion_matrix(truth, predicted, classes()); }
 };

@@ -18,6 +18,7 @@ struct Predictions {
   Labels truth;
   Labels predicted;
   Matrix<double> probabilities;  ///< One column for each of the model's classes.
+  Labels groups{};  ///< Empty, or each row's subject. They widen the intervals.
 };
 
 namespace detail {
@@ -58,7 +59,7 @@ class Scorecard {
   const std::vector<NamedCurve>& precision_recall() const { return precision_recall_; }
 
   std::string verdict() const {
-    const Interval interval = accuracy_interval(rows_.truth, rows_.predicted);
+    const Interval interval = grouped_accuracy_interval(rows_.truth, rows_.predicted, rows_.groups);
     const double baseline = majority_baseline(rows_.truth);
     return "The model gets " + percent(accuracy(rows_.truth, rows_.predicted)) + " right (95% interval " +
            percent(interval.low) + " to " + percent(interval.high) + "). Always answering the most common class gets " +
@@ -143,11 +144,13 @@ class Scorecard {
   /// mean over the classes bounds that of their mean area.
   double chance_area_error() const {
     const double rows = confusion_.total();
+    // At worst, a group tells no more than one row.
+    const double units = rows_.groups.size() == 0 ? rows : to_double(std::ssize(distinct_labels(LabelsView(rows_.groups))));
     double sum = 0;
     for (const Index k : present_) {
       sum += std::sqrt((rows + 1) / (12 * confusion_.support(k) * (rows - confusion_.support(k))));
     }
-    return sum / to_double(std::ssize(present_));
+    return std::sqrt(rows / units) * sum / to_double(std::ssize(present_));
   }
 
   static Measure mean_area(const std::vector<NamedCurve>& curves) {

@@ -16,7 +16,7 @@ namespace hyperplane::detail {
 /// Equal for equal cells, in any chunk and any process, and 0 for a missing one.
 inline std::uint64_t hash_of_cell(const Table& table, Cell cell, std::uint64_t seed = 0) {
   if (cell.is_missing()) return 0;
-  return mix(Random(seed).next(), cell.is_word() ? checksum(table.text(cell)) : cell.bits());
+  return mix(Random(seed).next(), cell.is_word() ? checksum(table.text(cell)) : Cell(cell.plain_number()).bits());
 }
 
 /// A column's groups, in memory that does not grow with their number: it keeps those with the least hashes, which are

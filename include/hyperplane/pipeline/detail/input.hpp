@@ -21,12 +21,30 @@ inline bool holds_libsvm_for(const Pipeline& pipeline, const TextFile& file, con
   return libsvm;
 }
 
+/// Nothing if the model cannot take such a table.
+inline std::vector<ColumnUse> column_uses(const Encoding& encoding, const TableLayout& layout) {
+  Placement placement;
+  try {
+    placement = place(encoding, layout);
+  } catch (const Error&) {
+    return {};
+  }
+  std::vector<ColumnUse> uses(to_size(layout.width()), ColumnUse::unused);
+  if (placement.label) uses[to_size(*placement.label)] = ColumnUse::label;
+  for (std::size_t i = 0; i < encoding.columns.size(); ++i) {
+    const bool number = std::holds_alternative<NumberColumn>(encoding.columns[i].how);
+    uses[to_size(placement.columns[i])] = number ? ColumnUse::number : ColumnUse::other;
+  }
+  return uses;
+}
+
 inline TableHints hints_for(const Encoding& encoding, const Names& class_names) {
   constexpr std::size_t enough_levels = 1000;
   TableHints hints{.columns = encoding.has_header ? encoding.file_columns : Names(),
                    .values = class_names,
                    .has_header = encoding.has_header,
-                   .decimal = encoding.decimal};
+                   .decimal = encoding.decimal,
+                   .model = [&encoding](const TableLayout& layout) { return column_uses(encoding, layout); }};
   for (const EncodedColumn& column : encoding.columns) {
     if (const auto* category = std::get_if<CategoryColumn>(&column.how)) {
       std::copy_n(category->levels.begin(), std::min(enough_levels, category->levels.size()),

@@ -11,7 +11,8 @@ namespace hyperplane::detail {
 inline std::string name_key(std::string_view name) {
   std::string key = simplified(name);
   std::erase_if(key, [](char c) { return c == ' ' || c == '.' || c == '-'; });
-  return key;
+  // NumPy writes a # before its header.
+  return key.size() > 1 && key[0] == '#' ? key.substr(1) : key;
 }
 
 /// Finds a text among known ones: as it is or else, if only one fits, by a looser key.

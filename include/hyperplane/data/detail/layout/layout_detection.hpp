@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <hyperplane/data/detail/layout/decimal_mark.hpp>
 #include <hyperplane/data/detail/layout/header_finder.hpp>
 #include <hyperplane/data/detail/text/date_text.hpp>
 
@@ -23,6 +24,8 @@ struct TableHints {
   Names values{};
   bool has_header = true;
   char decimal = '.';
+  /// Set if the rows are for a model, whose own columns, kinds and decimal mark then decide.
+  ColumnUses model{};
 };
 
 namespace detail {
@@ -33,41 +36,45 @@ inline Names usual_label_names() { return {"label", "class", "target", "y", "spe
 struct DetectedLayout {
   TableLayout layout;
   std::size_t first_row_offset = 0;
-  bool numeric_first_column = false;
+  std::vector<ColumnUse> uses{};
   Names notes{};
 };
 
-inline TableSample best_sample(const TextFile& file, std::optional<char> separator, const Dictionary& known_names) {
+/// Whether a model of one column would find its label in what a separator splits off, although no class stands there.
+inline bool splits_lone_column(const TableSample& sample, const KnownNames& familiar) {
+  if (!familiar.model || sample.extent != 2 || familiar.uses_by_position(1) != std::vector{ColumnUse::other})
+    return false;
+  const std::vector<ColumnUse> uses = familiar.uses_by_position(2);
+  const Index label = std::find(uses.begin(), uses.end(), ColumnUse::label) - uses.begin();
+  const Dictionary classes = [&] {
+    Dictionary keys;
+    for (int value = 0; value < familiar.values.size(); ++value) keys.add(simplified(familiar.values[value]));
+    return keys;
+  }();
+  return label < std::ssize(uses) &&
+         std::all_of(sample.records.begin(), sample.records.end(), [&](const SampleRecord& record) {
+           if (!sample.fits(record)) return record.hashed;
+           return !means_missing(record[label]) && !any_number(record[label]) &&
+                  !classes.contains(simplified(record[label])) && !familiar.name_keys.contains(name_key(record[0])) &&
+                  !familiar.name_keys.contains(name_key(record[1]));
+         });
+}
+
+inline TableSample best_sample(const TextFile& file, std::optional<char> separator, const KnownNames& familiar) {
+  const Dictionary& known_names = familiar.name_keys;
   if (separator) return {file.head(), file.head_is_all(), *separator};
   TableSample best(file.head(), file.head_is_all(), no_separator);
   double best_plausibility = best.plausibility(known_names);
   for (const char candidate : {'\t', ';', ',', '|', ' '}) {
     if (file.head().find(candidate) == std::string_view::npos) continue;
     TableSample sample(file.head(), file.head_is_all(), candidate);
-    if (const double plausibility = sample.plausibility(known_names); plausibility > best_plausibility) {
+    if (const double plausibility = sample.plausibility(known_names);
+        plausibility > best_plausibility && !splits_lone_column(sample, familiar)) {
       best = std::move(sample);
       best_plausibility = plausibility;
     }
   }
   return best;
-}
-
-/// Goes by the numbers that only one decimal mark explains, such as 0,5 but not 1,234.
-inline NumberStyle number_style(const TableSample& sample, std::size_t first_row, char likely_decimal) {
-  constexpr Index decisive = 100;
-  Index points = 0;
-  Index commas = 0;
-  for (std::size_t i = first_row; i < sample.records.size() && std::abs(points - commas) < decisive; ++i) {
-    for (const std::string& field : sample.records[i].fields) {
-      if (field.find_first_of(".,") == std::string::npos) continue;
-      const bool point = formatted_number(field, '.').has_value();
-      const bool comma = formatted_number(field, ',').has_value();
-      if (point != comma) ++(point ? points : commas);
-    }
-  }
-  if (points + commas > 0) return {commas > points ? ',' : '.'};
-  if (sample.separator == ',') return {'.', likely_decimal == '.'};
-  return {sample.separator == ';' ? ',' : likely_decimal, false};
 }
 
 inline std::string describe(const TableLayout& layout) {
@@ -101,14 +108,55 @@ inline std::optional<char> declared_separator(TextFile& file) {
   return separator;
 }
 
-inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const TableHints& hints) {
-  if (const auto declared = declared_separator(file); !format.separator) format.separator = declared;
-  check_format(format);
-  KnownNames familiar{.name_keys = {}, .values = Dictionary(hints.values), .header_is_likely = hints.has_header};
+inline KnownNames known_names(const TableHints& hints, const TableFormat& format) {
+  KnownNames familiar{{}, Dictionary(hints.values), hints.has_header, hints.model, OwnMarks(format.missing)};
   for (const std::string& name : hints.columns) {
     if (!plain_number(name)) familiar.name_keys.add(name_key(name));
   }
-  const TableSample sample = best_sample(file, format.separator, familiar.name_keys);
+  return familiar;
+}
+
+/// Where a table's parts stand among the records of its sample.
+struct TableTop {
+  std::size_t titles = 0;
+  std::optional<Names> header{};
+  std::size_t first_row = 0;
+};
+
+inline TableTop find_top(const TableSample& sample, const HeaderFinder& finder, std::optional<bool> has_header,
+                         const TableHints& hints, const std::string& file) {
+  const std::size_t start = finder.start();
+  const SampleRecord& first = sample.records[start];
+  if (has_header == false) return {finder.first_row(), {}, finder.first_row()};
+  const auto plain = !hints.columns.empty() && first.fields == hints.columns ? true : finder.starts_with_header();
+  if (auto odd = plain == true ? std::nullopt : finder.odd_header()) return {start - 1, std::move(odd), start};
+  if (!has_header && !plain) {
+    fail(file, " line ", first.line, " could be a row, or the header that pandas gives to unnamed columns; ",
+         "say which with `.header = false` or `.header = true`");
+  }
+  if (!has_header && plain == false) return {finder.first_row(), {}, finder.first_row()};
+  return {start, first.fields, start + 1};
+}
+
+/// Columns at the end that have no name and, in the sample, no value are spare: the rest of the file may fill them.
+inline TableLayout columns_of(const TableSample& sample, std::optional<Names> header, bool sample_is_all) {
+  const bool has_header = header.has_value();
+  Names names = std::move(header).value_or(Names(to_size(sample.width)));
+  Index used = std::ssize(names);
+  while (used > sample.extent && names[to_size(used - 1)].empty()) --used;
+  const Index spare = has_header && sample_is_all ? 0 : std::min(std::ssize(names) - used, std::max<Index>(used, 16));
+  names.resize(to_size(used + spare));
+  return {.columns = distinct_names(names),
+          .has_header = has_header,
+          .spare_columns = spare,
+          .separator = sample.separator};
+}
+
+inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const TableHints& hints) {
+  if (const auto declared = declared_separator(file); !format.separator) format.separator = declared;
+  check_format(format);
+  KnownNames familiar = known_names(hints, format);
+  const TableSample sample = best_sample(file, format.separator, familiar);
   if (sample.too_wide) fail(file.name(), " has more than the limit of ", limits::columns, " columns");
   if (sample.records.empty()) fail(file.name(), " is empty");
   // "y" is also a common value, and short for yes.
@@ -117,32 +165,22 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   }
 
   const HeaderFinder finder(sample, familiar);
-  const SampleRecord& first = sample.records[finder.start()];
-  const bool names_hinted = !hints.columns.empty() && first.fields == hints.columns;
-  const bool plain_header = names_hinted || finder.starts_with_header();
-  auto header = format.header == false || plain_header ? std::nullopt : finder.odd_header();
-  const std::size_t titles = finder.start() - header.has_value();
-  const bool first_is_header = !header && format.header.value_or(plain_header);
-  if (first_is_header) {
-    header = Names(first.fields.begin(),
-                   first.fields.begin() + std::min(first.size(), std::max(sample.extent, first.extent)));
-  }
-  const bool units = first_is_header && finder.holds_units(finder.start() + 1);
-  const std::size_t first_row = finder.start() + first_is_header + units;
+  auto [titles, header, first_row] = find_top(sample, finder, format.header, hints, file.name());
+  DetectedLayout detected{columns_of(sample, std::move(header), sample.is_all)};
+  TableLayout& layout = detected.layout;
+  layout.file = file.name();
+  layout.missing = format.missing;
+  layout.date_order = date_order_of(format.date_format);
+  if (hints.model) detected.uses = hints.model(layout);
+  if (detected.uses.empty()) detected.uses = finder.apparent_uses(layout.width(), first_row);
+  const bool units = layout.has_header && finder.holds_units(first_row, detected.uses);
+  first_row += units;
+  detected.first_row_offset = layout.has_header ? sample.records[first_row - 1].end : sample.records[first_row].begin;
+  const auto expected = hints.model || hints.decimal != '.' ? std::optional(hints.decimal) : std::nullopt;
+  layout.numbers =
+      format.decimal ? NumberStyle{*format.decimal} : number_style(sample, first_row, layout, detected.uses, expected);
 
-  const Index spare = header ? 0 : std::min(sample.width - sample.extent, sample.extent);
-  DetectedLayout detected{.layout = {.file = file.name(),
-                                     .columns = distinct_names(header.value_or(Names(to_size(sample.extent + spare)))),
-                                     .has_header = header.has_value(),
-                                     .spare_columns = spare,
-                                     .separator = sample.separator,
-                                     .numbers = format.decimal ? NumberStyle{*format.decimal}
-                                                               : number_style(sample, first_row, hints.decimal),
-                                     .missing = format.missing,
-                                     .date_order = date_order_of(format.date_format)},
-                          .first_row_offset = first_is_header ? sample.records[first_row - 1].end : first.begin,
-                          .numeric_first_column = finder.is_numeric(0, first_row)};
-  detected.notes.push_back(describe(detected.layout));
+  detected.notes.push_back(describe(layout));
   if (titles > 0) {
     const SampleRecord& title = sample.records[0];
     detected.notes.push_back(concat("skipped ", count_of(static_cast<Index>(titles), "line"), " above the table, from ",

@@ -30,7 +30,9 @@ struct TableSample {
   std::vector<SampleRecord> records;  ///< Those with any content.
   Index width = 1;                    ///< The commonest number of fields.
   Index extent = 1;                   ///< The greatest among the records of that width.
+  Index usual_extent = 1;             ///< Their median.
   bool too_wide = false;
+  bool is_all = false;  ///< Whether the file has no more records.
 
   TableSample(std::string_view head, bool head_is_all, char separator) : separator(separator) {
     constexpr std::size_t most_records = 250;
@@ -43,6 +45,7 @@ struct TableSample {
       telling += !record.hashed;
       records.push_back(std::move(record));
     }
+    is_all = head_is_all && !fields.next_record();
     measure();
   }
 
@@ -109,9 +112,15 @@ struct TableSample {
       }
       run = after;
     }
+    std::vector<Index> extents{1};
     for (const SampleRecord& record : records) {
-      if (tells(record) && record.size() == width) extent = std::max(extent, record.extent);
+      // A comment may happen to have the table's width, but hardly a number too.
+      const bool counts = tells(record) || std::any_of(record.fields.begin(), record.fields.end(), any_number);
+      if (counts && record.size() == width) extents.push_back(record.extent);
     }
+    std::sort(extents.begin(), extents.end());
+    extent = extents.back();
+    usual_extent = extents[(extents.size() + 1) / 2 % extents.size()];
   }
 };
 

@@ -121,6 +121,7 @@ class Fields {
     const char* close = at_ + 1;
     bool verbatim = true;
     for (; close != end_; ++close) {
+      if (*close == '"' && close[-1] == '\\' && verbatim && read_backslashed(field)) return true;
       if (*close == '"' && (close + 1 == end_ || close[1] != '"')) break;
       if (*close == '"' || is_line_end(*close)) verbatim = false;
       close += *close == '"';
@@ -139,6 +140,21 @@ class Fields {
     if (!verbatim) field = unescaped(field);
     at_ = close + 1;
     line_ += line_ends;
+    return true;
+  }
+
+  /// R writes a quote within a field as \". False if the field does not end on its line when it is read so, as
+  /// "C:\folder\" does not.
+  bool read_backslashed(std::string_view& field) {
+    scratch_.clear();
+    const char* at = at_ + 1;
+    for (; at != end_ && *at != '"' && !is_line_end(*at); ++at) {
+      at += *at == '\\' && at + 1 != end_ && at[1] == '"';
+      scratch_ += *at;
+    }
+    if (at == end_ || *at != '"' || !at_field_end(at + 1)) return false;
+    field = scratch_;
+    at_ = at + 1;
     return true;
   }
 

@@ -8,6 +8,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include <hyperplane/core/detail/in_order.hpp>
 #include <hyperplane/core/detail/parallel.hpp>
@@ -54,6 +55,7 @@ struct Chunk {
   Index first_line = 1;
   Index lines = 0;
   double fraction = 0;  ///< Of the file, up to this chunk's end; 0 if its size is unknown.
+  bool first = false;
   bool last = false;
 };
 
@@ -135,6 +137,7 @@ class TextFile {
     text.resize(whole);
     chunk.first_line = line_;
     line_ += chunk.lines = detail::count_line_ends(text);
+    chunk.first = !std::exchange(has_read_, true);
     chunk.last = at_end_;
     const Index done = position_ - std::ssize(pending_) - begin_;
     chunk.fraction = end_ == unknown ? 0 : detail::to_double(done) / detail::to_double(end_ - begin_);
@@ -234,6 +237,7 @@ class TextFile {
   Index position_ = 0;
   Index end_ = unknown;
   Index line_ = 1;
+  bool has_read_ = false;
   bool at_end_ = false;
 };
 

@@ -62,19 +62,34 @@ class ChunkedTraining {
         fit_and_score(data, file.coding, fit_all_rows(data, held_out ? 0 : most, split.seed), true, fit, record);
     if (options_.keep_features && held_out) {
       // The report draws the held-out rows as the final pipeline encodes them.
-      keep_features(pooled(read(data, file.coding, hold_out, [](const auto&... /*row*/) {})), record.scores);
+      keep_features(pooled(read(data, file.coding, hold_out, [](const auto&... /*row*/) {})).block, record.scores);
     }
     return record.finish(std::move(pipeline), std::move(report), options_.fit, held_out);
   }
 
  private:
+  struct ScoredRows {
+    RowBlock block;
+    std::vector<int> groups{};
+
+    template <class Archive>
+    void transfer(Archive& archive) {
+      archive(block, groups);
+    }
+  };
+
   /// Passes the rows to be fitted to the sink, and returns those to be scored.
-  static RowBlock read(const ChunkedFile& data, const Coding& coding, const RowPlan& plan, const RowFeed::Sink& sink) {
-    RowBlock scored = data.empty_block(coding);
+  static ScoredRows read(const ChunkedFile& data, const Coding& coding, const RowPlan& plan, const RowFeed::Sink& sink) {
+    ScoredRows scored{data.empty_block(coding)};
     data.read(coding, [&, use_of = plan](const FeatureMatrix& x, const RowKeys& keys) {
       for (Index row = 0; row < keys.y.size(); ++row) {
         const RowUse use = use_of(keys.y[row], keys.group(row));
-        if (use == RowUse::scored || use == RowUse::fitted_and_scored) scored.add(x, row, keys.y[row]);
+        if (use == RowUse::scored || use == RowUse::fitted_and_scored) {
+ scored.block.add(x, row, keys.y[row]);
+ // A row with no group is one of its own.
+ const std::uint64_t group = keys.group(row) != 0 ? keys.group(row) : mix(to_size(data.earlier_rows) << 24, scored.groups.size());
+ if (data.groups()) scored.groups.push_back(static_cast<int>(group & 0x7fff'ffff));
+}
         if (use == RowUse::fitted || use == RowUse::fitted_and_scored) sink(x, row, keys.y[row]);
       }
     });
@@ -83,7 +98,7 @@ class ChunkedTraining {
 
   std::pair<Pipeline, Report> fit_and_score(const ChunkedFile& data, const Coding& coding, const RowPlan& plan,
                                             bool final, const Fitter& fit, TrainingRecord& record) const {
-    RowBlock scored = data.empty_block(coding);
+    ScoredRows scored{data.empty_block(coding)};
     const auto pour = [&](const RowFeed::Sink& sink) {
       std::vector<Index> own(data.file().class_names.size());
       scored = read(data, coding, plan, [&](const FeatureMatrix& x, Index row, int label) {
@@ -98,21 +113,26 @@ class ChunkedTraining {
       return sizes;
     };
     record.check_size(coding);
-    Fit<double> result = fit({record.rule(), scored, data.own_rows, pour});
+    Fit<double> result = fit({record.rule(), scored.block, data.own_rows, pour});
     Pipeline pipeline = record.pipeline(result, coding, concat("there are no standard errors ", manner_), final);
     score(pipeline.model(), pooled(std::move(scored)), record.scores);
     return {std::move(pipeline), std::move(result.report)};
   }
 
-  RowBlock pooled(RowBlock own) const {
+  ScoredRows pooled(ScoredRows own) const {
     if (!peers_.gather) return own;
-    RowBlock all{own.cols, own.sparse};
-    peers_.pool(std::move(own), [&](const RowBlock& part) { all.append(part); });
+    ScoredRows all{{own.block.cols, own.block.sparse}};
+    peers_.pool(std::move(own), [&](const ScoredRows& part) {
+      all.block.append(part.block);
+      all.groups.insert(all.groups.end(), part.groups.begin(), part.groups.end());
+    });
     return all;
   }
 
-  void score(const Model<double>& model, const RowBlock& rows, Evaluation& scores) const {
+  void score(const Model<double>& model, const ScoredRows& scored, Evaluation& scores) const {
+    const RowBlock& rows = scored.block;
     if (rows.rows() == 0) return;
+    scores.groups = Labels::Map(scored.groups.data(), std::ssize(scored.groups));
     scores.truth = Labels::Map(rows.labels.data(), rows.rows());
     rows.with_matrix([&](const auto& x) {
       scores.predicted = model.predict(x, options_.fit.threads);

@@ -22,6 +22,7 @@ class TrainingRun {
     const std::vector<Split<RowNumbers>> splits = plan();
     const RowNumbers& scored = splits.size() == 1 ? splits[0].test : everything;
     start_scores(std::ssize(scored));
+    record_.scores.groups = groups_of(data_.groups, scored);
     for (const auto& [train, test] : splits) {
       const Coding coding = data_.coding_of(train);
       score(fit_on(train, coding, false).model(), coding, test);
@@ -153,7 +154,9 @@ class TrainingRun {
     const Index scored = record_.scores.truth.size();
     const double enough_to_matter = std::max(1.0, 0.02 * to_double(scored));
     const double repeats = to_double(test.repeats());
-    if (repeats <= enough_to_matter || repeats * test.share_of_copies() <= enough_to_matter) return;
+    if (repeats <= enough_to_matter) return;
+    // Among many rows that are alike by chance, a few look unlikely only because their columns are not independent.
+    if (const double copies = test.share_of_copies(); copies < 0.25 || repeats * copies <= enough_to_matter) return;
     record_.warn(concat(test.repeats(), " of the ", scored,
                         " held-out rows are also among the training rows; duplicates make the score too good"));
   }
