@@ -105,7 +105,8 @@ TEST_CASE("copies of a row within its group do not narrow the accuracy's interva
   const hp::Labels right = hp::Labels::NullaryExpr(200, [&] { return random.uniform() < 0.7 ? 1 : 0; });
   const hp::Labels subjects = hp::Labels::LinSpaced(200, 0, 199);
   const hp::Interval plain = hp::accuracy_interval(hp::Labels(hp::Labels::Ones(200)), right);
-  const hp::Interval copied = hp::grouped_accuracy_interval(hp::Labels(hp::Labels::Ones(1000)), hp::Labels(right.replicate(5, 1)), hp::Labels(subjects.replicate(5, 1)));
+  const hp::Interval copied = hp::grouped_accuracy_interval(
+      hp::Labels(hp::Labels::Ones(1000)), hp::Labels(right.replicate(5, 1)), hp::Labels(subjects.replicate(5, 1)));
   CHECK(copied.low == support::near(plain.low, 1e-3));
   CHECK(copied.high == support::near(plain.high, 1e-3));
 }

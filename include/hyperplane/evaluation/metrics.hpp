@@ -97,8 +97,8 @@ inline Interval accuracy_interval(const LabelsView& truth, const LabelsView& pre
 
 /// The same for rows that come in groups, such as one patient's, and so tell less than as many strangers would. They
 /// count as the rows that would give the variance between the groups (Kish's design effect). `groups` may be empty.
-inline Interval grouped_accuracy_interval(const LabelsView& truth, const LabelsView& predicted, const LabelsView& groups,
-                                          double confidence = 0.95) {
+inline Interval grouped_accuracy_interval(const LabelsView& truth, const LabelsView& predicted,
+                                          const LabelsView& groups, double confidence = 0.95) {
   using namespace detail;
   if (groups.empty()) return accuracy_interval(truth, predicted, {}, confidence);
   check_one_for_each_label(truth, groups.size(), "groups");

@@ -18,7 +18,7 @@ struct Predictions {
   Labels truth;
   Labels predicted;
   Matrix<double> probabilities;  ///< One column for each of the model's classes.
-  Labels groups{};  ///< Empty, or each row's subject. They widen the intervals.
+  Labels groups{};               ///< Empty, or each row's subject. They widen the intervals.
 };
 
 namespace detail {
@@ -145,7 +145,8 @@ class Scorecard {
   double chance_area_error() const {
     const double rows = confusion_.total();
     // At worst, a group tells no more than one row.
-    const double units = rows_.groups.size() == 0 ? rows : to_double(std::ssize(distinct_labels(LabelsView(rows_.groups))));
+    const double units =
+        rows_.groups.size() == 0 ? rows : to_double(std::ssize(distinct_labels(LabelsView(rows_.groups))));
     double sum = 0;
     for (const Index k : present_) {
       sum += std::sqrt((rows + 1) / (12 * confusion_.support(k) * (rows - confusion_.support(k))));

@@ -79,17 +79,19 @@ class ChunkedTraining {
   };
 
   /// Passes the rows to be fitted to the sink, and returns those to be scored.
-  static ScoredRows read(const ChunkedFile& data, const Coding& coding, const RowPlan& plan, const RowFeed::Sink& sink) {
+  static ScoredRows read(const ChunkedFile& data, const Coding& coding, const RowPlan& plan,
+                         const RowFeed::Sink& sink) {
     ScoredRows scored{data.empty_block(coding)};
     data.read(coding, [&, use_of = plan](const FeatureMatrix& x, const RowKeys& keys) {
       for (Index row = 0; row < keys.y.size(); ++row) {
         const RowUse use = use_of(keys.y[row], keys.group(row));
         if (use == RowUse::scored || use == RowUse::fitted_and_scored) {
- scored.block.add(x, row, keys.y[row]);
- // A row with no group is one of its own.
- const std::uint64_t group = keys.group(row) != 0 ? keys.group(row) : mix(to_size(data.earlier_rows) << 24, scored.groups.size());
- if (data.groups()) scored.groups.push_back(static_cast<int>(group & 0x7fff'ffff));
-}
+          scored.block.add(x, row, keys.y[row]);
+          // A row with no group is one of its own.
+          const std::uint64_t group =
+              keys.group(row) != 0 ? keys.group(row) : mix(to_size(data.earlier_rows) << 24, scored.groups.size());
+          if (data.groups()) scored.groups.push_back(static_cast<int>(group & 0x7fff'ffff));
+        }
         if (use == RowUse::fitted || use == RowUse::fitted_and_scored) sink(x, row, keys.y[row]);
       }
     });

@@ -45,7 +45,7 @@ class DuplicateTest {
   /// The share of the repeats that are too detailed to have a twin by chance. A row's chance is the product of its
   /// values' frequencies, and a value that hardly any row holds is as unlikely as a random one of its length.
   double share_of_copies() const {
-    constexpr double unlikely = 1e-4;
+    constexpr double unlikely = 0.01;
     constexpr Index rare = 4;
     const RowNumbers suspects = spread_over(repeats_, 200);
     const RowNumbers others = spread_over(all_rows(data_.y.size()), 20'000);

@@ -156,7 +156,7 @@ class TrainingRun {
     const double repeats = to_double(test.repeats());
     if (repeats <= enough_to_matter) return;
     // Among many rows that are alike by chance, a few look unlikely only because their columns are not independent.
-    if (const double copies = test.share_of_copies(); copies < 0.25 || repeats * copies <= enough_to_matter) return;
+    if (const double copies = test.share_of_copies(); copies < 0.5 || repeats * copies <= enough_to_matter) return;
     record_.warn(concat(test.repeats(), " of the ", scored,
                         " held-out rows are also among the training rows; duplicates make the score too good"));
   }
