@@ -10,13 +10,13 @@ option(HYPERPLANE_MPI "Find MPI, and let the command line run under mpirun" ${HY
 include(FetchContent)
 
 # Takes a header-only dependency from the parent project, else from the system, else from its pinned release.
-macro(hyperplane_require package target url include_folder)
+macro(hyperplane_require package target include_folder url sha256)
   if(NOT TARGET ${target})
     find_package(${package} QUIET NO_MODULE)
   endif()
   if(NOT TARGET ${target})
     message(STATUS "Fetching ${package} from ${url}")
-    FetchContent_Declare(hyperplane_${package} URL ${url} SOURCE_SUBDIR headers-only)
+    FetchContent_Declare(hyperplane_${package} URL ${url} URL_HASH SHA256=${sha256} SOURCE_SUBDIR headers-only)
     FetchContent_MakeAvailable(hyperplane_${package})
     FetchContent_GetProperties(hyperplane_${package} SOURCE_DIR hyperplane_fetched)
     add_library(${target} INTERFACE IMPORTED GLOBAL)
@@ -24,29 +24,41 @@ macro(hyperplane_require package target url include_folder)
   endif()
 endmacro()
 
-hyperplane_require(Eigen3 Eigen3::Eigen https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz .)
+hyperplane_require(Eigen3 Eigen3::Eigen . https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
+                   8586084f71f9bde545ee7fa6d00288b264a2b7ac3607b974e54d13e7162c1c72)
 find_package(Threads REQUIRED)
 if(HYPERPLANE_MPI)
   find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
 
-# What the opt-in headers need is taken if it is there. The installed package runs the same lines.
+# What only some headers or platforms need is taken if it is there. The installed package runs the same lines.
 set(find_optional_dependencies [[
+function(hyperplane_find_headers target variable header)
+  find_path(${variable} ${header})
+  if(${variable} AND NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE ${${variable}})
+  endif()
+endfunction()
 if(NOT TARGET nlohmann_json::nlohmann_json)
   find_package(nlohmann_json QUIET NO_MODULE)
 endif()
-find_path(HYPERPLANE_PROTOZERO_DIR protozero/pbf_writer.hpp)
-if(HYPERPLANE_PROTOZERO_DIR AND NOT TARGET protozero::protozero)
-  add_library(protozero::protozero INTERFACE IMPORTED)
-  target_include_directories(protozero::protozero INTERFACE ${HYPERPLANE_PROTOZERO_DIR})
+hyperplane_find_headers(protozero::protozero HYPERPLANE_PROTOZERO_DIR protozero/pbf_writer.hpp)
+# libc++ cannot read floating point with from_chars before version 20, nor on all versions of macOS.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(_LIBCPP_VERSION version HYPERPLANE_HAS_LIBCXX)
+if(HYPERPLANE_HAS_LIBCXX)
+  hyperplane_find_headers(FastFloat::fast_float HYPERPLANE_FAST_FLOAT_DIR fast_float/fast_float.h)
 endif()
 ]])
 cmake_language(EVAL CODE "${find_optional_dependencies}")
 if(HYPERPLANE_BUILD_EXAMPLES OR HYPERPLANE_BUILD_TESTS)
-  hyperplane_require(nlohmann_json nlohmann_json::nlohmann_json
-                     https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz include)
-  hyperplane_require(protozero protozero::protozero
-                     https://github.com/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz include)
+  hyperplane_require(nlohmann_json nlohmann_json::nlohmann_json include
+                     https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
+                     d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+  hyperplane_require(protozero protozero::protozero include
+                     https://github.com/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz
+                     27e0017d5b3ba06d646a3ec6391d5ccc8500db821be480aefd2e4ddc3de5ff99)
 endif()
 
 add_library(hyperplane INTERFACE)
@@ -54,6 +66,15 @@ add_library(hyperplane::hyperplane ALIAS hyperplane)
 target_compile_features(hyperplane INTERFACE cxx_std_20)
 target_include_directories(hyperplane INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(hyperplane INTERFACE Eigen3::Eigen Threads::Threads)
+if(HYPERPLANE_HAS_LIBCXX)
+  hyperplane_require(FastFloat FastFloat::fast_float include
+                     https://github.com/fastfloat/fast_float/archive/v8.0.2.tar.gz
+                     e14a33089712b681d74d94e2a11362643bd7d769ae8f7e7caefe955f57f7eacd)
+  target_link_libraries(hyperplane INTERFACE $<BUILD_INTERFACE:FastFloat::fast_float>)
+endif()
+# The headers are UTF-8, and their templates need more sections than a plain Windows object file has.
+target_compile_options(hyperplane INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/utf-8;/bigobj>"
+                       "$<$<AND:$<PLATFORM_ID:Windows>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:-Wa,-mbig-obj>")
 
 # A dependency that is absent troubles only those who link its target.
 function(hyperplane_opt_in name)
@@ -135,6 +156,9 @@ if("mpi" IN_LIST hyperplane_FIND_COMPONENTS)
 endif()
 @find_optional_dependencies@
 include(${CMAKE_CURRENT_LIST_DIR}/hyperplane-targets.cmake)
+if(TARGET FastFloat::fast_float)
+  target_link_libraries(hyperplane::hyperplane INTERFACE FastFloat::fast_float)
+endif()
 if(NOT TARGET hyperplane::compiled)
 set(hyperplane_implementation ${CMAKE_CURRENT_LIST_DIR}/@package_to_headers@/hyperplane/implementation.hpp)
 @add_compiled_target@

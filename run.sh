@@ -17,7 +17,7 @@ install_missing() {
   for package in cmake make; do
     command -v "$package" >/dev/null || missing+=("$package")
   done
-  for package in libeigen3-dev doctest-dev nlohmann-json3-dev libcli11-dev libprotozero-dev; do
+  for package in libeigen3-dev doctest-dev nlohmann-json3-dev libcli11-dev libprotozero-dev zlib1g-dev; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0

@@ -1,4 +1,5 @@
-hyperplane_require(doctest doctest::doctest https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz .)
+hyperplane_require(doctest doctest::doctest . https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz
+                   632ed2c05a7f53fa961381497bf8069093f0d6628c5f26286161fbd32a560186)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
@@ -29,6 +30,16 @@ set_tests_properties(fitting_tests_baseline PROPERTIES ENVIRONMENT "HYPERPLANE_I
 
 hyperplane_suite(workflow_tests data evaluation pipeline plot io)
 target_link_libraries(workflow_tests PRIVATE hyperplane::model_file hyperplane::onnx)
+
+# A quick slice of both suites, for the platforms on which they would take too long. Its files run in them anyway.
+option(HYPERPLANE_PLATFORM_TESTS "Add platform_tests, a quick slice of the suites" OFF)
+if(HYPERPLANE_PLATFORM_TESTS)
+  add_executable(platform_tests core/core_test.cpp core/threads_test.cpp math/kernels_test.cpp classifiers/inputs_test.cpp
+                 data/number_text_test.cpp data/csv_test.cpp data/libsvm_test.cpp io/model_file_test.cpp)
+  set_target_properties(platform_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(platform_tests PRIVATE hyperplane::compiled hyperplane::model_file test_main)
+  add_test(NAME platform_tests COMMAND platform_tests)
+endif()
 
 if(TARGET hyperplane_cli)
   foreach(topic IN ITEMS commands endings files limits)

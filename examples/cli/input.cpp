@@ -1,7 +1,11 @@
 #include "input.hpp"
 
+#ifdef HYPERPLANE_CLI_ICONV
 #include <iconv.h>
+#endif
+#ifdef HYPERPLANE_CLI_ZLIB
 #include <zlib.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -35,6 +39,8 @@ class BlockStream : private std::streambuf, public std::istream {
   std::array<char, block_bytes> block_{};
 };
 
+#ifdef HYPERPLANE_CLI_ZLIB
+
 class Unpacked : public BlockStream {
  public:
   explicit Unpacked(std::string path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose) {
@@ -53,6 +59,17 @@ class Unpacked : public BlockStream {
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
 };
+
+#else
+
+struct Unpacked : std::istream {
+  explicit Unpacked(const std::string& path) : std::istream(nullptr) {
+    hyperplane::detail::fail("this program was built without zlib, so unpack ", path, " first");
+  }
+};
+
+#endif
+#ifdef HYPERPLANE_CLI_ICONV
 
 using Converter = std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)>;
 
@@ -96,6 +113,21 @@ class Decoded : public BlockStream {
   std::size_t held_ = 0;
   std::ptrdiff_t line_ = 1;
 };
+
+#else
+
+[[noreturn]] void* converter_from(const std::string& /*encoding*/) {
+  hyperplane::detail::fail("this program was built without iconv, so save the file as UTF-8 and leave out --encoding");
+}
+
+struct Decoded : std::istream {
+  Decoded(std::unique_ptr<std::istream> /*source*/, const std::string& /*name*/, const std::string& encoding)
+      : std::istream(nullptr) {
+    converter_from(encoding);
+  }
+};
+
+#endif
 
 std::unique_ptr<std::istream> open_bytes(const std::string& path) {
   if (path == "-") return std::make_unique<std::istream>(std::cin.rdbuf());

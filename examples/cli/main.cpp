@@ -1,6 +1,13 @@
 // The hyperplane program. The exit status is 0 on success, 1 for bad data or a failed fit, and 2 for bad usage.
 #include <new>
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+
+#include <clocale>
+#endif
+
 #include "commands.hpp"
 #include "console.hpp"
 #include "output.hpp"
@@ -39,9 +46,7 @@ int run(int argc, char** argv) {
   return 2;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
+int run_and_report(int argc, char** argv) {
   cli::remove_drafts_on_exit();
   try {
     const int status = run(argc, argv);
@@ -54,3 +59,25 @@ int main(int argc, char** argv) {
   }
   return 1;
 }
+
+}  // namespace
+
+#ifdef _WIN32
+
+/// Arguments become UTF-8, like the text in files, and pipes carry bytes as they are.
+int wmain(int argc, wchar_t** wide) {
+  std::setlocale(LC_CTYPE, ".UTF8");
+  ::_setmode(0, _O_BINARY);
+  ::_setmode(1, _O_BINARY);
+  std::vector<std::u8string> words;
+  for (int i = 0; i < argc; ++i) words.push_back(std::filesystem::path(wide[i]).u8string());
+  std::vector<char*> argv;
+  for (std::u8string& word : words) argv.push_back(reinterpret_cast<char*>(word.data()));
+  return run_and_report(argc, argv.data());
+}
+
+#else
+
+int main(int argc, char** argv) { return run_and_report(argc, argv); }
+
+#endif

@@ -7,6 +7,12 @@
 #include <stdexcept>
 #include <string>
 
+// Without NOMINMAX, <windows.h> defines these as macros, which break std::min and std::max.
+#ifdef _WIN32
+#undef min
+#undef max
+#endif
+
 namespace hyperplane {
 
 /// The root of all that the library throws. The message names the row, column or option, and the fix.

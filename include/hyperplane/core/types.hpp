@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <iterator>
@@ -89,6 +90,7 @@ constexpr Index round_up(Index count, Index multiple) { return ceil_div(count, m
 /// Eigen counts with a signed type and the standard containers with an unsigned one.
 constexpr std::size_t to_size(Index count) { return static_cast<std::size_t>(count); }
 constexpr double to_double(Index count) { return static_cast<double>(count); }
+inline Index to_nearest_index(double value) { return static_cast<Index>(std::llround(value)); }
 
 }  // namespace detail
 }  // namespace hyperplane

@@ -99,7 +99,7 @@ inline Split<RowNumbers> draw_split(const Labels& y, const SplitOptions& options
   check_fraction("test_fraction", options.test_fraction);
   check_groups(options.groups, y.size());
   if (options.groups.size() > 0) return draw_group_split(y, options);
-  const auto share_of = [&](Index rows) -> Index { return std::llround(options.test_fraction * to_double(rows)); };
+  const auto share_of = [&](Index rows) { return to_nearest_index(options.test_fraction * to_double(rows)); };
   Split<RowNumbers> parts;
   if (options.shuffle) {
     Random random(options.seed);

@@ -211,7 +211,7 @@ class CellMemo {
   template <class Find>
   Found recall(Index column, Cell cell, const Find& find) {
     const std::uint64_t key = cell.bits() ^ (cell.bits() >> 32) ^ static_cast<std::uint64_t>(column) << 24;
-    Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> 54];
+    Slot& slot = slots_[static_cast<std::size_t>(key * 0x9e3779b97f4a7c15 >> 54)];
     if (slot.bits != cell.bits() || slot.column != column) slot = {cell.bits(), column, find()};
     return slot.found;
   }

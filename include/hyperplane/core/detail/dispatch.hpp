@@ -51,7 +51,8 @@ inline void prefetch(const void* /*base*/, std::ptrdiff_t /*offset*/ = 0) {}
 
 enum class InstructionSet { baseline, avx2, avx512 };
 
-#if HYPERPLANE_GNU && defined(__x86_64__)
+// GCC cannot align the stack for AVX on Windows (its bug 54412), so wide kernels would crash there.
+#if HYPERPLANE_GNU && defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 
 /// The widest set that the CPU has. The environment variable HYPERPLANE_ISA can lower it to `avx2` or `baseline`.
 inline InstructionSet instruction_set() {

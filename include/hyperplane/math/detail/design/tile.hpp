@@ -50,18 +50,18 @@ struct Tile {
   Index rows() const { return layout == Layout::sparse ? sparse.rows : dense.rows; }
 
   /// Work on a small tile is too brief to hide the wait for the next, so both of its products fetch ahead.
-  bool small() const { return !copied && dense.rows * dense.cols <= 8192; }
+  bool is_small() const { return !copied && dense.rows * dense.cols <= 8192; }
 
   /// scores += weights * tile', with one row per hyperplane in both. `scores` has contiguous rows, and `weights` is
   /// laid out by `Design::planes`.
   void add_scores(Strided<const double> weights, Strided<double> scores) const {
     if (layout == Layout::sparse) return add_sparse_scores(sparse, weights.transposed(), scores.transposed());
-    add_product<double>({weights, dense.transposed(), scores, 1, small() ? ahead : 0});
+    add_product<double>({weights, dense.transposed(), scores, 1, is_small() ? ahead : 0});
   }
 
   /// sums += factors * tile, with the same shapes and layouts as in `add_scores`.
   void add_gradient(Strided<const double> factors, Strided<double> sums, TileBuffer& buffer) const {
-    if (layout != Layout::sparse) return add_product<double>({factors, dense, sums, 1, small() ? 2 * ahead : ahead});
+    if (layout != Layout::sparse) return add_product<double>({factors, dense, sums, 1, is_small() ? 2 * ahead : ahead});
     Strided<const double> by_row = factors.transposed();
     if (factors.rows > 1) {
       const auto turned = row_major(buffer.factors.reserve(factors.rows * factors.cols), factors.cols, factors.rows);

@@ -44,9 +44,9 @@ class BlockLanczos {
     const Scalar noise = matrix_.noise();
     for (int step = 0; step < most_steps; ++step) {
       const bool grew = extend(directions);
-      const Eigen::SelfAdjointEigenSolver<Rows> small(projected_.topLeftCorner(used_, used_));
-      const Vector<Scalar> values = small.eigenvalues().reverse();
-      const Rows mixes = small.eigenvectors().transpose().colwise().reverse();
+      const Eigen::SelfAdjointEigenSolver<Rows> reduced(projected_.topLeftCorner(used_, used_));
+      const Vector<Scalar> values = reduced.eigenvalues().reverse();
+      const Rows mixes = reduced.eigenvectors().transpose().colwise().reverse();
       const Rows scaled_mixes = values.asDiagonal() * mixes;
       directions.setZero();  // They become the residuals, which lead to the next Krylov block.
       add_mix(1, top(mixes, block_), top(images_, used_), strided(directions));

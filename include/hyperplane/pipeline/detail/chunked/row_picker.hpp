@@ -18,7 +18,7 @@ class RowPicker {
         shuffle_(split.shuffle),
         random_(split.seed + to_size(data.earlier_rows)),
         runs_(data.file().class_names.size()),
-        before_last_(data.file().rows - std::llround(share * to_double(data.file().rows)) - data.earlier_rows) {
+        before_last_(data.file().rows - to_nearest_index(share * to_double(data.file().rows)) - data.earlier_rows) {
     for (Run& run : runs_) run.pick = std::max<double>(spares_first, draw(run));
   }
 
