@@ -45,6 +45,10 @@ if script -qec true /dev/null >/dev/null 2>&1; then
   prints 'x1b\[2J' && holds test "$(grep -c $'\033\[2J' out)" -eq 0
 fi
 
+printf 'x,label\n1,a\n-999,a\n3,b\n4,b\n' >marks.csv
+exits 0 hyperplane train marks.csv --missing -999 --missing unknown --json && prints '"features": 2'
+exits 1 hyperplane train marks.csv --date-format soon && says '--date-format is "soon"'
+
 awk 'BEGIN { print "user_id,x,label"; for (i = 0; i < 120; ++i) print "u" i % 30 "," i % 7 + i / 200 "," i % 2 }' >users.csv
 exits 0 hyperplane train users.csv --json && says '--group none splits' && prints '--group none'
 exits 0 hyperplane train users.csv --group none && holds test "$(grep -c together err)" -eq 0

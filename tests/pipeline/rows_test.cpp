@@ -121,6 +121,9 @@ TEST_CASE("training keeps the rows and names that start with a hash, or say tota
   CHECK(table_of("# of rooms,x,y\n4,2.1,yes\n3,0.4,no\n").layout().name(0) == "# of rooms");
   CHECK(table_of("cost,damage\n1,Dent\n2,Dent\n3,Total loss\n").rows() == 3);
   CHECK(table_of("cost,damage\n1,Dent\n2,Dent\n90,Total\n").rows() == 3);
+  CHECK(table_of("a,b,kind\n-,cm,-\n1,2,x\n3,4,y\n").rows() == 2);
+  CHECK(table_of("a,b,kind\n-,-,x\n1,2,x\n3,4,y\n").rows() == 3);
+  CHECK(table_of("None,None,x\n1,2,x\n3,4,y\n").rows() == 3);
   const auto long_row = [](int i) { return i < 100'000 ? concat(i, ",2") : std::string("Total,200000"); };
   CHECK(table_of(support::lines("id,cost", 100'001, long_row)).rows() == 100'000);
 }

@@ -74,11 +74,15 @@ class HeaderFinder {
     Index units = 0;
     for (Index column = 0; column < std::min(sample_.extent, std::ssize(uses)); ++column) {
       const std::string& field = record(i)[column];
-      if (uses[to_size(column)] != ColumnUse::number || !is_word(field) || is_digit(field[0])) continue;
-      ++words;
-      units += field.size() <= 3 || field.find_first_of("([/%") != std::string::npos;
+      const bool no_unit = field == "-" && !familiar_.model;
+      if (uses[to_size(column)] != ColumnUse::number) {
+        if (!familiar_.model && !lacks_number(field) && profile(column, i + 1, field).repeats > 0) return false;
+      } else if (no_unit || (is_word(field) && !is_digit(field[0]))) {
+        ++words;
+        units += field.size() <= 3 || field.find_first_of("([/%") != std::string::npos;
+      }
     }
-    return words >= 2 && (familiar_.model ? 2 * units >= words : header_lead(i) > 0);
+    return words >= 2 && (!familiar_.model || 2 * units >= words);
   }
 
   /// Where most values, from the given record on, are numbers.
