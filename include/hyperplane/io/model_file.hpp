@@ -61,8 +61,7 @@ inline Pipeline load_pipeline(std::istream& text, const std::string& name) {
 
 /// Its predictions have the same bits as those of the pipeline that was saved.
 inline Pipeline load_pipeline(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) detail::fail("cannot read ", path.string(), ": ", std::generic_category().message(errno));
+  std::ifstream file = detail::open_to_read(path);
   return load_pipeline(file, path.string());
 }
 

@@ -23,7 +23,10 @@ class GiveawayTest {
     for (const Index row : rows) {
       const std::size_t place = to_size(random_.below(++seen_));
       if (place >= capacity_) continue;
-      if (sample_.size() < capacity_) std::swap(sample_.emplace_back(), sample_[place]);
+      if (sample_.size() < capacity_) {
+        sample_.emplace_back();
+        std::swap(sample_.back(), sample_[place]);
+      }
       sample_[place].resize(to_size(table.width()));
       for (Index column = 0; column < table.width(); ++column) {
         const Cell cell = table.cell(row, column);

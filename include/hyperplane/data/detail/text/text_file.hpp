@@ -25,6 +25,16 @@ struct Share {
 
 namespace detail {
 
+/// libc++ would take a folder for an empty file.
+inline std::ifstream open_to_read(const std::filesystem::path& path) {
+  std::error_code absent;
+  const bool folder = is_directory(path, absent);
+  std::ifstream file(path, std::ios::binary);
+  if (folder || !file)
+    fail("cannot read ", path.string(), ": ", std::generic_category().message(folder ? EISDIR : errno));
+  return file;
+}
+
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// Counts LF, CRLF and CR.
@@ -167,10 +177,14 @@ class TextFile {
   static constexpr Index unknown = std::numeric_limits<Index>::max();
 
   TextFile(const std::filesystem::path& path, Opening /*tag*/)
-      : name_(path.string()), owned_(std::make_unique<std::ifstream>(path, std::ios::binary)), stream_(owned_.get()) {
-    if (!*stream_) refuse_unreadable();
+      : name_(path.string()),
+        owned_(std::make_unique<std::ifstream>(detail::open_to_read(path))),
+        stream_(owned_.get()) {
     std::error_code not_a_file;
-    if (const auto size = file_size(path, not_a_file); !not_a_file) end_ = static_cast<Index>(size);
+    if (const auto size = file_size(path, not_a_file); !not_a_file) {
+      if (std::cmp_greater_equal(size, unknown)) refuse_size();
+      end_ = static_cast<Index>(size);
+    }
     read_head();
   }
 
@@ -199,6 +213,7 @@ class TextFile {
       if (stream_->bad()) refuse_unreadable();
       text.resize(detail::to_size(kept + got));
       position_ += got;
+      if (position_ == unknown) refuse_size();
     }
     at_end_ = position_ == end_ || stream_->eof();
   }
@@ -217,6 +232,8 @@ class TextFile {
     for (; c != EOF && !detail::is_line_end(static_cast<char>(c)); c = stream_->get()) ++position;
     return std::min(end_, position + (c == '\r' && stream_->peek() == '\n'));
   }
+
+  [[noreturn]] void refuse_size() const { detail::fail(name_, " has 2 GiB or more, which needs a 64-bit build"); }
 
   [[noreturn]] void refuse_unreadable() const {
     detail::fail("cannot read ", name_, ": ", std::generic_category().message(errno));
