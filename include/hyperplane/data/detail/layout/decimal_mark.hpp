@@ -15,7 +15,8 @@ struct MarkEvidence {
 
   MarkEvidence(const TableSample& sample, std::size_t first_row, Index column) {
     constexpr Index decisive = 10;
-    for (std::size_t i = first_row; i < sample.records.size() && std::abs(points_lead) < decisive; ++i) {
+    for (const std::size_t i : sample.fitting_from(first_row)) {
+      if (std::abs(points_lead) == decisive) break;
       const SampleRecord& record = sample.records[i];
       if (column >= record.size() || record[column].find_first_of(".,") == std::string::npos) continue;
       const auto point = formatted_number(record[column], '.');

@@ -170,8 +170,8 @@ class HeaderFinder {
 
   Profile profile(Index column, std::size_t first, std::string_view value) const {
     Profile seen;
-    for (std::size_t i = first; i < sample_.records.size(); ++i) {
-      if (!sample_.fits(record(i)) || means_missing(record(i)[column])) continue;
+    for (const std::size_t i : sample_.fitting_from(first)) {
+      if (means_missing(record(i)[column])) continue;
       const std::string& field = record(i)[column];
       ++seen.filled;
       seen.repeats += field == value;

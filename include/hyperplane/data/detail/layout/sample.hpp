@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include <hyperplane/data/detail/layout/column_names.hpp>
@@ -47,6 +48,15 @@ struct TableSample {
     }
     is_all = head_is_all && !fields.next_record();
     measure();
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      if (fits(records[i])) fitting_.push_back(i);
+    }
+  }
+
+  /// The numbers of the records that fit, from `first` on.
+  std::span<const std::size_t> fitting_from(std::size_t first) const {
+    return std::span(fitting_).subspan(
+        to_size(std::lower_bound(fitting_.begin(), fitting_.end(), first) - fitting_.begin()));
   }
 
   /// Whether it could be a row: trailing separators make no difference.
@@ -122,6 +132,8 @@ struct TableSample {
     extent = extents.back();
     usual_extent = extents[(extents.size() + 1) / 2 % extents.size()];
   }
+
+  std::vector<std::size_t> fitting_;
 };
 
 }  // namespace hyperplane::detail
