@@ -68,8 +68,9 @@ struct DataOptions {
         ->type_name("FORMAT")
         ->group(group);
     const auto set_encoding = [this](const std::string& given) {
-      if (!is_known_encoding(given))
+      if (!is_known_encoding(given)) {
         throw CLI::ValidationError("--encoding", given + " is not among those of iconv -l");
+      }
       encoding = given;
     };
     command

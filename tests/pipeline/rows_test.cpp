@@ -74,6 +74,7 @@ TEST_CASE("for a model, only a line that cannot be a row is a title, a comment, 
     CHECK(predicted(pipeline, text) == clean);
   }
   CHECK(answers(pipeline, "id,a,b\np,1,2\nq,3,5\nTotal,9,9\n") == 3);
+  CHECK(answers(model_of({"damage", "a"}, {damage, number("a")}), "damage,a\nDent,1\nDent,2\nTotal,3\n") == 3);
   CHECK_ERROR("line 2", predicted(pipeline, "id,a,b\np,unknown,unknown\nq,3,5\nr,4,5\n"));
   CHECK_ERROR("line 3", predicted(pipeline, "id,a,b\np,1,2\n#702,3\nr,4,5\n"));
   CHECK_ERROR("line 3", predicted(pipeline, "id,a,b\np,1,2\n#702,x,y\nr,4,5\n"));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include <hyperplane/data/detail/layout/layout_detection.hpp>
+#include <hyperplane/data/detail/layout/other_lines.hpp>
 
 namespace hyperplane {
 
@@ -178,8 +179,9 @@ class TableReader {
   }
 
   bool is_comment(std::string_view start, bool fits, const Table& table, std::span<const Cell> cells) const {
-    if (!fits)
+    if (!fits) {
       return detail::is_fence(start) || (start.starts_with('#') && (start.size() == 1 || !detail::is_digit(start[1])));
+    }
     return detail::opens_like_comment(start) &&
            (layout_->separator == ' ' || detail::has_words_for_numbers(table, cells, uses_));
   }

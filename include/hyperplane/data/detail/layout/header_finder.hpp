@@ -4,10 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <hyperplane/data/detail/encoding/column_summary.hpp>
-#include <hyperplane/data/detail/layout/other_lines.hpp>
-#include <hyperplane/data/detail/layout/sample.hpp>
-#include <hyperplane/data/detail/text/date_text.hpp>
+#include <hyperplane/data/detail/layout/column_profile.hpp>
 
 namespace hyperplane::detail {
 
@@ -36,7 +33,7 @@ class HeaderFinder {
   std::optional<bool> starts_with_header() const {
     if (familiar_.model) return is_header_for_model(start_);
     const Index lead = header_lead(start_);
-    if (lead <= 0 && counted_columns(start_) == sample_.extent && sample_.extent > 1) return std::nullopt;
+    if (lead <= 0 && counted_columns(sample_, start_) == sample_.extent && sample_.extent > 1) return std::nullopt;
     return lead > 0 || (lead == 0 && familiar_.header_is_likely && all_words(record(start_).fields));
   }
 
@@ -56,7 +53,9 @@ class HeaderFinder {
     if (above.line + 1 != record(start_).line || above.filled < 2 || above.filled < count || !all_words(names)) {
       return std::nullopt;
     }
-    if (familiar_.model && !has_known_name(start_ - 1) && !cannot_be_row(start_ - 1)) return std::nullopt;
+    if (familiar_.model && !familiar_.has_name(record(start_ - 1).fields) && !cannot_be_row(start_ - 1)) {
+      return std::nullopt;
+    }
     if (above.hashed) return count == sample_.extent ? std::optional(names) : std::nullopt;
     if (count + 1 == sample_.extent && has_row_names()) names.emplace(names.begin());
     if (std::ssize(names) == sample_.extent || (sample_.separator != ' ' && 2 * count > sample_.extent)) return names;
@@ -67,7 +66,7 @@ class HeaderFinder {
   /// answer for each row, so for it they must also be spelled like units.
   bool holds_units(std::size_t i, const std::vector<ColumnUse>& uses) const {
     if (i + 1 >= sample_.records.size() || !sample_.fits(record(i)) || record(i).hashed ||
-        !all_words(record(i).fields) || has_known_value(i)) {
+        !all_words(record(i).fields) || familiar_.has_value(record(i).fields)) {
       return false;
     }
     Index words = 0;
@@ -76,8 +75,10 @@ class HeaderFinder {
       const std::string& field = record(i)[column];
       const bool no_unit = field == "-" && !familiar_.model;
       if (uses[to_size(column)] != ColumnUse::number) {
-        if (!familiar_.model && !lacks_number(field) && profile(column, i + 1, field).repeats > 0) return false;
-      } else if (no_unit || (is_word(field) && !is_digit(field[0]))) {
+        if (!familiar_.model && !familiar_.lacks_number(field) && profile(column, i + 1, field).repeats > 0) {
+          return false;
+        }
+      } else if (no_unit || (familiar_.is_word(field) && !is_digit(field[0]))) {
         ++words;
         units += field.size() <= 3 || field.find_first_of("([/%") != std::string::npos;
       }
@@ -87,7 +88,7 @@ class HeaderFinder {
 
   /// Where most values, from the given record on, are numbers.
   std::vector<ColumnUse> apparent_uses(Index width, std::size_t first) const {
-    std::vector<ColumnUse> uses(to_size(width), ColumnUse::other);
+    std::vector<ColumnUse> uses(to_size(width), ColumnUse::unknown);
     for (Index column = 0; column < std::min(width, sample_.extent); ++column) {
       if (profile(column, first, "").numeric()) uses[to_size(column)] = ColumnUse::number;
     }
@@ -95,42 +96,13 @@ class HeaderFinder {
   }
 
  private:
-  /// A column's values below some record, and how often they repeat that record's own.
-  struct Profile {
-    Index filled = 0;
-    Index repeats = 0;
-    Index gaps = 0;  // marks such as None, which are missing values among numbers
-    RunningMoments numbers{};
-    Dictionary words{};
-
-    bool numeric() const { return 2 * numbers.count > filled - gaps; }
-  };
-
   const SampleRecord& record(std::size_t i) const { return sample_.records[i]; }
 
+  ColumnProfile profile(Index column, std::size_t first, std::string_view value) const {
+    return {sample_, familiar_, column, first, value};
+  }
+
   static bool all_words(const Names& fields) { return std::none_of(fields.begin(), fields.end(), any_number); }
-
-  bool lacks_number(const std::string& field) const {
-    return means_missing(field) || means_no_number(field) || familiar_.missing.has(field);
-  }
-
-  static bool is_date(const std::string& field) {
-    const DateText date(field);
-    return date.days(DateOrder::day_month_year) || date.days(DateOrder::month_day_year);
-  }
-
-  bool is_word(const std::string& field) const { return !lacks_number(field) && !any_number(field) && !is_date(field); }
-
-  bool has_known_value(std::size_t i) const {
-    return std::any_of(record(i).fields.begin(), record(i).fields.end(),
-                       [&](const std::string& field) { return !field.empty() && familiar_.values.contains(field); });
-  }
-
-  bool has_known_name(std::size_t i) const {
-    return std::any_of(record(i).fields.begin(), record(i).fields.end(), [&](const std::string& field) {
-      return familiar_.name_keys.contains(name_key(field)) && !familiar_.values.contains(field);
-    });
-  }
 
   /// A record cannot be a row if it has words and no numbers where numbers belong, or has another width and nothing of
   /// a row's content.
@@ -141,24 +113,24 @@ class HeaderFinder {
     std::vector<ColumnUse> uses;
     if (familiar_.model) uses = familiar_.uses_by_position(fits ? sample_.extent : line.size());
     if (familiar_.model && fits && uses.empty()) uses = familiar_.uses_by_position(line.size());
-    if (uses.empty() && !fits) return all_words(line.fields) && !has_known_value(i);
+    if (uses.empty() && !fits) return all_words(line.fields) && !familiar_.has_value(record(i).fields);
     if (uses.empty()) uses = apparent_uses(sample_.extent, start_);
     bool words = false;
     for (Index column = 0; column < std::ssize(uses); ++column) {
       if (uses[to_size(column)] != ColumnUse::number) continue;
       if (any_number(line[column])) return false;
-      words = words || (is_word(line[column]) && !is_digit(line[column][0]));
+      words = words || (familiar_.is_word(line[column]) && !is_digit(line[column][0]));
     }
-    return words && !has_known_value(i);
+    return words && !familiar_.has_value(record(i).fields);
   }
 
   /// A line is a model's header if it has the model's names, or cannot be one of its rows.
   bool is_header_for_model(std::size_t i) const {
-    if (familiar_.header_is_likely && !familiar_.uses_by_name(record(i).fields).empty()) return true;
-    if (counted_columns(i) > 1 && !familiar_.header_is_likely) return counts_are_names(i);
+    if (familiar_.is_model_header(record(i).fields)) return true;
+    if (counted_columns(sample_, i) > 1 && !familiar_.header_is_likely) return counts_are_names(sample_, familiar_, i);
     const Index lead = header_lead(i);
-    const bool strange = all_words(record(i).fields) && !has_known_value(i);
-    if (has_known_name(i) && lead > 0 && (familiar_.header_is_likely || strange)) return true;
+    const bool strange = all_words(record(i).fields) && !familiar_.has_value(record(i).fields);
+    if (familiar_.has_name(record(i).fields) && lead > 0 && (familiar_.header_is_likely || strange)) return true;
     if (lead >= 0 && sample_.fits(record(i)) && cannot_be_row(i)) {
       // Without the training file's names to go by, a row of placeholders differs from a header only in its repeats.
       const Dictionary names(record(i).fields);
@@ -166,23 +138,6 @@ class HeaderFinder {
     }
     // Such a line is taken for a header with the wrong names, which is an error.
     return familiar_.header_is_likely && strange && lead >= 0;
-  }
-
-  Profile profile(Index column, std::size_t first, std::string_view value) const {
-    Profile seen;
-    for (const std::size_t i : sample_.fitting_from(first)) {
-      if (means_missing(record(i)[column])) continue;
-      const std::string& field = record(i)[column];
-      ++seen.filled;
-      seen.repeats += field == value;
-      if (const auto number = any_number(field)) {
-        seen.numbers.add(*number);
-      } else {
-        seen.words.add(field);
-        seen.gaps += lacks_number(field);
-      }
-    }
-    return seen;
   }
 
   bool has_row_names() const {
@@ -195,7 +150,7 @@ class HeaderFinder {
   Index vote(std::size_t i, Index column) const {
     const std::string& field = record(i)[column];
     if (field.empty()) return 0;
-    const Profile below = profile(column, i + 1, field);
+    const ColumnProfile below = profile(column, i + 1, field);
     if (const auto number = any_number(field)) {
       const RunningMoments& others = below.numbers;
       const bool outlandish =
@@ -205,36 +160,10 @@ class HeaderFinder {
     if (familiar_.values.contains(field) && !below.numeric()) return -1;
     if (familiar_.name_keys.contains(name_key(field)) && (below.repeats == 0 || below.numeric())) return sample_.extent;
     if (means_missing(field)) return -1;
-    if (below.numeric()) return lacks_number(field) ? -1 : 1;
+    if (below.numeric()) return familiar_.lacks_number(field) ? -1 : 1;
     if (is_date(field)) return -1;
     if (below.repeats > 0) return -1;
     return below.filled > 0 && 4 * below.words.size() <= below.filled ? 1 : 0;
-  }
-
-  /// pandas names the columns of a bare array 0, 1, 2 ... Returns how many fields such a count covers, with the blank
-  /// above the row numbers, if it leaves at most a label's name.
-  Index counted_columns(std::size_t i) const {
-    const SampleRecord& first = record(i);
-    if (!sample_.fits(first)) return 0;
-    const Index start = first[0].empty() || (first[0] != "0" && sample_.extent > 4 && !any_number(first[0])) ? 1 : 0;
-    Index end = start;
-    while (end < sample_.extent && first[end] == std::to_string(end - start)) ++end;
-    return end - start >= 2 && end + 1 >= sample_.extent ? end : 0;
-  }
-
-  /// Whether one of the counts is unlike the values below it, and nothing else in the line is a value.
-  bool counts_are_names(std::size_t i) const {
-    const Index counted = counted_columns(i);
-    bool unlike = false;
-    for (Index column = 0; column < sample_.extent && counted > 0; ++column) {
-      const Profile below = profile(column, i + 1, record(i)[column]);
-      const auto number = plain_number(record(i)[column]);
-      if (column >= counted && (below.repeats > 0 || number)) return false;
-      const RunningMoments& others = below.numbers;
-      unlike = unlike || (number && below.repeats == 0 && below.filled > 1 &&
-                          (!below.numeric() || !others.whole || *number < others.least || *number > others.greatest));
-    }
-    return unlike;
   }
 
   /// The votes for a header, less those for a row.
@@ -248,7 +177,7 @@ class HeaderFinder {
   Index count_votes(std::size_t i) const {
     constexpr Index at_each_end = 50;
     if (!sample_.fits(record(i))) return 0;
-    if (counted_columns(i) - record(i)[0].empty() >= 4 || counts_are_names(i)) return 1;
+    if (counted_columns(sample_, i) - record(i)[0].empty() >= 4 || counts_are_names(sample_, familiar_, i)) return 1;
     Index lead = 0;
     for (Index column = 0; column < sample_.extent; ++column) {
       if (column < at_each_end || column + at_each_end >= sample_.extent) lead += vote(i, column);
@@ -260,8 +189,7 @@ class HeaderFinder {
     constexpr std::size_t most_lines_above_header = 12;
     const SampleRecord& first = record(i);
     if (!sample_.fits(first)) return true;
-    if (familiar_.model && familiar_.header_is_likely && !first.hashed && !familiar_.uses_by_name(first.fields).empty())
-      return false;
+    if (!first.hashed && familiar_.is_model_header(first.fields)) return false;
     if (first.hashed && (first[0].starts_with("# ") || first.filled == 1 || sample_.separator == ' ')) return true;
     const auto thin = [&](const SampleRecord& other) { return 2 * other.filled <= sample_.usual_extent; };
     const Index lead = header_lead(i);

@@ -42,8 +42,9 @@ struct DetectedLayout {
 
 /// Whether a model of one column would find its label in what a separator splits off, although no class stands there.
 inline bool splits_lone_column(const TableSample& sample, const KnownNames& familiar) {
-  if (!familiar.model || sample.extent != 2 || familiar.uses_by_position(1) != std::vector{ColumnUse::other})
+  if (!familiar.model || sample.extent != 2 || familiar.uses_by_position(1) != std::vector{ColumnUse::other}) {
     return false;
+  }
   const std::vector<ColumnUse> uses = familiar.uses_by_position(2);
   const Index label = std::find(uses.begin(), uses.end(), ColumnUse::label) - uses.begin();
   const Dictionary classes = [&] {

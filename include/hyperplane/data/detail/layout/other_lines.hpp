@@ -35,7 +35,12 @@ inline bool ends_in_totals(const Table& table, const std::vector<ColumnUse>& use
     const std::string_view bare = std::string_view(word).substr(0, word.find(':'));
     return bare == "total" || bare == "totals" || bare == "sum" || bare == "grandtotal";
   };
-  if (std::none_of(table.row(last), table.row(last) + table.width(), says_total)) return false;
+  bool named = false;
+  for (Index column = 0; column < table.width(); ++column) {
+    // Among a model's levels or texts, the word is one more of them.
+    named = named || (uses[to_size(column)] != ColumnUse::other && says_total(table.cell(last, column)));
+  }
+  if (!named) return false;
   Index sums_lead = 0;
   for (Index column = 0; column < table.width(); ++column) {
     const double total = table.number(table.cell(last, column)).value_or(0);

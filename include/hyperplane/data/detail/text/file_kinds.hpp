@@ -49,8 +49,9 @@ inline std::string foreign_kind(std::string_view head, bool is_text) {
   if (is_text) return {};
   if (head.starts_with("PK\3\4")) {
     const auto holds = [&](std::string_view name) { return head.find(name) != std::string_view::npos; };
-    if (holds("xl/worksheets") || holds("xl/workbook") || holds("[Content_Types].xml"))
+    if (holds("xl/worksheets") || holds("xl/workbook") || holds("[Content_Types].xml")) {
       return concat("an Excel workbook (xlsx)", as_csv);
+    }
     if (holds("opendocument.spreadsheet")) return concat("an OpenDocument spreadsheet (ods)", as_csv);
     return "a zip archive, as an xlsx workbook is; unpack it, or save the sheet as CSV";
   }

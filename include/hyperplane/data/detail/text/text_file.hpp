@@ -30,8 +30,9 @@ inline std::ifstream open_to_read(const std::filesystem::path& path) {
   std::error_code absent;
   const bool folder = is_directory(path, absent);
   std::ifstream file(path, std::ios::binary);
-  if (folder || !file)
+  if (folder || !file) {
     fail("cannot read ", path.string(), ": ", std::generic_category().message(folder ? EISDIR : errno));
+  }
   return file;
 }
 

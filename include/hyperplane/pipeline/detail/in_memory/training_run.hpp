@@ -63,6 +63,7 @@ class TrainingRun {
            "; `.group = \"\"` splits row by row");
     }
     std::vector<Split<RowNumbers>> splits;
+    splits.reserve(to_size(options_.folds));
     for (int fold = 0; fold < options_.folds; ++fold) splits.push_back(rows_by_part(fold_of_row, fold));
     return splits;
   }
