@@ -15,3 +15,7 @@
 #include <hyperplane/model/detail/model_impl.hpp>
 #include <hyperplane/pipeline/detail/stream_impl.hpp>
 #include <hyperplane/pipeline/detail/train_impl.hpp>
+
+#if __has_include(<nlohmann/json.hpp>)
+#include <hyperplane/io/detail/model_file_impl.hpp>
+#endif

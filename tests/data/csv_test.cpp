@@ -49,6 +49,26 @@ TEST_CASE("classes are sorted, as numbers if all are, and rows without one are c
   CHECK(load("a,label\n1,10\n2,9\n3,b\n").class_names == hp::Names{"10", "9", "b"});
 }
 
+TEST_CASE("labels keep their spelling, unless they are whole numbers or differ only in case") {
+  const auto classes = [](const hp::Names& labels) {
+    const auto row = [&](int i) { return concat(i * 0.5, ',', labels[hp::detail::to_size(i) % labels.size()]); };
+    return load(support::lines("a,label", 60, row)).class_names;
+  };
+  CHECK(classes({"1.1", "1.10", "1.2", "2"}) == hp::Names{"1.1", "1.10", "1.2", "2"});
+  CHECK(classes({"1E2", "3A1", "100"}) == hp::Names{"100", "1E2", "3A1"});
+  CHECK(classes({"1", "+1", "1.0", "1.000e+00", "-1"}) == hp::Names{"-1", "1"});
+  CHECK(classes({"Spam", "spam", "spam", "ham"}) == hp::Names{"ham", "spam"});
+  CHECK(classes({"True", "True", "1", "False", "False", "0"}) == hp::Names{"False", "True"});
+  CHECK(classes({"0", "1", "None", "."}) == hp::Names{"0", "1"});
+  CHECK(classes({"Mild", "None", "Severe"}) == hp::Names{"Mild", "None", "Severe"});
+  CHECK(classes({"NA", "EU", "AS"}) == hp::Names{"AS", "EU", "NA"});
+  CHECK(classes({"\"NA\"", "Europe"}) == hp::Names{"Europe", "NA"});
+  for (const hp::Names& two : {hp::Names{"N", "Y"}, {"NO", "YES"}, {"cat", "dog"}, {"0", "1"}}) {
+    CHECK(classes({two[0], two[1], "NA"}) == two);
+  }
+  CHECK(load("a,label\n1,\"NA\"\n2,NA\n3,\"ZA\"\n").y.size() == 2);
+}
+
 TEST_CASE("columns that only name the rows are left out, but a measurement that never repeats is kept") {
   const auto text = support::lines(",id,size,count,seq,label", 40, [](int i) {
     return concat(i + 1, ',', i * 7919 % 100003, ',', i * 0.25, ',', i * i, ',', 500 - i, ',', i % 2);

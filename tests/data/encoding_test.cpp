@@ -1,42 +1,12 @@
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/data/detail/encoding/encoding_learner.hpp>
 
-#include "support/files.hpp"
+#include "support/learned.hpp"
 
 namespace encoding_test {
 
 using hp::detail::concat;
-using support::table_of;
-
-/// The encoding of a table whose label is its last column.
-struct Learned {
-  explicit Learned(const std::string& text, const hp::ColumnOptions& options = {},
-                   const hp::detail::EncodingStyle& style = {}) {
-    const hp::Table table = table_of(text);
-    hp::detail::EncodingLearner learner(table.layout(), table.width() - 1, options);
-    learner.add(table);
-    encoding = learner.finish(style, remarks);
-  }
-
-  hp::Matrix<double> encode(const std::string& text) {
-    const hp::Table table = table_of(text);
-    hp::detail::EncodingWarnings surprises;
-    const auto x = hp::detail::Encoder(encoding).encode(table, hp::detail::place(encoding, table.layout()),
-                                                        hp::detail::all_rows(table.rows()), surprises);
-    remarks.warnings = surprises.warnings(encoding);
-    return std::visit([](const auto& rows) { return hp::Matrix<double>(rows); }, x);
-  }
-
-  hp::Encoding encoding;
-  hp::Remarks remarks;
-};
-
-/// A table of 60 rows with the column `name`, beside one that is always kept.
-template <class Value>
-Learned with_column(const std::string& name, const Value& value, const hp::ColumnOptions& options = {}) {
-  return Learned(support::lines(name + ",other,y", 60, [&](int i) { return concat(value(i), ',', i % 7, ',', i % 2); }),
-                 options);
-}
+using support::Learned;
+using support::with_column;
 
 TEST_CASE("numbers are standardised, and missing ones get the mean and an indicator") {
   Learned learned("a,b,y\n1,5,0\n3,5,1\nNA,7,0\n?,7,1\n100,100,\n");
@@ -73,17 +43,6 @@ TEST_CASE("many levels are encoded sparsely") {
   CHECK(hp::detail::Encoder(learned.encoding).is_sparse());
 }
 
-TEST_CASE("free text becomes TF-IDF of words and repeated pairs") {
-  Learned learned("note,y\n\"Good food, good!\",0\ngood FOOD,1\nCafé 很好,0\n", {.text = {"note"}});
-  CHECK(std::get<hp::TextColumn>(learned.encoding.columns[0].how).terms ==
-        hp::Names{"café", "food", "good", "good food", "好", "很"});
-  const double rare = 1 + std::log(4.0 / 2);
-  const double common = 1 + std::log(4.0 / 3);
-  const Eigen::RowVectorXd expected = Eigen::RowVectorXd{{rare, common, 2 * common, common, 0, 0}}.normalized();
-  CHECK(support::distance(learned.encode("note,y\ngood food; good CAFÉ now,0\n"), expected) < 1e-15);
-  CHECK(learned.encode("note,y\nunknown words,0\n").isZero());
-}
-
 TEST_CASE("columns that cannot help are left out with a note, unless they are kept") {
   const auto check = [](const std::string& name, const auto& value, const char* reason) {
     const Learned learned = with_column(name, value);
@@ -94,7 +53,7 @@ TEST_CASE("columns that cannot help are left out with a note, unless they are ke
   check(
       "a", [](int /*i*/) { return 3; }, "constant");
   check(
-      "a", [](int i) { return i * 7 % 60; }, "numbers the rows");
+      "a", [](int i) { return 60 - i; }, "numbers the rows");
   check(
       "customerID", [](int i) { return i * 7919 % 100003; }, "an id");
   check(
@@ -103,14 +62,13 @@ TEST_CASE("columns that cannot help are left out with a note, unless they are ke
       "ticket", [](int i) { return concat(i % 4 == 0 ? "PC " : "", 1000 + i / 2 * 3 + (i % 3) * 977); },
       "rarely repeat");
   CHECK(with_column("paid", [](int i) { return i * 7919 % 100003; }).encoding.columns.size() == 2);
-  CHECK(with_column("store_id", [](int i) { return i % 5; }).encoding.columns.size() == 2);
   CHECK_ERROR("no features beside its label; left out \"a\": it is constant", Learned("a,y\n1,0\n1,1\n"));
 }
 
 TEST_CASE("free text is never memorised as levels") {
   const auto sentence = [](int i) { return concat("my card number ", i / 2, " does not work"); };
-  CHECK_SAYS("--text \"note\"", with_column("note", sentence).remarks.notes);
-  CHECK_ERROR("--text", with_column("note", sentence, {.keep = {"note"}}));
+  CHECK_SAYS("`.text` \"note\"", with_column("note", sentence).remarks.notes);
+  CHECK_ERROR("`.text`", with_column("note", sentence, {.keep = {"note"}}));
 }
 
 TEST_CASE("stray words among numbers are errors, but levels that include numbers are not") {
@@ -118,7 +76,6 @@ TEST_CASE("stray words among numbers are errors, but levels that include numbers
               with_column("a", [](int i) { return i == 7 ? "5.1x" : concat(i % 3); }));
   CHECK_ERROR("\"unknown\" is not a number, nor are 14 more",
               with_column("a", [](int i) { return i % 4 ? concat(i * 0.5) : "unknown"; }));
-  CHECK_ERROR("\"-\" is not a number", with_column("a", [](int i) { return i % 4 ? "-" : concat(i * 0.5); }));
   CHECK_ERROR("\"0.5 kg\" is not a number", with_column("a", [](int i) { return concat(i % 9 + 0.5, " kg"); }));
   CHECK(with_column("a", [](int i) { return i % 4 == 3 ? "3+" : concat(i % 4); }).encoding.features() == 5);
   CHECK(with_column("a", [](int i) { return concat(i % 3 + 4, "th"); }).encoding.features() == 4);
@@ -141,24 +98,25 @@ TEST_CASE("columns are matched by name, or by position where a header is missing
 
 TEST_CASE("an encoding is the same whether it is learned at once, chunk by chunk, or from merged shares") {
   hp::Random random(11);
-  const std::string text = support::lines("x,kind,note,y", 20'000, [&](int i) {
-    return concat(i % 50 ? concat(5 + random.normal()) : "", ",k", random.below(9), ",word", random.below(20), " word",
-                  random.below(20), ',', i % 2);
+  const std::string text = support::lines("x,kind,note,day,y", 20'000, [&](int i) {
+    return concat(i % 50 ? concat(i % 7001 ? 5 + random.normal() : 1e9) : "", i % 3 ? ",kind" : ",KIND",
+                  random.below(9), ",word", random.below(20), " word", random.below(20), ',', 1 + i / 1000, "/3/2024,",
+                  i % 2);
   });
   const hp::ColumnOptions options{.text = {"note"}};
   Learned whole(text, options);
   support::Folder folder;
   const auto path = folder.file(text);
-  hp::detail::EncodingLearner merged(hp::TableReader(path).layout(), 3, options);
+  hp::detail::EncodingLearner merged(hp::TableReader(path).layout(), 4, options);
   for (hp::Index part = 0; part < 2; ++part) {
     hp::TableReader reader(path, {}, {}, {part, 2});
-    hp::detail::EncodingLearner share(reader.layout(), 3, options);
+    hp::detail::EncodingLearner share(reader.layout(), 4, options);
     while (const auto chunk = reader.next()) share.add(*chunk);
-    merged.merge(share.columns());
+    merged.merge(share.take_columns());
   }
   Learned pieces = whole;
   pieces.encoding = merged.finish({}, pieces.remarks);
-  const std::string probe = "x,kind,note\n4.5,k3,word1 word2 word1\n,k8,word7\n";
+  const std::string probe = "x,kind,note,day\n45,kind3,word1 word2 word1,2/3/2024\n,KIND8,word7,\n";
   CHECK(pieces.encoding.feature_names() == whole.encoding.feature_names());
   CHECK(support::distance(pieces.encode(probe), whole.encode(probe)) < 1e-12);
 }

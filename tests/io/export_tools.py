@@ -6,7 +6,9 @@ import math
 import random
 import re
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -41,13 +43,89 @@ def raw_rows(count: int, classes: int, offset: float, seed: int) -> list[tuple[R
     return rows
 
 
+@dataclass
+class Column:
+    """`draw(k)` gives a cell for class k, and the number that an export takes for it; None for a category."""
+
+    name: str
+    draw: Callable[[int], tuple[str, float | None]]
+    categorical: bool = False
+
+
+def columns_of_every_kind(rng: random.Random) -> list[Column]:
+    def levels(name: str, cells: list[str], categorical: bool = False) -> Column:
+        return Column(name, lambda k: (rng.choice(cells + cells[k::3]), None), categorical)
+
+    def amount(k: int) -> tuple[str, float]:
+        if rng.random() < 0.1:
+            return rng.choice([("", math.nan), ("None", math.nan), ("-999", -999.0)])
+        value = round(rng.gauss(k, 2), 2)
+        return f"{value:.2f}", value
+
+    def wild(k: int) -> tuple[str, float]:
+        value = 1e4 if rng.random() < 0.01 else round(rng.gauss(k, 2), 2)
+        return str(value), value
+
+    def moment(k: int) -> tuple[str, float]:
+        seconds = 1_700_000_000 + int(rng.gauss(k, 2) * 3e6)
+        return datetime.fromtimestamp(seconds, UTC).strftime("%d/%m/%Y %H:%M:%S"), seconds / 86400
+
+    def flag(k: int) -> tuple[str, float]:
+        value = int(rng.gauss(k, 2) > 1)
+        return str(value), value
+
+    return [
+        Column("amount", amount),
+        Column("wild", wild),
+        Column("moment", moment),
+        Column("flag", flag),
+        levels("grade", ["1.0", "2.0", "3", "+3", "1", "2.000000e+00", "", "-999"], categorical=True),
+        levels("version", ["1.50", "1.5", "3.10", "3.1", "1e-05", ".5", "None"], categorical=True),
+        levels("zip", ["02134", "60601", "00601", "NULL"]),
+        levels("region", ["NA", "EU", "AS", ""]),
+        levels("island", ["Biscoe", "BISCOE", "Hu\u1ebf", "Hue\u0302\u0301", "Dream", "NA", "?"]),
+        levels("member", ["True", "TRUE", "1", "False", "0"]),
+        levels("shop_id", ["17", "23.0", "42"]),
+    ]
+
+
 class Export(InFolder):
     def table(self, name: str, rows: list[tuple[Row, str]]) -> Path:
         cells = [(kinds[0], numbers[0], numbers[1], kinds[1], label) for (numbers, kinds), label in rows]
         return write_csv(self.folder / name, [("kind */", "size", "time", "way", "label"), *cells])
 
+    def own_cells(self, seed: int) -> tuple[Path, list[Row], list[Prediction]]:
+        """A model of random columns under a random rule, with the cells of its own training file."""
+        rng = random.Random(seed)
+        rule = ("logistic", "softmax", "ovr", "ovo")[seed % 4]
+        classes = 2 if rule == "logistic" else rng.choice([2, 3, 4])
+        columns = columns_of_every_kind(rng)
+        columns = rng.sample(columns, len(columns) if seed < 4 else rng.randint(2, 6))
+        drawn = [[column.draw(row % classes) for column in columns] for row in range(300)]
+        lines = [[*(cell for cell, _ in cells), CLASSES[row % classes]] for row, cells in enumerate(drawn)]
+        data = write_csv(self.folder / "own.csv", [[*(column.name for column in columns), "label"], *lines])
+        options = ["--model", rule, "--missing=-999", *rng.choice([[], [], ["--l2", "0"], ["--no-intercept"]])]
+        options += [word for column in columns if column.categorical for word in ("--categorical", column.name)]
+        print("seed", seed, options)
+        train(data, "-o", model := self.folder / "model.json", *options)
+        rows = [([n for _, n in cells if n is not None], [cell for cell, n in cells if n is None]) for cells in drawn]
+        return model, rows, predict(model, data)
+
+    def spans(self) -> tuple[Path, list[Row], list[Prediction]]:
+        """The label follows the few seconds between two times that span a year."""
+        rng = random.Random(3)
+        rows: list[Row] = []
+        for start in (rng.randrange(1_700_000_000, 1_731_000_000) for _ in range(400)):
+            rows.append(([start, start + rng.randrange(120)], []))
+        lines = [(start, end, int(end - start + rng.gauss(0, 15) > 60)) for (start, end), _ in rows]
+        data = write_csv(self.folder / "spans.csv", [("start", "end", "label"), *lines])
+        train(data, "-o", model := self.folder / "model.json", "--l2", "0")
+        return model, rows, predict(model, data)
+
     def cases(self) -> Iterator[tuple[Path, list[Row], list[Prediction]]]:
         """A model, raw rows, and what hyperplane predicts for them."""
+        yield from map(self.own_cells, range(12))
+        yield self.spans()
         model = self.folder / "model.json"
         settings = [
             (2, 0, "--threshold 0.3"),

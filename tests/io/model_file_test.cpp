@@ -35,6 +35,37 @@ TEST_CASE("a version 1 file still opens, and means what it meant") {
   CHECK_ERROR("use load_pipeline", hp::load_model(version_1));
 }
 
+TEST_CASE("a file that 0.1.0 saved predicts what 0.1.0 predicted, also after it is saved again") {
+  const std::filesystem::path folder = HYPERPLANE_SOURCE_DIR "/tests/io/saved_by_0.1.0";
+  const hp::Pipeline pipeline = hp::load_pipeline(folder / "model.json");
+  const hp::Table rows = hp::read_table(folder / "rows.csv");
+  const hp::Dataset expected = hp::load_csv(folder / "predictions.csv", {.label = "prediction"});
+  for (const hp::Pipeline& opened : {pipeline, from_text(hp::to_json_text(pipeline))}) {
+    const hp::TablePrediction predicted = opened.predict(rows);
+    CHECK(predicted.classes == expected.y);
+    CHECK(support::distance(predicted.probabilities, expected.x) < 1e-14);
+  }
+}
+
+TEST_CASE("every kind of column is saved whole") {
+  const auto row = [](int i) {
+    return hp::detail::concat(i == 7 ? 1e9 : i % 11 - 5, ',', i % 2, ',', 1 + i % 28, "/2/2024,",
+                              std::array{"NA", "EU", "ASIA", "AS", ""}[hp::detail::to_size(i % 5)], ',',
+                              i % 3   ? "Oslo"
+                              : i % 2 ? "OSLO"
+                                      : "Rome",
+                              ",word", i % 4, ',', i % 7 < 3);
+  };
+  const std::string text = support::lines("size,member,day,region,city,note,label", 80, row);
+  const hp::Pipeline trained =
+      hp::train(support::table_of(text, {.missing = {"-5"}}), {.columns = {.text = {"note"}}}).pipeline;
+  const hp::Pipeline loaded = from_text(hp::to_json_text(trained));
+  const hp::Table rows = support::table_of(text + "1e12,yes,3/4/2024,NA,oslo,word1,0\n");
+  CHECK(support::distance(loaded.predict(rows).probabilities, trained.predict(rows).probabilities) == 0);
+  CHECK(loaded.predict(rows).warnings == trained.predict(rows).warnings);
+  CHECK(hp::to_json_text(loaded) == hp::to_json_text(trained));
+}
+
 TEST_CASE("a model of any rule and size loads to the same bits") {
   hp::Random random(13);
   support::Folder folder;
@@ -80,7 +111,7 @@ TEST_CASE("a file that is cut anywhere is refused") {
 }
 
 TEST_CASE("a damaged or newer file gets a clear error") {
-  CHECK_ERROR("version 2, but this release reads up to version 1", edited("\"version\": 1", "\"version\": 2"));
+  CHECK_ERROR("version 3, but this release reads up to version 2", edited("\"version\": 1", "\"version\": 3"));
   CHECK_ERROR("\"features\" must be a whole number", edited("\"features\": 6", "\"features\": 2147483648"));
   CHECK_ERROR("\"weights\" must be 99999999 numbers", edited("\"features\": 6", "\"features\": 99999999"));
   CHECK_ERROR("\"threshold\" is missing", edited("threshold", "limit"));

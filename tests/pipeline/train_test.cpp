@@ -117,11 +117,11 @@ TEST_CASE("what makes a score too good is pointed out, and nothing else") {
 }
 
 TEST_CASE("slips in the label are pointed out") {
-  const auto trained = train_on(noisy_rows() + "100,red,Yes\n100,red,\n", {.auto_penalty = hp::AutoPenalty::l2});
+  const auto trained = train_on(noisy_rows() + "100,red,yes.\n100,red,\n", {.auto_penalty = hp::AutoPenalty::l2});
   CHECK(trained.rows == 201);
   CHECK_SAYS("1 row with no label", trained.evaluation.remarks.notes);
-  CHECK_SAYS("both \"Yes\" and \"yes\"", trained.evaluation.remarks.warnings);
-  CHECK_SAYS("only one row has the label \"Yes\"", trained.evaluation.remarks.warnings);
+  CHECK_SAYS("both \"yes\" and \"yes.\"", trained.evaluation.remarks.warnings);
+  CHECK_SAYS("only one row has the label \"yes.\"", trained.evaluation.remarks.warnings);
 }
 
 TEST_CASE("rows that cannot give a model are refused") {
@@ -133,7 +133,7 @@ TEST_CASE("rows that cannot give a model are refused") {
               hp::train(iris_file, {.split = {.test_fraction = 0.4, .shuffle = false}}));
   CHECK_ERROR("class \"z\" has one row", train_on(noisy_rows() + "1,red,z\n", {.folds = 5}));
   CHECK_ERROR("no columns to name", train_on("1 1:1\n0 1:-1\n", {.columns = {.drop = {"1"}}}));
-  CHECK_ERROR("--text", train_on(support::lines("note,team", 60, [](int i) {
+  CHECK_ERROR("`.text`", train_on(support::lines("note,team", 60, [](int i) {
                 return concat("please reset my password ", i, ",t", i % 2);
               })));
 }

@@ -37,7 +37,9 @@ class Cell {
     cell = Cell(number.value);
     const int edge_zero = static_cast<int>(*number.first == '0') & static_cast<int>(number.whole_digits != 1);
     const int last_zero = static_cast<int>(number.end[-1] <= '0') & static_cast<int>(number.has_mark);
-    const bool usual = (edge_zero | last_zero | static_cast<int>(*at == '+') | static_cast<int>(!number.is_short) |
+    const int idle_sign =
+        static_cast<int>(*at == '+') | (static_cast<int>(*at == '-') & static_cast<int>(number.digits == 0));
+    const bool usual = (edge_zero | last_zero | idle_sign | static_cast<int>(!number.is_short) |
                         static_cast<int>(number.whole_digits == 0)) == 0;
     return usual || cell.keep_spelling(*at, number) ? number.end : nullptr;
   }

@@ -12,7 +12,7 @@ namespace hyperplane {
 struct ColumnOptions {
   std::string label{};  ///< If empty: the last column of a file with no header, or the only column that could be it.
   Names drop{};
-  Names keep{};         ///< Columns to keep although they are constant or seem only to name the rows.
+  Names keep{};         ///< Columns to keep, and numbers to take as amounts, although they seem constant, ids or codes.
   Names categorical{};  ///< Columns whose values are levels, even if they are numbers.
   Names text{};         ///< Columns of free text.
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <hyperplane/data/detail/encoding/ids.hpp>
 #include <hyperplane/data/detail/encoding/labels.hpp>
 #include <hyperplane/data/detail/huge_pages.hpp>
 #include <hyperplane/data/like.hpp>
@@ -42,20 +43,18 @@ inline std::vector<Index> feature_columns(const TableLayout& layout, Index label
 inline double spelled_number(const Table& table, Index row, Index column) {
   const Cell cell = table.cell(row, column);
   if (const auto number = table.number(cell)) return *number;
-  fail(table.place(row, column),
-       cell.is_missing() ? " is missing" : ": " + in_quotes(table.text(cell)) + " is not a number",
-       "; load_csv takes numbers as they are written, so fix the cell or .drop the column, or use read_table and "
-       "train, "
-       "whose Pipeline fills missing cells and encodes text");
+  fail(table.lacks_number(cell) ? table.place(row, column) + " is missing" : table.quote(row, column) + " is not a number",
+       "; load_csv takes numbers as they are written, so fix the cell or `.drop` the column, or use train, whose "
+       "Pipeline fills missing cells and encodes dates and text");
 }
 
 /// Copies the given columns of the rows that have a label, and returns how many those are.
 template <Real Scalar>
-Index copy_numbers(const Table& table, Index label, const std::vector<Index>& columns, Scalar* out) {
+Index copy_numbers(const Table& table, const LabelColumn& label, const std::vector<Index>& columns, Scalar* out) {
   Index copied = 0;
   for (Index row = 0; row < table.rows(); ++row) {
     const Cell* const cells = table.row(row);
-    if (cells[label].is_missing()) continue;
+    if (!label.is_given(table, row)) continue;
     for (const Index column : columns) {
       const Cell cell = cells[column];
       *out++ = static_cast<Scalar>(cell.is_plain_number() ? cell.plain_number() : spelled_number(table, row, column));
@@ -74,14 +73,19 @@ class RowNameWatch {
     std::vector<char> kept(to_size(layout.width()), options.like.has_value());
     for (const std::string& name : options.keep) kept[to_size(find(name))] = true;
     for (const Index column : columns) {
-      if (!kept[to_size(column)]) suspects_.emplace_back(column, ColumnSummary());
+      if (kept[to_size(column)]) continue;
+      ColumnSummary& summary = suspects_.emplace_back(column, ColumnSummary()).second;
+      summary.wants_levels = may_be_id(layout, column);
+      summary.watches_dates = false;
     }
   }
 
   void add(const Table& table) {
     CellMemo<int> memo;
     const auto cleared = [](const auto& suspect) {
-      return !suspect.second.numbers.whole || (suspect.second.filled() > 20 && suspect.second.novelty() < 0.8);
+      const ColumnSummary& seen = suspect.second;
+      if (seen.wants_levels) return !seen.numbers.whole || (seen.filled() > 20 && seen.novelty() < 0.8);
+      return !seen.numbers.whole || (seen.numbers.count > 0 && !seen.numbers.is_monotone());
     };
     for (auto& suspect : suspects_) {
       for (Index row = 0; row < table.rows() && !cleared(suspect); ++row) {
@@ -97,7 +101,7 @@ class RowNameWatch {
     for (const auto& [column, summary] : suspects_) {
       const std::string reason = why_it_names_rows(layout_, column, summary);
       if (reason.empty()) continue;
-      notes.push_back(concat("left out ", in_quotes(layout_.name(column)), ": ", reason, " (.keep overrides this)"));
+      notes.push_back(concat("left out ", in_quotes(layout_.name(column)), ": ", reason, " (`.keep` overrules this)"));
       columns.push_back(column);
     }
     return columns;
@@ -129,51 +133,66 @@ void remove_columns(Matrix<Scalar>& x, std::vector<Index>& columns, const std::v
   x.resize(rows, std::ssize(kept));
 }
 
-}  // namespace detail
-
-/// Reads a table whose features are all numbers, as they are written. Rows with no label and columns that only name
-/// the rows are left out, which `.notes` tells.
-template <Real Scalar = double>
-BasicDataset<Matrix<Scalar>> load_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
+/// `rule` is given for a second reading, when the first has shown which labels are missing.
+template <Real Scalar>
+BasicDataset<Matrix<Scalar>> read_csv(const std::filesystem::path& path, const CsvOptions& options, std::optional<MissingRule> rule) {
   const auto& like = options.like;
   const std::string& label_name = options.label.empty() && like ? like->label_name : options.label;
   TableHints hints{.columns = like ? like->feature_names : Names(), .values = like ? like->class_names : Names()};
   if (!label_name.empty()) hints.columns.push_back(label_name);
   TableReader reader(path, options.format, hints);
   const TableLayout& layout = reader.layout();
-  const Index label = detail::find_label(layout, label_name, options.drop, [&](const auto& visit) {
-    if (!is_regular_file(path)) detail::fail(layout.file, " can be read only once, so name its label with .label");
+  const auto require_file = [&](const char* advice) {
+    if (!is_regular_file(path)) fail(layout.file, " can be read only once, so ", advice);
+  };
+  const Index position = find_label(layout, label_name, options.drop, [&](const auto& visit) {
+    require_file("name its label with `.label`");
     for (TableReader survey(path, options.format, hints); const auto table = survey.next();) visit(*table);
   });
-  std::vector<Index> columns = detail::feature_columns(layout, label, options);
+  const LabelColumn label = like ? LabelColumn::with_classes(position, like->class_names) : LabelColumn{position, rule.value_or(MissingRule())};
+  std::vector<Index> columns = feature_columns(layout, position, options);
 
   BasicDataset<Matrix<Scalar>> data{
-      .x = Matrix<Scalar>(0, std::ssize(columns)), .y = {}, .label_name = layout.name(label)};
-  detail::LabelCollector labels;
-  detail::RowNameWatch row_names(layout, columns, options);
+      .x = Matrix<Scalar>(0, std::ssize(columns)), .y = {}, .label_name = layout.name(position)};
+  LabelCollector labels(label.missing_rule);
+  RowNameWatch row_names(layout, columns, options);
   Index rows = 0;
   const auto append = [&](const Table& table) {
     if (rows + table.rows() > data.x.rows()) {
       data.x.conservativeResize(reader.room_for(rows + table.rows()), Eigen::NoChange);
-      detail::prefer_huge_pages(data.x.data(), data.x.size());
+      prefer_huge_pages(data.x.data(), data.x.size());
       labels.reserve(data.x.rows());
     }
-    rows += detail::copy_numbers(table, label, columns, data.x.data() + rows * data.x.cols());
-    labels.add(table, label);
+    rows += copy_numbers(table, label, columns, data.x.data() + rows * data.x.cols());
+    labels.add(table, position);
     row_names.add(table);
   };
   reader.for_each_chunk(append, options.threads);
+  if (const MissingRule right = labels.summary().right_missing_rule(); !like && !rule && right != MissingRule()) {
+    require_file("put a label NA in quotes, and leave missing labels empty");
+    data.x.resize(0, 0);
+    return read_csv<Scalar>(path, options, right);
+  }
   data.x.conservativeResize(rows, Eigen::NoChange);
 
   data.notes = reader.notes();
-  const Names own_classes = detail::class_names_of(layout, label, labels.summary(), like.has_value());
+  const Names own_classes = class_names_of(layout, position, labels.summary(), like.has_value());
   data.class_names = like ? like->class_names : own_classes;
   data.y = labels.numbered(data.class_names, layout.file, data.notes);
-  detail::note_lookalikes({data.class_names, detail::level_key}, "the label", data.notes);
-  detail::remove_columns(data.x, columns, row_names.verdict(data.notes));
-  if (columns.empty()) detail::fail(layout.file, " has no features beside its label and row names; .keep a column");
+  note_lookalikes({data.class_names, level_key}, "the label", data.notes);
+  remove_columns(data.x, columns, row_names.verdict(data.notes));
+  if (columns.empty()) fail(layout.file, " has no features beside its label and row names; `.keep` a column");
   for (const Index column : columns) data.feature_names.push_back(layout.name(column));
   return data;
+}
+
+}  // namespace detail
+
+/// Reads a table whose features are all numbers, as they are written. Rows with no label and columns that only name
+/// the rows are left out, which `.notes` tells.
+template <Real Scalar = double>
+BasicDataset<Matrix<Scalar>> load_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
+  return detail::read_csv<Scalar>(path, options, std::nullopt);
 }
 
 }  // namespace hyperplane

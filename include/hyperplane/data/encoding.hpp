@@ -1,16 +1,25 @@
 // How a table's columns become features: plain data, which a model file holds and an export translates.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <variant>
 #include <vector>
 
 #include <hyperplane/data/dataset.hpp>
+#include <hyperplane/data/date_order.hpp>
 
 namespace hyperplane {
 
 /// Encoded rows. The encoding alone decides which kind they are.
 using FeatureMatrix = std::variant<Matrix<double>, SparseMatrix<double>>;
+
+struct NumberLimits {
+  double least = 0;
+  double greatest = 0;
+
+  double bound(double value) const { return std::clamp(value, least, greatest); }
+};
 
 /// One feature, `(value - offset) / scale`, and with `flags_missing` a second that is 1 where the value is missing.
 struct NumberColumn {
@@ -18,14 +27,31 @@ struct NumberColumn {
   double scale = 1;
   std::optional<double> fill{};  ///< Stands in for a missing value. Without it, that is an error.
   bool flags_missing = false;
+  std::optional<NumberLimits> limits{};  ///< A value beyond them counts as the nearer one.
+  bool binary = false;                   ///< It takes true and false, and yes and no, for 1 and 0.
 
   Index features() const { return 1 + flags_missing; }
 };
 
+/// Dates and times, as a number of days since 1970-01-01 UTC. A time alone is a fraction of a day.
+struct DateColumn {
+  NumberColumn days{};
+  DateOrder order = DateOrder::unknown;
+
+  Index features() const { return days.features(); }
+};
+
 /// One indicator for each level, but none for the first if that is the base. An unseen level sets no indicator.
 struct CategoryColumn {
+  struct Spelling {
+    std::string text;
+    int level = 0;
+  };
+
   Names levels{};  ///< The empty level, which comes last, stands for a missing value.
   bool has_base = false;
+  std::vector<Spelling> spellings{};  ///< The other ways in which the training file wrote its levels.
+  bool na_is_level = false;           ///< `NA` without quotes is the level of that name, and not a missing value.
 
   Index features() const { return std::ssize(levels) - has_base; }
 };
@@ -40,12 +66,21 @@ struct TextColumn {
 
 struct EncodedColumn {
   std::string name;
-  std::variant<NumberColumn, CategoryColumn, TextColumn> how;
+  std::variant<NumberColumn, CategoryColumn, TextColumn, DateColumn> how;
 
   Index features() const {
     return std::visit([](const auto& kind) { return kind.features(); }, how);
   }
+
+  /// How its number or its days become features. Null for the other kinds.
+  const NumberColumn* number() const {
+    const auto* date = std::get_if<DateColumn>(&how);
+    return date ? &date->days : std::get_if<NumberColumn>(&how);
+  }
 };
+
+/// How cells are matched to levels and cut into terms. A model keeps the rules that it was fitted under.
+enum class SpellingRules { version_1 = 1, current };
 
 struct Encoding {
   std::vector<EncodedColumn> columns{};  ///< In the order of their features.
@@ -53,6 +88,8 @@ struct Encoding {
   std::string label{};
   bool has_header = true;
   char decimal = '.';
+  Names missing{};  ///< The caller's own marks for a missing value.
+  SpellingRules rules = SpellingRules::current;
 
   Index features() const {
     Index count = 0;
@@ -63,8 +100,9 @@ struct Encoding {
   /// "age", "age is missing", "city=Oslo", "review: very good".
   Names feature_names() const {
     Names names;
-    for (const auto& [name, how] : columns) {
-      if (const auto* number = std::get_if<NumberColumn>(&how)) {
+    for (const EncodedColumn& column : columns) {
+      const auto& [name, how] = column;
+      if (const NumberColumn* number = column.number()) {
         names.push_back(name);
         if (number->flags_missing) names.push_back(name + " is missing");
       } else if (const auto* category = std::get_if<CategoryColumn>(&how)) {
@@ -90,7 +128,7 @@ struct Encoding {
     Units units{Vector<double>::Zero(features()), Vector<double>::Ones(features())};
     Index feature = 0;
     for (const EncodedColumn& column : columns) {
-      if (const auto* number = std::get_if<NumberColumn>(&column.how)) {
+      if (const NumberColumn* number = column.number()) {
         units.offsets[feature] = number->offset;
         units.scales[feature] = number->scale;
       }

@@ -14,6 +14,7 @@
 #include <hyperplane/data/detail/huge_pages.hpp>
 #include <hyperplane/data/detail/text/dictionary.hpp>
 #include <hyperplane/data/detail/text/fields.hpp>
+#include <hyperplane/data/detail/text/normal_form.hpp>
 
 namespace hyperplane {
 
@@ -46,6 +47,7 @@ class OwnMarks {
   }
 
   bool empty() const { return words_.empty(); }
+  const std::vector<double>& numbers() const { return numbers_; }
   bool has(double number) const { return std::find(numbers_.begin(), numbers_.end(), number) != numbers_.end(); }
   bool has(std::string_view word) const { return std::find(words_.begin(), words_.end(), word) != words_.end(); }
 
@@ -84,6 +86,8 @@ class Table {
     return marks.has(cell.is_missing() ? cell.missing_mark() : words_[cell.word()]);
   }
 
+  std::string_view word(Cell cell) const { return words_[cell.word()]; }
+
   /// The cell as it was written, without quotes or padding.
   std::string spelling(Cell cell) const {
     if (cell.is_plain_number()) return cell.plain_spelling(layout_->numbers.decimal);
@@ -107,6 +111,11 @@ class Table {
     const std::string& name = layout_->name(column);
     return detail::concat(layout_->file, " line ", line(row), ", column ", column + 1,
                           name == TableLayout::name_by_position(column) ? "" : " (" + detail::in_quotes(name) + ")");
+  }
+
+  /// That, and what the cell says.
+  std::string quote(Index row, Index column) const {
+    return place(row, column) + ": " + detail::in_quotes(spelling(cell(row, column)));
   }
 
   /// The cell that a field stands for. Quotes make a word of `NA`, which is how R tells Namibia from no country.

@@ -110,10 +110,18 @@ class CHeader {
 
   void write_numbers() {
     if (!pipeline_.encoding()) return code(c_source::add_plain_numbers);
-    array("struct @_number { double offset, scale, fill; long feature, missing_feature; } @_numbers[]", layout_.numbers,
-          [&](const NumberInput& input) {
-            record(input.how.offset, input.how.scale, input.fill(), input.feature, input.missing_feature());
+    array("struct @_number { double offset, scale, fill, least, greatest; long feature, missing_feature; } @_numbers[]",
+          layout_.numbers, [&](const NumberInput& input) {
+            const auto [least, greatest] = input.limits(std::numeric_limits<double>::max());
+            record(input.how.offset, input.how.scale, input.fill(), least, greatest, input.feature,
+                   input.missing_feature());
           });
+    code("\nstatic inline int @_is_missing(double number) { return isnan(number)");
+    for (const double mark : layout_.missing_numbers) {
+      code(" || number == ");
+      literal(mark);
+    }
+    code("; }\n");
     code(c_source::add_encoded_numbers);
   }
 

@@ -48,16 +48,18 @@ inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) 
   Names names;
   Index feature = 0;
   for (const EncodedColumn& column : pipeline.encoding()->columns) {
-    if (!std::holds_alternative<NumberColumn>(column.how)) {
+    if (!column.number()) {
       fail("a LIBLINEAR model takes only numbers, but the column ", in_quotes(column.name),
            " holds text; `.drop` it, or export to c or onnx");
     }
     features.push_back(feature);
-    names.push_back(column.name);
+    names.push_back(std::holds_alternative<DateColumn>(column.how) ? column.name + " (days since 1970)" : column.name);
     feature += column.features();
   }
-  warnings.push_back("LIBLINEAR's features, from 1, are these columns in their own units, with none missing: " +
-                     listed(names));
+  warnings.push_back(
+      "LIBLINEAR's features, from 1, are these columns in their own units, with none missing and none beyond the "
+      "limits that the model file gives: " +
+      listed(names));
   return features;
 }
 

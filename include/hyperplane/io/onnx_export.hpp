@@ -13,17 +13,20 @@
 namespace hyperplane {
 namespace detail {
 
-/// `float` is the custom, but it would blur a column that lies far from 0, such as a time stamp.
-inline bool needs_double(const Pipeline& pipeline, const ExportLayout& layout) {
-  const auto is_extreme = [](double value) { return std::abs(value) > 1e30; };
-  const auto is_far = [](double value) { return std::abs(value) > 1e3; };
-  const Model<double> raw = pipeline.model_in_own_units();
-  return std::any_of(raw.intercepts().begin(), raw.intercepts().end(), is_far) ||
-         std::any_of(raw.weights().data(), raw.weights().data() + raw.weights().size(), is_extreme) ||
-         std::any_of(layout.numbers.begin(), layout.numbers.end(), [&](const NumberInput& input) {
-           const NumberColumn& how = input.how;
-           return is_far(how.offset / how.scale) || is_extreme(how.scale) || is_extreme(1 / how.scale);
-         });
+/// `float` is the custom, but its rounding moves a score by about 1e-7 of the terms that it sums, and those can be huge
+/// and cancel, as for a start and an end time. So it serves only where the encoding shows that all terms are small.
+inline bool float_suffices(const Pipeline& pipeline, const ExportLayout& layout) {
+  constexpr double typical_spreads = 4;
+  constexpr double greatest_sum = 1000;
+  const auto& weights = pipeline.model().weights();
+  Vector<double> sums = pipeline.model().intercepts().cwiseAbs();
+  for (const NumberInput& input : layout.numbers) {
+    const NumberColumn& how = input.how;
+    const bool size_is_known = how.fill && (how.scale != 1 || how.limits || how.binary);
+    if (!size_is_known || how.scale > 1e20 || how.scale < 1e-20) return false;
+    sums += weights.col(input.feature).cwiseAbs() * (std::abs(input.fill()) / how.scale + typical_spreads);
+  }
+  return sums.maxCoeff() < greatest_sum;
 }
 
 class OnnxModel {
@@ -32,7 +35,7 @@ class OnnxModel {
       : pipeline_(pipeline),
         layout_(pipeline, "ONNX"),
         classes_(layout_.classes()),
-        graph_(needs_double(pipeline, layout_) ? OnnxGraph::float64 : OnnxGraph::float32) {}
+        graph_(float_suffices(pipeline, layout_) ? OnnxGraph::float32 : OnnxGraph::float64) {}
 
   std::string write() && {
     Value scores = graph_.reals(layout_.intercepts(), {layout_.planes()});
@@ -41,8 +44,13 @@ class OnnxModel {
     const auto [merits, probabilities] = layout_.rule() == Rule::one_vs_one ? by_votes(scores) : by_score(scores);
     graph_.output("label", label(merits, scores), OnnxGraph::text, {});
     graph_.output("probabilities", probabilities, graph_.real(), {classes_});
+    Names dates;
+    for (const NumberInput& input : layout_.numbers) {
+      if (input.is_date) dates.push_back(input.name);
+    }
     return std::move(graph_).model({{"classes", as_json(pipeline_.class_names())},
                                     {"numbers", as_json(names_of(layout_.numbers))},
+                                    {"dates", as_json(dates)},
                                     {"categories", as_json(names_of(layout_.categories))}});
   }
 
@@ -97,9 +105,17 @@ class OnnxModel {
     };
     if (pipeline_.encoding()) {
       const auto each = [&](const auto& get) { return graph_.reals(of_numbers(get), shape); };
-      const Value missing = graph_("IsNaN", {values});
+      Value missing = graph_("IsNaN", {values});
+      for (const double mark : layout_.missing_numbers)
+        missing = graph_("Or", {missing, graph_("Equal", {values, real(mark)})});
       add(graph_("Cast", {missing}, {{"to", graph_.real()}}), [](auto& input) { return input.missing_feature(); });
       values = graph_("Where", {missing, each([](auto& input) { return input.fill(); }), values});
+      const double widest =
+          graph_.real() == OnnxGraph::float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+      const Value nan_if_infinite = graph_("Sub", {values, values});
+      values = graph_("Max", {values, each([&](auto& input) { return input.limits(widest).least; })});
+      values = graph_("Min", {values, each([&](auto& input) { return input.limits(widest).greatest; })});
+      values = graph_("Add", {values, nan_if_infinite});
       values = graph_("Sub", {values, each([](auto& input) { return input.how.offset; })});
       values = graph_("Div", {values, each([](auto& input) { return input.how.scale; })});
     }

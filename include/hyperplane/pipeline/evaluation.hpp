@@ -49,14 +49,15 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
          ", so its rows can be predicted but not scored");
   }
   const Table table = input.reader.read_all(threads);
-  const RowNumbers labelled = labelled_rows(table, *input.placement.label);
+  const auto label = LabelColumn::with_classes(*input.placement.label, pipeline.class_names(), table);
+  const RowNumbers labelled = labelled_rows(table, label);
   if (labelled.empty()) fail(rows.file, " has no rows with a label");
   EncodingWarnings surprises;
   rows.features = input.encoder->encode(table, input.placement, labelled, surprises, threads);
   rows.remarks = input.remarks(surprises);
-  LabelCollector labels;
-  labels.add(table, *input.placement.label);
-  rows.truth = labels.numbered(pipeline.class_names(), rows.file, rows.remarks.notes);
+  LabelCollector labels(label.missing_rule);
+  labels.add(table, label.position);
+  rows.truth = labels.numbered(pipeline.class_names(), rows.file, rows.remarks.notes, input.encoder->encoding().rules);
 }
 
 }  // namespace detail

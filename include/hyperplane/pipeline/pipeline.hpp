@@ -85,7 +85,7 @@ class Pipeline {
     return names;
   }
 
-  /// The same hyperplanes over numbers that are not standardised.
+  /// The same hyperplanes over numbers that are not standardised. It knows nothing of the columns' limits.
   Model<double> model_in_own_units() const {
     if (!encoder_) return model_;
     const auto [offsets, scales] = encoder_->encoding().units();

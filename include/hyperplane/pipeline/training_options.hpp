@@ -40,7 +40,8 @@ inline EncodingStyle encoding_style(const TrainingOptions& options) {
       options.auto_penalty != AutoPenalty::none || options.fit.effective_l2() > 0 || options.fit.l1 > 0;
   return {.scale = options.standardize,
           .centre = options.standardize && options.fit.intercept,
-          .base_levels = !penalised && options.fit.intercept};
+          .base_levels = !penalised && options.fit.intercept,
+          .bound = penalised && options.standardize};
 }
 
 inline void refuse_columns_of_libsvm(const ColumnOptions& columns, const std::string& file) {

@@ -11,8 +11,9 @@ inline constexpr std::string_view opening =
  *   int @_predict(const double *numbers, const char *const *categories, double *probabilities);
  *
  * numbers        @_NUMBERS values in their own units, in the order of @_number_names; NAN if missing.
+ *                A date is its days since 1970-01-01 UTC, and a time of day is a fraction of a day.
  * categories     @_CATEGORIES strings, in the order of @_category_names; 0 or "" if missing.
- *                A level must be spelled as in training; any other counts as unseen.
+ *                A level must be spelled in one of the ways that training saw; any other counts as unseen.
  * probabilities  Receives @_CLASSES values, in the order of @_class_names; may be 0.
  *
  * It returns an index into @_class_names, or -1 for a number that is infinite, or missing where the
@@ -41,8 +42,10 @@ inline constexpr std::string_view add_encoded_numbers = R"(
 static inline void @_add_numbers(double *scores, const double *numbers) {
   for (long i = 0; i < @_NUMBERS; ++i) {
     const struct @_number *how = &@_numbers[i];
-    const int missing = isnan(numbers[i]);
-    @_add(scores, ((missing ? how->fill : numbers[i]) - how->offset) / how->scale, @_weights[how->feature]);
+    const int missing = @_is_missing(numbers[i]);
+    double value = missing ? how->fill : numbers[i];
+    if (isfinite(value)) value = fmin(fmax(value, how->least), how->greatest);
+    @_add(scores, (value - how->offset) / how->scale, @_weights[how->feature]);
     if (missing && how->missing_feature >= 0) @_add(scores, 1, @_weights[how->missing_feature]);
   }
 }

@@ -18,9 +18,11 @@ struct NumberInput {
   std::string name;
   NumberColumn how;
   Index feature;
+  bool is_date = false;
 
   Index missing_feature() const { return how.flags_missing ? feature + 1 : no_feature; }
   double fill() const { return how.fill.value_or(std::numeric_limits<double>::quiet_NaN()); }
+  NumberLimits limits(double widest) const { return how.limits.value_or(NumberLimits{-widest, widest}); }
 };
 
 struct CategoryInput {
@@ -37,15 +39,18 @@ class ExportLayout {
       for (const std::string& name : pipeline.feature_names()) numbers.push_back({name, {}, std::ssize(numbers)});
       return;
     }
+    const Encoding& encoding = *pipeline.encoding();
+    missing_numbers = OwnMarks(encoding.missing).numbers();
     Index feature = 0;
-    for (const EncodedColumn& column : pipeline.encoding()->columns) {
-      if (const auto* number = std::get_if<NumberColumn>(&column.how)) {
-        numbers.push_back({column.name, *number, feature});
-      } else if (const auto* category = std::get_if<CategoryColumn>(&column.how)) {
-        categories.push_back({column.name, spellings(*category, feature)});
+    for (std::size_t i = 0; i < encoding.columns.size(); ++i) {
+      const EncodedColumn& column = encoding.columns[i];
+      if (const NumberColumn* number = column.number()) {
+        numbers.push_back({column.name, *number, feature, std::holds_alternative<DateColumn>(column.how)});
+      } else if (std::holds_alternative<CategoryColumn>(column.how)) {
+        categories.push_back({column.name, spellings(*pipeline.table_encoder(), i, feature)});
       } else {
         fail(format, " export cannot split free text into words, which the column ", in_quotes(column.name),
-             " needs; train without --text, or predict with hyperplane");
+             " needs; train without `.text`, or predict with hyperplane");
       }
       feature += column.features();
     }
@@ -53,6 +58,7 @@ class ExportLayout {
 
   std::vector<NumberInput> numbers;
   std::vector<CategoryInput> categories;
+  std::vector<double> missing_numbers;  ///< Those that stand for no value, as NaN does.
 
   Index classes() const { return model_.classes().size(); }
 
@@ -78,14 +84,32 @@ class ExportLayout {
     return values;
   }
 
-  static std::map<std::string, Index> spellings(const CategoryColumn& column, Index feature) {
-    std::map<std::string, Index> levels;
-    for (auto level = column.levels.begin() + column.has_base; level != column.levels.end(); ++level, ++feature) {
-      levels[*level] = feature;
-      if (!level->empty()) continue;
-      for (const std::string_view mark : missing_marks) levels.emplace(mark, feature);
+  /// The spellings of the training file, and the usual others.
+  static Names likely_spellings(const Encoding& encoding, const CategoryColumn& column) {
+    constexpr std::size_t few = 100;
+    Names all = column.levels;
+    all.insert(all.end(), encoding.missing.begin(), encoding.missing.end());
+    for (std::size_t i = 0, named = all.size(); i < named && column.levels.size() <= few; ++i) {
+      if (!plain_number(all[i])) continue;
+      const std::string pointed = all[i].find('.') == std::string::npos ? all[i] + '.' : all[i];
+      for (const char* zeros : {"0", "00", "000"}) all.push_back(pointed + zeros);
     }
-    return levels;
+    for (const auto& spelling : column.spellings) all.push_back(spelling.text);
+    all.insert(all.end(), missing_marks.begin(), missing_marks.end());
+    for (const char* truth : {"0", "1", "false", "true", "False", "True", "FALSE", "TRUE"}) all.emplace_back(truth);
+    return all;
+  }
+
+  /// An export only compares bytes, so the encoder is asked here what each spelling means.
+  static std::map<std::string, Index> spellings(const Encoder& encoder, std::size_t column, Index first_feature) {
+    const Encoding& encoding = encoder.encoding();
+    Table cells(std::make_shared<const TableLayout>(TableLayout{.numbers = {encoding.decimal}}));
+    std::map<std::string, Index> features;
+    for (const std::string& text : likely_spellings(encoding, std::get<CategoryColumn>(encoding.columns[column].how))) {
+      const Index indicator = encoder.indicator(column, cells, cells.parse(text, true));
+      if (indicator >= 0) features[text] = first_feature + indicator;
+    }
+    return features;
   }
 
   const Model<double>& model_;

@@ -1,4 +1,4 @@
-// Version 1 of the model file's document, both ways. docs/model-files.md describes it. Later releases must read it.
+// The model file's document, both ways. docs/model-files.md describes it. Every earlier version must stay readable.
 #pragma once
 
 #include <hyperplane/io/detail/json_fields.hpp>
@@ -7,30 +7,75 @@
 
 namespace hyperplane::detail {
 
+/// In the order of `DateOrder`.
+inline constexpr std::array<std::string_view, 4> date_order_keys{"unknown", "dmy", "mdy", "ymd"};
+
 inline Json column_to_json(const NumberColumn& number) {
   Json json{
       {"kind", "number"}, {"offset", number.offset}, {"scale", number.scale}, {"flags_missing", number.flags_missing}};
   if (number.fill) json["fill"] = *number.fill;
+  if (number.limits) json["limits"] = {number.limits->least, number.limits->greatest};
+  if (number.binary) json["binary"] = true;
+  return json;
+}
+
+inline Json column_to_json(const DateColumn& date) {
+  Json json = column_to_json(date.days);
+  json["kind"] = "date";
+  json["order"] = date_order_keys[static_cast<std::size_t>(date.order)];
   return json;
 }
 
 inline Json column_to_json(const CategoryColumn& category) {
-  return {{"kind", "category"}, {"levels", category.levels}, {"has_base", category.has_base}};
+  Json json{{"kind", "category"}, {"levels", category.levels}, {"has_base", category.has_base}};
+  for (const auto& [text, level] : category.spellings) json["spellings"].push_back({{"text", text}, {"level", level}});
+  if (category.na_is_level) json["na_is_level"] = true;
+  return json;
 }
 
 inline Json column_to_json(const TextColumn& text) {
   return {{"kind", "text"}, {"terms", text.terms}, {"weights", numbers_to_json(text.weights, text.features())}};
 }
 
+inline NumberColumn number_from_json(const JsonField& json) {
+  NumberColumn number{.offset = json["offset"].number(),
+                      .scale = json["scale"].number(),
+                      .flags_missing = json["flags_missing"].flag(),
+                      .binary = json.has("binary") && json["binary"].flag()};
+  if (json.has("fill")) number.fill = json["fill"].number();
+  if (json.has("limits")) {
+    std::array<double, 2> limits{};
+    json["limits"].read_numbers(limits);
+    number.limits = {limits[0], limits[1]};
+  }
+  return number;
+}
+
+inline DateColumn date_from_json(const JsonField& json) {
+  const auto order = to_size(std::find(date_order_keys.begin(), date_order_keys.end(), json["order"].text()) -
+                             date_order_keys.begin());
+  json["order"].require(order < date_order_keys.size(), "unknown, dmy, mdy or ymd");
+  return {number_from_json(json), static_cast<DateOrder>(order)};
+}
+
+inline CategoryColumn category_from_json(const JsonField& json) {
+  CategoryColumn category{.levels = json["levels"].names(),
+                          .has_base = json["has_base"].flag(),
+                          .na_is_level = json.has("na_is_level") && json["na_is_level"].flag()};
+  if (!json.has("spellings")) return category;
+  for (const JsonField& spelling : json["spellings"].items()) {
+    category.spellings.push_back({spelling["text"].text(), spelling["level"].integer(0)});
+  }
+  return category;
+}
+
 inline EncodedColumn column_from_json(const JsonField& json) {
   const std::string& name = json["name"].text();
   const std::string& kind = json["kind"].text();
-  if (kind == "number") {
-    const auto fill = json.has("fill") ? std::optional(json["fill"].number()) : std::nullopt;
-    return {name, NumberColumn{json["offset"].number(), json["scale"].number(), fill, json["flags_missing"].flag()}};
-  }
-  if (kind == "category") return {name, CategoryColumn{json["levels"].names(), json["has_base"].flag()}};
-  json["kind"].require(kind == "text", "number, category or text");
+  if (kind == "number") return {name, number_from_json(json)};
+  if (kind == "date") return {name, date_from_json(json)};
+  if (kind == "category") return {name, category_from_json(json)};
+  json["kind"].require(kind == "text", "number, date, category or text");
   TextColumn text{.terms = json["terms"].names()};
   text.weights.resize(text.terms.size());
   json["weights"].read_numbers(text.weights);
@@ -47,16 +92,20 @@ inline Json encoding_to_json(const Encoding& encoding) {
           {"file_columns", encoding.file_columns},
           {"label", encoding.label},
           {"has_header", encoding.has_header},
-          {"decimal", std::string(1, encoding.decimal)}};
+          {"decimal", std::string(1, encoding.decimal)},
+          {"missing", encoding.missing},
+          {"spelling_rules", static_cast<int>(encoding.rules)}};
 }
 
-inline Encoding encoding_from_json(const JsonField& json) {
+inline Encoding encoding_from_json(const JsonField& json, int version) {
   const std::string& decimal = json["decimal"].text();
   json["decimal"].require(decimal == "." || decimal == ",", "a point or a comma");
   Encoding encoding{.file_columns = json["file_columns"].names(),
                     .label = json["label"].text(),
                     .has_header = json["has_header"].flag(),
                     .decimal = decimal[0]};
+  if (json.has("missing")) encoding.missing = json["missing"].names();
+  encoding.rules = static_cast<SpellingRules>(version == 1 ? 1 : json["spelling_rules"].integer(1, 2));
   for (const JsonField& column : json["columns"].items()) encoding.columns.push_back(column_from_json(column));
   return encoding;
 }
@@ -146,13 +195,14 @@ inline Indexing indexing_from_json(const JsonField& json) {
   return Indexing::only(std::move(indices), base);
 }
 
-inline Pipeline pipeline_from_json(const JsonField& json) {
+inline Pipeline pipeline_from_json(const JsonField& json, int version) {
   Model<double> model = model_from_json(json["model"]);
   StandardErrors errors;
   if (json.has("why_no_inference")) errors = json["why_no_inference"].text();
   if (json.has("inference")) errors = inference_from_json(json["inference"]);
   if (json.has("encoding")) {
-    return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"]), std::move(errors)};
+    return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"], version),
+            std::move(errors)};
   }
   return {std::move(model), json["classes"].names(), indexing_from_json(json), std::move(errors)};
 }

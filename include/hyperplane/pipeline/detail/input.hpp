@@ -54,11 +54,17 @@ inline TableHints hints_for(const Encoding& encoding, const Names& class_names) 
   return hints;
 }
 
+inline TableFormat with_marks_of(const Encoding& encoding, TableFormat format) {
+  append(format.missing, encoding.missing);
+  return format;
+}
+
 /// A table of new rows, with its columns matched to a pipeline's.
 struct PlacedTable {
   PlacedTable(const Pipeline& pipeline, TextFile file, const TableFormat& format)
       : encoder(pipeline.table_encoder()),
-        reader(std::move(file), format, hints_for(encoder->encoding(), pipeline.class_names())),
+        reader(std::move(file), with_marks_of(encoder->encoding(), format),
+               hints_for(encoder->encoding(), pipeline.class_names())),
         placement(place(encoder->encoding(), reader.layout())) {}
 
   Remarks remarks(const EncodingWarnings& surprises) const {

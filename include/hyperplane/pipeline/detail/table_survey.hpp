@@ -27,21 +27,10 @@ class TableSurvey {
         label_(find_label(layout, options.columns, read_,
                           [&](std::vector<ColumnSummary> own) { return peers.pooled(std::move(own)); })),
         learner_(layout, label_, options.columns) {
-    EncodingLearner own = learner_;
-    GroupFinder group_finder(layout, label_, options);
-    GiveawayTest giveaways(layout.width(), label_);
-    Index unlabelled = 0;
     file.name = layout.file;
-    file.remarks.notes = read_([&](const Table& table) {
-      const RowNumbers rows = labelled(table);
-      own.add(table, rows, threads_);
-      group_finder.add(table, rows);
-      giveaways.add(table, rows);
-      own_rows += std::ssize(rows);
-      unlabelled += table.rows() - std::ssize(rows);
-    });
-    own.columns()[to_size(label_)].summary.missing = unlabelled;
-    learner_ = pooled(std::move(own), std::move(learner_));
+    Watchers watchers = look(layout, options);
+    while (learner_.starts_again()) watchers = look(layout, options);
+    auto& [group_finder, giveaways] = watchers;
     settle_classes(layout, options);
     file.coding = std::make_shared<const Encoder>(learner_.finish(style_, file.remarks));
     const ColumnFinder find(layout);
@@ -57,18 +46,18 @@ class TableSurvey {
   std::optional<GroupColumn> groups;
 
   const std::vector<Index>& used_columns() const { return placement_.columns; }
-  RowNumbers labelled(const Table& table) const { return labelled_rows(table, label_); }
+  RowNumbers labelled(const Table& table) const { return labelled_rows(table, learner_.label()); }
 
   /// The classes of the labelled rows.
-  Labels classes_of(const Table& table) const { return file.classes_of(table, label_); }
+  Labels classes_of(const Table& table) const { return file.classes_of(table, learner_.label()); }
 
   /// The encoding that some rows alone teach. `teaching(table)` says which those are, for each chunk in turn.
   Coding coding_of(const std::function<RowNumbers(const Table&)>& teaching) const {
-    EncodingLearner own = learner_.with_same_roles();
+    EncodingLearner own = learner_.with_same_kinds();
     read_([&](const Table& table) { own.add(table, teaching(table), threads_); });
     Remarks already_made;
-    return std::make_shared<const Encoder>(
-        pooled(std::move(own), learner_.with_same_roles()).finish(style_, already_made));
+    pool(own);
+    return std::make_shared<const Encoder>(own.finish(style_, already_made));
   }
 
   FeatureMatrix encode(const Encoder& encoder, const Table& table, const RowNumbers& rows) const {
@@ -77,17 +66,32 @@ class TableSurvey {
   }
 
  private:
-  EncodingLearner pooled(EncodingLearner own, EncodingLearner blank) const {
-    if (!peers_.gather) return own;
-    peers_.pool_each(std::move(own.columns()), [&](const auto& columns) { blank.merge(columns); });
-    return blank;
+  using Watchers = std::pair<GroupFinder, GiveawayTest>;
+
+  /// Shows all rows to the learner.
+  Watchers look(const TableLayout& layout, const TrainingOptions& options) {
+    Watchers watchers(GroupFinder(layout, label_, options), GiveawayTest(layout.width(), label_));
+    own_rows = 0;
+    file.remarks.notes = read_([&](const Table& table) {
+      const RowNumbers rows = labelled(table);
+      learner_.add(table, threads_);
+      watchers.first.add(table, rows);
+      watchers.second.add(table, rows);
+      own_rows += std::ssize(rows);
+    });
+    pool(learner_);
+    return watchers;
+  }
+
+  void pool(EncodingLearner& learner) const {
+    if (peers_.gather) peers_.pool(learner.take_columns(), [&](const auto& columns) { learner.merge(columns); });
   }
 
   void settle_classes(const TableLayout& layout, const TrainingOptions& options) {
     Names& notes = file.remarks.notes;
     notes.push_back("the label is " + in_quotes(layout.name(label_)));
     file.set_classes(learner_.class_names(), options);
-    const ColumnSummary& labels = learner_.columns()[to_size(label_)].summary;
+    const ColumnSummary& labels = learner_.label_summary();
     if (labels.missing > 0) notes.push_back(concat("left out ", count_of(labels.missing, "row"), " with no label"));
     file.rows = labels.filled();
   }

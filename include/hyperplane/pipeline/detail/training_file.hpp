@@ -43,9 +43,9 @@ struct TrainingFile {
   }
 
   /// The class of each row that has a label in this column.
-  Labels classes_of(const Table& table, Index label) const {
-    LabelCollector labels;
-    labels.add(table, label);
+  Labels classes_of(const Table& table, const LabelColumn& label) const {
+    LabelCollector labels(label.missing_rule);
+    labels.add(table, label.position);
     Names already_made;
     return labels.numbered(class_names, table.layout().file, already_made);
   }

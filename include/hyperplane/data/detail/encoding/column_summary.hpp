@@ -2,142 +2,157 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <string>
 
-#include <hyperplane/data/detail/layout/column_names.hpp>
+#include <hyperplane/data/detail/encoding/date_summary.hpp>
+#include <hyperplane/data/detail/encoding/levels.hpp>
 
 namespace hyperplane::detail {
 
-/// Welford's running mean and spread, with the range.
-struct RunningMoments {
-  Index count = 0;
-  double mean = 0;
-  double squares = 0;
-  double least = 0;
-  double greatest = 0;
-  bool whole = true;
+inline bool is_bare_na(Cell cell) { return cell.is_missing() && cell.missing_mark() == "NA"; }
 
-  void add(double value) {
-    least = count == 0 ? value : std::min(least, value);
-    greatest = count == 0 ? value : std::max(greatest, value);
-    whole = whole && is_whole(value);
-    const double step = value - mean;
-    mean += step * (1 / to_double(++count));
-    squares += step * (value - mean);
+/// Which of a column's cells have no value. For two sorts of cell, only the rest of the column can tell.
+struct MissingRule {
+  bool na_is_value = false;    ///< `NA` without quotes.
+  bool among_numbers = false;  ///< Then `None`, `-` and the like are missing.
+
+  bool lacks(const Table& table, Cell cell) const {
+    return cell.is_missing() ? !(na_is_value && is_bare_na(cell)) : among_numbers && table.lacks_number(cell);
   }
 
-  void merge(const RunningMoments& other) {
-    if (count == 0) {
-      *this = other;
-    } else if (other.count > 0) {
-      const double step = other.mean - mean;
-      const double share = to_double(other.count) / to_double(count + other.count);
-      *this = {count + other.count,
-               mean + step * share,
-               squares + other.squares + step * step * share * to_double(count),
-               std::min(least, other.least),
-               std::max(greatest, other.greatest),
-               whole && other.whole};
-    }
-  }
+  bool operator==(const MissingRule&) const = default;
 };
 
-struct ColumnSummary {
-  RunningMoments numbers;
+/// What to look for in a column.
+struct ColumnWatch {
+  MissingRule missing_rule{};
+  bool watches_dates = true;
+  DateOrder date_order = DateOrder::unknown;
+  bool watches_levels = true;
+  bool wants_levels = false;  ///< Even while the column looks like one of amounts.
+  Index level_limit = 0;      ///< Set for a column that is known to be categorical: past it is an error.
+};
+
+struct ColumnSummary : ColumnWatch {
+  /// Words with more values than this are not taken for a category unless the caller says so.
+  static constexpr Index most_levels = 100'000;
+
+  ColumnSummary() = default;
+  explicit ColumnSummary(const ColumnWatch& watch) : ColumnWatch(watch) {}
+
+  NumberSummary numbers;
   Index missing = 0;
-  Index words = 0;         ///< The cells that are neither numbers nor missing.
+  Index bare_na = 0;       ///< Of the missing cells.
+  Index marks = 0;         ///< The cells that would be missing among numbers.
+  Index padded = 0;        ///< The numbers with a leading zero.
+  Index words = 0;         ///< All other cells.
   std::string first_word;  ///< Its place and its text, for messages.
-  WordCounts levels;       ///< The distinct values, until there are too many to be of use.
+  WordCounts levels;       ///< The distinct spellings, until there are too many to be of use.
   bool has_all_levels = true;
-  Index level_limit = 0;  ///< Set for a column that is known to be categorical: past it is an error.
 
-  Index filled() const { return numbers.count + words; }
+  /// One that looks for the same, but has seen nothing.
+  ColumnSummary blank() const { return ColumnSummary(static_cast<const ColumnWatch&>(*this)); }
 
-  /// The share of the tallied cells that repeat no earlier one.
-  double novelty() const { return levels.size() / to_double(std::max<Index>(levels.total, 1)); }
+  const DateSummary& dates() const {
+    static const DateSummary none;
+    return dates_.empty() ? none : dates_[0];
+  }
 
-  /// Returns the number of the cell's level, if it has one.
+  Index filled() const { return numbers.count + marks + words; }
+  bool holds_numbers() const { return words == 0 && numbers.count > 0; }
+
+  /// The share of the cells that repeat no earlier one, as far as they were tallied.
+  double novelty() const {
+    const double tallied = levels.size() / to_double(std::max<Index>(levels.total, 1));
+    return holds_numbers() && !has_all_levels ? std::min(tallied, numbers.novelty()) : tallied;
+  }
+
+  /// Whether a bare `NA` would be a value here. If the file also has it in quotes, it tells the two apart.
+  bool takes_na_as_value() const {
+    return levels.words.contains("NA") ? bare_na == 0 && !holds_numbers()
+                                       : bare_na > 0 && are_short_codes(levels.words);
+  }
+
+  /// The rule that the cells turned out to call for.
+  MissingRule right_missing_rule() const {
+    return {bare_na > 0 && takes_na_as_value(), marks > 0 && holds_numbers() && !numbers.is_constant()};
+  }
+
+  /// Whether the tally of levels had been given up by the time that a word or a code turned up.
+  bool gave_up_early() const { return !has_all_levels && words + padded > 0 && levels.size() < most_levels; }
+
+  /// Returns the number of the cell's spelling, if it has one.
   int add(const Table& table, Index row, Index column, CellMemo<int>& memo) {
     const Cell cell = table.cell(row, column);
     if (cell.is_plain_number()) {
-      numbers.add(cell.plain_number());
-    } else if (cell.is_word()) {
-      add_word(table, row, column);
-    } else {
+      const double number = cell.plain_number();
+      numbers.add(number, table, row);
+      if (watches_dates && may_be_date(number)) own_dates().add(table, row, column, date_order);
+    } else if (missing_rule.lacks(table, cell)) {
       ++missing;
+      bare_na += is_bare_na(cell);
+      return Dictionary::absent;
+    } else {
+      add_word(table, row, column);
     }
-    return has_all_levels && !cell.is_missing() ? add_level(table, row, column, memo) : Dictionary::absent;
+    return watches_levels && has_all_levels ? add_level(table, row, column, memo) : Dictionary::absent;
   }
 
-  void merge(const ColumnSummary& other) {
-    if (words == 0) first_word = other.first_word;
-    numbers.merge(other.numbers);
-    missing += other.missing;
-    words += other.words;
-    levels.merge(other.levels);
-    has_all_levels = has_all_levels && other.has_all_levels;
+  /// `later` has seen the rows after these.
+  void merge(const ColumnSummary& later) {
+    if (words == 0) first_word = later.first_word;
+    numbers.merge(later.numbers);
+    if (!later.dates_.empty()) own_dates().merge(later.dates());
+    missing += later.missing;
+    bare_na += later.bare_na;
+    marks += later.marks;
+    padded += later.padded;
+    words += later.words;
+    levels.merge(later.levels);
+    has_all_levels = has_all_levels && later.has_all_levels && (level_limit > 0 || levels.size() < most_levels);
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(numbers, dates_, missing, bare_na, marks, padded, words, first_word, levels, has_all_levels);
   }
 
  private:
+  DateSummary& own_dates() { return dates_.empty() ? dates_.emplace_back() : dates_[0]; }
+
   void add_word(const Table& table, Index row, Index column) {
     const Cell cell = table.cell(row, column);
-    if (const auto number = table.number(cell)) {
-      numbers.add(*number);
-    } else if (words++ == 0) {
-      first_word = concat(table.place(row, column), ": ", in_quotes(table.text(cell)));
+    if (cell.is_word() && table.lacks_number(cell)) {
+      ++marks;
+      return;
     }
+    if (const auto number = table.number(cell)) {
+      const std::string_view text = table.word(cell);
+      numbers.add(*number, table, row);
+      padded += text[0] == '0' && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+    } else if (words++ == 0) {
+      first_word = table.quote(row, column);
+    }
+    if (watches_dates) own_dates().add(table, row, column, date_order);
   }
 
   int add_level(const Table& table, Index row, Index column, CellMemo<int>& memo) {
     const Cell cell = table.cell(row, column);
-    const int level = memo.recall(column, cell, [&] { return levels.add(table.text(cell), 0); });
+    const int level = memo.recall(column, cell, [&] { return levels.add(table.spelling(cell), 0); });
     levels.count(level);
     if (level_limit > 0 && levels.size() > level_limit) {
       fail(table.place(row, column), " has more than the limit of ", level_limit, " different values",
-           level_limit == limits::classes ? " for a label; name a column of classes with --label"
-                                          : "; leave it out with --drop");
+           level_limit == limits::classes ? " for a label; name a column of classes with `.label`"
+                                          : "; leave it out with `.drop`");
     }
     if (level_limit == 0 && level + 1 == levels.size()) has_all_levels = levels.size() < useful_levels();
     return level;
   }
 
-  /// Words may be categories; whole numbers that do not repeat may be ids; few other numbers may be classes.
-  Index useful_levels() const {
-    if (words > 0) return 100'000;
-    if (!numbers.whole) return 12;
-    return novelty() > 0.9 ? 4096 : 64;
-  }
+  /// Words and codes may be categories. Other numbers matter here only if they are few enough to be classes.
+  Index useful_levels() const { return wants_levels || words + padded > 0 ? most_levels : numbers.whole ? 128 : 12; }
+
+  std::vector<DateSummary> dates_;  // one at most, which a million columns of numbers must not pay for
 };
-
-/// Names such as "id", "user_id", "PassengerId" or "Unnamed: 0", and the blank above R's row names.
-inline bool has_id_name(const TableLayout& layout, Index column) {
-  const std::string& name = layout.name(column);
-  if (name == TableLayout::name_by_position(column)) return layout.has_header && column == 0;
-  const std::string key = name_key(name);
-  for (const std::string_view whole : {"id", "#", "index", "idx", "row", "rowname", "rownames", "no", "nr", "key"}) {
-    if (key == whole) return true;
-  }
-  const std::string words = simplified(name);
-  for (const std::string_view ending : {" id", ".id", "-id", " key", " no", " nr", " number", "uuid", "guid"}) {
-    if (words.ends_with(ending)) return true;
-  }
-  // A consonant before the ending tells "userid" from "paid" and "fluid".
-  const bool run_together = key.size() >= 6 && key.ends_with("id") &&
-                            std::string_view("aeiou").find(key[key.size() - 3]) == std::string::npos;
-  return run_together || name.ends_with("Id") || (name.ends_with("ID") && key.size() > 5) || words.starts_with("id ") ||
-         key.starts_with("unnamed:");
-}
-
-/// Why a column is no more than a name for each row, or nothing if it may be more.
-inline std::string why_it_names_rows(const TableLayout& layout, Index column, const ColumnSummary& summary) {
-  constexpr Index more_than_chance = 10;
-  const RunningMoments& numbers = summary.numbers;
-  if (summary.filled() < 2 || summary.novelty() < 0.9 || (summary.words == 0 && !numbers.whole)) return {};
-  const bool running = summary.words == 0 && summary.novelty() == 1 && numbers.count > more_than_chance;
-  // Rows may have been left out, but few numbers could be so dense by chance.
-  const double slack = numbers.count >= 5 * more_than_chance ? 2 : 1;
-  if (running && numbers.greatest - numbers.least < slack * to_double(numbers.count)) return "it numbers the rows";
-  return has_id_name(layout, column) ? "it is an id" : "";
-}
 
 }  // namespace hyperplane::detail

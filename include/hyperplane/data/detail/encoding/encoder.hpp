@@ -16,7 +16,7 @@ namespace hyperplane::detail {
 /// An encoding with the tables to look its levels and terms up in. Immutable, so threads can share it.
 class Encoder {
  public:
-  explicit Encoder(Encoding encoding) : encoding_(std::move(encoding)) {
+  explicit Encoder(Encoding encoding) : encoding_(std::move(encoding)), own_marks_(encoding_.missing) {
     const Dictionary file_columns(encoding_.file_columns);
     if (!file_columns.contains(encoding_.label)) fail("the encoding's label is not among its file's columns");
     for (const EncodedColumn& column : encoding_.columns) {
@@ -31,6 +31,12 @@ class Encoder {
 
   const Encoding& encoding() const { return encoding_; }
   Index features() const { return features_; }
+
+  /// The feature that a category's cell sets, counted from the column's first, or a negative number for none.
+  Index indicator(std::size_t column, const Table& table, Cell cell) const {
+    const auto& how = std::get<CategoryColumn>(encoding_.columns[column].how);
+    return level_of(how, lookups_[column], table, as_read(table, cell)).index - how.has_base;
+  }
 
   /// Whether most features of a row are zero, so that a sparse matrix is the faster.
   bool is_sparse() const { return features_ > 32 + 4 * std::ssize(encoding_.columns); }
@@ -75,17 +81,23 @@ class Encoder {
  private:
   struct Lookup {
     Index first_feature = 0;
-    std::unique_ptr<const NameFinder> levels{};
+    std::unique_ptr<const LevelFinder> levels{};
     std::unique_ptr<const Dictionary> terms{};
   };
 
   static bool prepare(const NumberColumn& how, Lookup& /*lookup*/) {
-    return is_finite(how.offset) && is_finite(how.scale) && how.scale > 0 && is_finite(how.fill.value_or(0));
+    const auto [least, greatest] = how.limits.value_or(NumberLimits());
+    return is_finite(how.offset) && is_finite(how.scale) && how.scale > 0 && is_finite(how.fill.value_or(0)) &&
+           is_finite(least) && is_finite(greatest) && least <= greatest;
   }
 
-  static bool prepare(const CategoryColumn& how, Lookup& lookup) {
-    lookup.levels = std::make_unique<const NameFinder>(how.levels, level_key);
-    return !how.levels.empty() && lookup.levels->names().size() == std::ssize(how.levels);
+  static bool prepare(const DateColumn& how, Lookup& lookup) { return prepare(how.days, lookup); }
+
+  bool prepare(const CategoryColumn& how, Lookup& lookup) const {
+    lookup.levels = std::make_unique<const LevelFinder>(how, encoding_.rules);
+    const auto has_level = [&](const auto& spelling) { return to_size(spelling.level) < how.levels.size(); };
+    return !how.levels.empty() && lookup.levels->names().size() == std::ssize(how.levels) &&
+           std::all_of(how.spellings.begin(), how.spellings.end(), has_level);
   }
 
   static bool prepare(const TextColumn& how, Lookup& lookup) {
@@ -95,13 +107,21 @@ class Encoder {
                        [](double weight) { return weight > 0 && weight < 1e100; });
   }
 
+  Cell as_read(const Table& table, Cell cell) const {
+    return !own_marks_.empty() && table.is_among(own_marks_, cell) ? Cell() : cell;
+  }
+
+  static LevelFinder::Match level_of(const CategoryColumn& how, const Lookup& lookup, const Table& table, Cell cell) {
+    return lookup.levels->find(is_bare_na(cell) && !how.na_is_level ? "" : table.spelling(cell), table.layout().numbers.decimal);
+  }
+
   /// One thread's walk over rows of one table.
   struct Walk {
     const Encoder& encoder;
     const Table& table;
     const Placement& placement;
     EncodingWarnings& surprises;
-    CellMemo<NameFinder::Match> memo{};
+    CellMemo<LevelFinder::Match> memo{};
     std::vector<int> terms{};
     Index row = 0;
     std::size_t column = 0;
@@ -113,7 +133,7 @@ class Encoder {
       const Cell* const cells = table.row(row);
       for (column = 0; column < encoder.lookups_.size(); ++column) {
         const Lookup& lookup = encoder.lookups_[column];
-        const Cell cell = cells[placement.columns[column]];
+        const Cell cell = encoder.as_read(table, cells[placement.columns[column]]);
         const auto emit_own = [&](Index feature, double value) { emit(lookup.first_feature + feature, value); };
         std::visit([&](const auto& how) { encode_cell(how, lookup, cell, emit_own); },
                    encoder.encoding_.columns[column].how);
@@ -122,21 +142,47 @@ class Encoder {
 
     template <class Emit>
     void encode_cell(const NumberColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
-      const auto number = cell.is_missing() ? how.fill : table.number(cell);
-      if (!number) {
-        refuse(cell, cell.is_missing() ? " is missing, and this model cannot fill it in" : " is not a number");
+      auto number = table.number(cell);
+      if (!number && !table.lacks_number(cell)) {
+        const auto truth = how.binary ? truth_of(table.word(cell)) : std::nullopt;
+        if (!truth) refuse(cell, " is not a number");
+        number = *truth;
       }
-      const double value = (*number - how.offset) / how.scale;
+      encode_number(how, number, cell, emit);
+    }
+
+    template <class Emit>
+    void encode_cell(const DateColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
+      if (table.lacks_number(cell)) return encode_number(how.days, std::nullopt, cell, emit);
+      const DateOrder given = table.layout().date_order;
+      const DateOrder order = given == DateOrder::unknown ? how.order : given;
+      const std::string spelling = date_spelling(table, cell);
+      const auto days = DateText(spelling).days(order);
+      if (!days) {
+        refuse(cell, order == DateOrder::unknown
+                         ? " is not a date, or needs a `.date_format` such as %d/%m/%Y for the order of its parts"
+                         : concat(" is not a date in the order ", name_of(order), "; fix it, or give a `.date_format`"));
+      }
+      encode_number(how.days, days, cell, emit);
+    }
+
+    template <class Emit>
+    void encode_number(const NumberColumn& how, std::optional<double> number, Cell cell, const Emit& emit) {
+      if (!number && !how.fill) refuse(cell, " is missing, and this model cannot fill it in");
+      const double given = number ? *number : how.fill.value_or(0);
+      const double bounded = how.limits ? how.limits->bound(given) : given;
+      const double value = (bounded - how.offset) / how.scale;
       if (!is_finite(value)) refuse(cell, " is too large");
       emit(0, value);
-      if (cell.is_missing() && how.flags_missing) emit(1, 1);
-      if (cell.is_missing() && !how.flags_missing) note(EncodingWarnings::Kind::missing_number, cell);
+      if (bounded != given) note(EncodingWarnings::Kind::far_number, cell);
+      if (!number && how.flags_missing) emit(1, 1);
+      if (!number && !how.flags_missing) note(EncodingWarnings::Kind::missing_number, cell);
     }
 
     template <class Emit>
     void encode_cell(const CategoryColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
       const auto match =
-          memo.recall(placement.columns[column], cell, [&] { return lookup.levels->find(table.text(cell)); });
+          memo.recall(placement.columns[column], cell, [&] { return level_of(how, lookup, table, cell); });
       if (match.index >= how.has_base) emit(match.index - how.has_base, 1);
       if (match.index == Dictionary::absent) note(EncodingWarnings::Kind::unseen_level, cell);
       if (match.loose) note(EncodingWarnings::Kind::respelled_level, cell);
@@ -145,7 +191,14 @@ class Encoder {
     template <class Emit>
     void encode_cell(const TextColumn& how, const Lookup& lookup, Cell cell, const Emit& emit) {
       terms.clear();
-      for_each_term(table.text(cell), [&](std::string_view term) {
+      const SpellingRules rules = encoder.encoding_.rules;
+      std::string text = table.spelling(cell);
+      if (rules == SpellingRules::version_1) {
+        text = version_1::text_of(text, table.layout().numbers.decimal);
+      } else if (cell.is_missing()) {
+        text.clear();
+      }
+      for_each_term(text, rules, [&](std::string_view term) {
         if (const int known = lookup.terms->find(term); known != Dictionary::absent) terms.push_back(known);
       });
       std::sort(terms.begin(), terms.end());
@@ -163,17 +216,18 @@ class Encoder {
 
     void note(EncodingWarnings::Kind kind, Cell cell) {
       surprises.add(static_cast<Index>(column), kind, [&] {
-        return concat(cell.is_missing() ? "" : in_quotes(table.text(cell)) + " on ", "line ", table.line(row));
+        return concat(cell.is_missing() ? "" : in_quotes(table.spelling(cell)) + " on ", "line ", table.line(row));
       });
     }
 
-    [[noreturn]] void refuse(Cell cell, const char* fault) const {
-      fail(table.place(row, placement.columns[column]), cell.is_missing() ? "" : ": " + in_quotes(table.text(cell)),
+    [[noreturn]] void refuse(Cell cell, const std::string& fault) const {
+      fail(table.place(row, placement.columns[column]), cell.is_missing() ? "" : ": " + in_quotes(table.spelling(cell)),
            fault);
     }
   };
 
   Encoding encoding_;
+  OwnMarks own_marks_;
   std::vector<Lookup> lookups_;
   Index features_ = 0;
 };

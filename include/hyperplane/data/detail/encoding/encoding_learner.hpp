@@ -2,62 +2,67 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include <hyperplane/data/column_options.hpp>
-#include <hyperplane/data/detail/encoding/column_roles.hpp>
+#include <hyperplane/data/detail/encoding/column_learner.hpp>
 #include <hyperplane/data/detail/encoding/encoder.hpp>
 #include <hyperplane/data/remarks.hpp>
 
 namespace hyperplane::detail {
-
-struct EncodingStyle {
-  bool scale = true;
-  bool centre = true;  ///< Wrong for a model with no intercept, to which it would give one.
-  /// Needed for a fit with no penalty, where a column's indicators would sum to the intercept.
-  bool base_levels = false;
-};
 
 /// Sees each training row once, in memory that does not grow with their number. Rows with no label are passed over.
 class EncodingLearner {
  public:
   /// What has been seen of one column.
   struct Column {
-    Role role = Role::undecided;
+    ColumnKind kind = ColumnKind::undecided;
     bool keep = false;
     ColumnSummary summary{};
-    WordCounts terms{};  ///< In how many rows each was seen.
-    Index documents = 0;
+    std::vector<TermCounts> terms{};  ///< One, for a column of text.
+
+    template <class Archive>
+    void transfer(Archive& archive) {
+      archive(summary, terms);
+    }
   };
 
   /// `label` is the label's position, as `find_label` gives it.
   EncodingLearner(TableLayout layout, Index label, const ColumnOptions& options = {})
       : layout_(std::move(layout)), label_(label), columns_(to_size(layout_.width())) {
+    for (Index position = 0; position < layout_.width(); ++position) {
+      column(position).summary.date_order = layout_.date_order;
+      column(position).summary.wants_levels = may_be_id(layout_, position);
+    }
     const ColumnFinder find(layout_);
     for (const std::string& name : options.keep) column(find(name)).keep = true;
-    for (const std::string& name : options.categorical) assign(find(name), Role::category);
-    for (const std::string& name : options.text) assign(find(name), Role::text);
-    for (const std::string& name : options.drop) assign(find(name), Role::left_out);
-    if (column(label).role == Role::category) column(label) = {.keep = true};
-    assign(label, Role::label);
+    for (const std::string& name : options.categorical) assign(find(name), ColumnKind::category);
+    for (const std::string& name : options.text) assign(find(name), ColumnKind::text);
+    for (const std::string& name : options.drop) assign(find(name), ColumnKind::left_out);
+    if (column(label).kind == ColumnKind::category) column(label) = {.keep = true};
+    assign(label, ColumnKind::label);
   }
+
+  LabelColumn label() const { return {label_, column(label_).summary.missing_rule}; }
+  const ColumnSummary& label_summary() const { return column(label_).summary; }
 
   void add(const Table& table, std::span<const Index> rows, int threads = 0) {
     constexpr Index cache_line = 8;
     const Index groups = ceil_div(table.width(), cache_line);
     const Index parts = std::min(groups, part_count(3 * to_double(std::ssize(rows) * table.width())));
+    const LabelColumn label = this->label();
     parallel_for(parts, threads, [&](Index part) {
       const Range range = part_of(table.width(), part, parts);
       CellMemo<int> memo;
       for (const Index row : rows) {
-        if (table.cell(row, label_).is_missing()) {
-          if (range.begin <= label_ && label_ < range.end) ++column(label_).summary.missing;
-          continue;
-        }
+        const bool labelled = label.is_given(table, row);
         for (Index position = range.begin; position < range.end; ++position) {
           Column& seen = column(position);
-          if (seen.role == Role::text) {
-            add_document(seen, table.text(table.cell(row, position)));
-          } else if (seen.role != Role::left_out) {
+          if (seen.kind == ColumnKind::left_out || (!labelled && position != label_)) continue;
+          if (seen.kind == ColumnKind::text) {
+            const Cell cell = table.cell(row, position);
+            seen.terms[0].add(cell.is_missing() ? "" : table.spelling(cell));
+          } else {
             seen.summary.add(table, row, position, memo);
           }
         }
@@ -67,140 +72,151 @@ class EncodingLearner {
 
   void add(const Table& table, int threads = 0) { add(table, all_rows(table.rows()), threads); }
 
-  /// Open, so that what was learned from other shares of a file can be sent here and merged in.
-  std::vector<Column>& columns() { return columns_; }
-
-  void merge(const std::vector<Column>& others) {
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      columns_[i].summary.merge(others[i].summary);
-      columns_[i].terms.merge(others[i].terms);
-      columns_[i].documents += others[i].documents;
+  /// Gives up what it has seen, to be merged with what other shares of the file have taught.
+  std::vector<Column> take_columns() {
+    std::vector<Column> seen = std::exchange(columns_, {});
+    columns_.reserve(seen.size());
+    for (const Column& old : seen) {
+      columns_.push_back({old.kind, old.keep, old.summary.blank(), std::vector<TermCounts>(old.terms.size())});
     }
+    return seen;
+  }
+
+  /// `later` has seen the rows after these.
+  void merge(const std::vector<Column>& later) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].summary.merge(later[i].summary);
+      if (columns_[i].kind == ColumnKind::text) columns_[i].terms[0].merge(later[i].terms[0]);
+    }
+  }
+
+  /// Some things show only after all rows: that `NA` is a class, or that what began as amounts are codes. If so, this
+  /// forgets all else and returns true: it must see the rows again.
+  bool starts_again() {
+    MissingRule& rule = column(label_).summary.missing_rule;
+    const MissingRule right = label_summary().right_missing_rule();
+    bool again = rule == MissingRule() && std::exchange(rule, right) != right;
+    for (Column& seen : columns_) {
+      if (seen.kind == ColumnKind::undecided && seen.summary.gave_up_early())
+        again |= !std::exchange(seen.summary.wants_levels, true);
+    }
+    if (again) take_columns();
+    return again;
   }
 
   /// The sorted classes. A label that does not look like classes is an error.
-  Names class_names() const {
-    const Column& label = columns_[to_size(label_)];
-    return class_names_of(layout_, label_, label.summary, label.keep);
-  }
+  Names class_names() const { return class_names_of(layout_, label_, label_summary(), column(label_).keep); }
 
-  /// Decides what the columns are for, where the options did not, and gives their encoding.
+  /// Decides the columns' kinds, where the options did not, and gives their encoding.
   Encoding finish(const EncodingStyle& style, Remarks& remarks) {
-    Encoding encoding{.file_columns = {layout_.columns.begin(), layout_.columns.end()},
+    Encoding encoding{.file_columns = layout_.columns,
                       .label = layout_.name(label_),
                       .has_header = layout_.has_header,
-                      .decimal = layout_.numbers.certain ? layout_.numbers.decimal : '.'};
+                      .decimal = layout_.numbers.certain ? layout_.numbers.decimal : '.',
+                      .missing = layout_.missing};
+    note_spellings(merged_levels(label_summary().levels, layout_.numbers), "the label", remarks.notes);
+    if (label().missing_rule.na_is_value) {
+      remarks.notes.emplace_back("read the label NA as a code like the others (`.missing` NA overrules this)");
+    }
     Names left_out;
+    Remarks own;
     for (Index position = 0; position < layout_.width(); ++position) {
-      if (column(position).role == Role::undecided) decide(position, left_out);
+      if (column(position).kind == ColumnKind::undecided) decide(position, left_out, own.notes);
       const Column& seen = column(position);
-      const std::string& name = layout_.name(position);
-      if (seen.role == Role::number) encoding.columns.push_back({name, number_column(name, seen.summary, style)});
-      if (seen.role == Role::category) {
-        encoding.columns.push_back({name, category_column(name, seen.summary, style, remarks)});
+      const ColumnLearner learn{layout_, position, style, own};
+      const auto add = [&](auto how) { encoding.columns.push_back({layout_.name(position), std::move(how)}); };
+      if (seen.kind == ColumnKind::number) add(learn.number(seen.summary));
+      if (seen.kind == ColumnKind::date) add(learn.date(seen.summary));
+      if (seen.kind == ColumnKind::category) add(learn.category(seen.summary));
+      if (seen.kind == ColumnKind::text) add(ColumnLearner::text(seen.terms[0]));
+      if (seen.kind == ColumnKind::text && encoding.columns.back().features() == 0) {
+        left_out.push_back(concat("no word of ", in_quotes(layout_.name(position)), " occurs in two rows"));
       }
-      if (seen.role == Role::text) encoding.columns.push_back({name, text_column(seen)});
     }
     for (Index last = layout_.width() - 1; is_spare(last); --last) encoding.file_columns.pop_back();
-    summarise(left_out, encoding.features() > 0, remarks);
-    return encoding;
-  }
-
-  /// After `finish`: a learner that has seen no rows, but gives each column the same role.
-  EncodingLearner with_same_roles() const {
-    EncodingLearner fresh(layout_, label_);
-    for (Index position = 0; position < layout_.width(); ++position) {
-      fresh.assign(position, columns_[to_size(position)].role);
-    }
-    return fresh;
-  }
-
- private:
-  static constexpr Index most_terms = 1 << 20;
-
-  Column& column(Index position) { return columns_[to_size(position)]; }
-
-  bool is_spare(Index position) {
-    return position >= layout_.width() - layout_.spare_columns && column(position).role == Role::left_out;
-  }
-
-  void assign(Index position, Role role) {
-    Column& given = column(position);
-    if ((given.role != Role::undecided && given.role != role) || (given.keep && role == Role::left_out)) {
-      fail("the column ", in_quotes(layout_.name(position)),
-           role == Role::label ? " is the label, so it cannot be dropped or read as text"
-                               : " is given two roles; choose one");
-    }
-    given.role = role;
-    given.summary.level_limit = role == Role::label ? limits::classes : role == Role::category ? limits::levels : 0;
-    given.summary.has_all_levels = role != Role::number;
-  }
-
-  void decide(Index position, Names& left_out) {
-    Column& seen = column(position);
-    const Verdict verdict = judge_column(layout_, position, seen.summary, seen.keep);
-    seen.role = verdict.role;
-    if (seen.role != Role::left_out || (is_spare(position) && seen.summary.filled() == 0)) return;
-    const std::string name = in_quotes(layout_.name(position));
-    left_out.push_back(concat("left out ", name, ": ", verdict.reason,
-                              verdict.suits_text           ? " (--text " + name + " would use its words)"
-                              : seen.summary.filled() == 0 ? ""
-                              : seen.summary.words > 0     ? " (--categorical or --text would use it)"
-                                                           : " (--keep would use it)"));
-  }
-
-  void summarise(Names left_out, bool has_features, Remarks& remarks) const {
-    constexpr Index most_named = 12;
-    if (const Index unnamed = std::ssize(left_out) - most_named; unnamed > 1) {
-      left_out.resize(most_named);
-      left_out.push_back(concat("left out ", unnamed, " more columns for such reasons"));
-    }
+    left_out = first_few(std::move(left_out), "left out ", " more columns for such reasons");
     append(remarks.notes, left_out);
-    if (has_features) return;
+    append(remarks.notes, first_few(std::move(own.notes), "there are ", " more such notes on columns"));
+    append(remarks.warnings, first_few(std::move(own.warnings), "there are ", " more such warnings on columns"));
+    note_missing_numbers(remarks.notes);
+    if (encoding.features() > 0) return encoding;
     std::string reasons;
     for (const std::string& reason : left_out) reasons += "; " + reason;
     fail(layout_.file, " has no features beside its label", reasons);
   }
 
-  static void add_document(Column& seen, const std::string& text) {
-    std::vector<int> terms;
-    for_each_term(text, [&](std::string_view term) { terms.push_back(seen.terms.add(term, 0)); });
-    std::sort(terms.begin(), terms.end());
-    std::for_each(terms.begin(), std::unique(terms.begin(), terms.end()), [&](int term) { seen.terms.count(term); });
-    ++seen.documents;
-    if (seen.terms.size() > 2 * most_terms) seen.terms = seen.terms.commonest(most_terms);
-  }
-
-  NumberColumn number_column(const std::string& name, const ColumnSummary& seen, const EncodingStyle& style) const {
-    const auto& numbers = seen.numbers;
-    // The filled cells count too: they lie on the mean.
-    const double spread = std::sqrt(numbers.squares / to_double(std::max<Index>(numbers.count + seen.missing, 1)));
-    if (!is_finite(spread)) fail(layout_.file, ": the numbers in ", in_quotes(name), " are too large; rescale them");
-    return {.offset = style.centre ? numbers.mean : 0,
-            .scale = style.scale && spread > 0 ? spread : 1,
-            .fill = numbers.mean,
-            .flags_missing = seen.missing > 0};
-  }
-
-  CategoryColumn category_column(const std::string& name, const ColumnSummary& seen, const EncodingStyle& style,
-                                 Remarks& remarks) const {
-    Names levels = sorted_levels(seen.levels.words, layout_.numbers);
-    note_lookalikes({levels, level_key}, in_quotes(name), remarks.warnings);
-    if (seen.missing > 0) levels.emplace_back();
-    return {std::move(levels), style.base_levels};
-  }
-
-  /// A pair of words that only one row has cannot help with another, and such pairs are most of all terms.
-  static TextColumn text_column(const Column& seen) {
-    const WordCounts common = seen.terms.commonest(most_terms);
-    const auto rows_with = [&](std::string_view term) { return common.counts[to_size(common.words.find(term))]; };
-    TextColumn text{.terms = common.words.words()};
-    std::erase_if(text.terms, [&](const std::string& term) { return is_pair(term) && rows_with(term) < 2; });
-    std::sort(text.terms.begin(), text.terms.end());
-    for (const std::string& term : text.terms) {
-      text.weights.push_back(1 + std::log(to_double(1 + seen.documents) / to_double(1 + rows_with(term))));
+  /// After `finish`: a learner that has seen no rows, but reads each column in the same way.
+  EncodingLearner with_same_kinds() const {
+    EncodingLearner fresh(layout_, label_);
+    fresh.column(label_).summary.missing_rule = label().missing_rule;
+    for (Index position = 0; position < layout_.width(); ++position) {
+      const Column& seen = column(position);
+      fresh.assign(position, seen.kind);
+      if (seen.kind == ColumnKind::date)
+        fresh.column(position).summary.date_order = seen.summary.dates().order(layout_.date_order);
     }
-    return text;
+    return fresh;
+  }
+
+ private:
+  Column& column(Index position) { return columns_[to_size(position)]; }
+  const Column& column(Index position) const { return columns_[to_size(position)]; }
+
+  bool is_spare(Index position) const {
+    return position >= layout_.width() - layout_.spare_columns && column(position).kind == ColumnKind::left_out;
+  }
+
+  void assign(Index position, ColumnKind kind) {
+    using Kind = ColumnKind;
+    Column& given = column(position);
+    if ((given.kind != Kind::undecided && given.kind != kind) || (given.keep && kind == Kind::left_out)) {
+      fail("the column ", in_quotes(layout_.name(position)),
+           kind == Kind::label ? " is the label, so it cannot be dropped or read as text"
+                               : " is given two roles; choose one");
+    }
+    given.kind = kind;
+    given.terms.resize(kind == Kind::text);
+    given.summary.level_limit = kind == Kind::label ? limits::classes : kind == Kind::category ? limits::levels : 0;
+    given.summary.watches_levels = given.summary.level_limit > 0;
+    given.summary.watches_dates = kind == Kind::date;
+  }
+
+  void decide(Index position, Names& left_out, Names& notes) {
+    Column& seen = column(position);
+    const auto [kind, reason, remedy] = judge_column(layout_, position, seen.summary, seen.keep);
+    seen.kind = kind;
+    if (reason.empty() || (is_spare(position) && seen.summary.filled() == 0)) return;
+    const std::string name = in_quotes(layout_.name(position));
+    if (kind == ColumnKind::left_out) {
+      left_out.push_back(
+          concat("left out ", name, ": ", reason, remedy.empty() ? "" : " (" + remedy + " would use it)"));
+    } else {
+      notes.push_back(concat("read ", name, " as levels: ", reason, " (", remedy, " would read amounts)"));
+    }
+  }
+
+  static Names first_few(Names sentences, const char* before_count, const char* after_count) {
+    constexpr Index most_named = 12;
+    if (const Index unnamed = std::ssize(sentences) - most_named; unnamed > 1) {
+      sentences.resize(most_named);
+      sentences.push_back(concat(before_count, unnamed, after_count));
+    }
+    return sentences;
+  }
+
+  void note_missing_numbers(Names& notes) const {
+    Names names;
+    Index cells = 0;
+    for (Index position = 0; position < layout_.width(); ++position) {
+      const Column& seen = column(position);
+      const Index missing = seen.summary.missing + seen.summary.marks;
+      if ((seen.kind != ColumnKind::number && seen.kind != ColumnKind::date) || missing == 0) continue;
+      names.push_back(layout_.name(position));
+      cells += missing;
+    }
+    if (cells > 0)
+      notes.push_back(
+          concat("gave the mean and an indicator to ", count_of(cells, "missing cell"), " of ", listed(names)));
   }
 
   TableLayout layout_;

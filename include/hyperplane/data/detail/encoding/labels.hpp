@@ -10,45 +10,37 @@
 
 namespace hyperplane::detail {
 
-/// A level without what retyping changes, so that "Yes." is like "yes", and "01" like "1".
-inline std::string level_key(std::string_view level) {
-  const auto number = plain_number(level);
-  return number && std::abs(*number) < 0x1p53 ? number_text(*number) : simplified(level);
-}
+/// Where the classes stand, and which cells have none.
+struct LabelColumn {
+  Index position = 0;
+  MissingRule missing_rule{};
 
-/// Sorted as numbers if all are, else by their bytes.
-inline Names sorted_levels(const Dictionary& levels, NumberStyle style = {}) {
-  std::vector<std::pair<double, std::string_view>> order;
-  bool numeric = true;
-  for (int level = 0; level < levels.size(); ++level) {
-    auto number = numeric ? plain_number(levels[level]) : std::nullopt;
-    if (numeric && !number) number = style.read(levels[level]);
-    numeric = number.has_value();
-    order.emplace_back(number.value_or(0), levels[level]);
+  /// For a further file, whose classes are known.
+  static LabelColumn with_classes(Index position, const Names& classes) {
+    const auto is_number = [](const std::string& name) { return plain_number(name).has_value(); };
+    return {position,
+            {std::find(classes.begin(), classes.end(), "NA") != classes.end(),
+             std::all_of(classes.begin(), classes.end(), is_number)}};
   }
-  std::sort(order.begin(), order.end(),
-            [&](const auto& a, const auto& b) { return numeric ? a < b : a.second < b.second; });
-  Names names;
-  for (const auto& [number, name] : order) names.emplace_back(name);
-  return names;
-}
 
-/// Points out the levels that are probably one.
-inline void note_lookalikes(const NameFinder& levels, const std::string& owner, Names& notes) {
-  if (levels.lookalikes().empty()) return;
-  const auto [first, second] = levels.lookalikes().front();
-  const Index others = std::ssize(levels.lookalikes()) - 1;
-  notes.push_back(concat(owner, " has both ", in_quotes(levels.names()[first]), " and ",
-                         in_quotes(levels.names()[second]),
-                         others > 0 ? ", and " + count_of(others, "more such pair") : "",
-                         "; they differ only in case, accents, spacing or a trailing dot, but are kept apart"));
-}
+  /// The same for a whole table. If it has `NA` in quotes, it tells that class from a missing one.
+  static LabelColumn with_classes(Index position, const Names& classes, const Table& table) {
+    LabelColumn label = with_classes(position, classes);
+    for (Index row = 0; row < table.rows() && label.missing_rule.na_is_value; ++row) {
+      const Cell cell = table.cell(row, position);
+      label.missing_rule.na_is_value = !cell.is_word() || table.word(cell) != "NA";
+    }
+    return label;
+  }
+
+  bool is_given(const Table& table, Index row) const { return !missing_rule.lacks(table, table.cell(row, position)); }
+};
 
 /// Whether the values repeat as classes do.
 inline bool holds_classes(const ColumnSummary& column) {
   const Index levels = column.levels.size();
   if (!column.has_all_levels) return false;
-  if (column.words > 0) return levels <= 20 || column.novelty() <= 0.5;
+  if (!column.holds_numbers()) return levels <= 20 || column.novelty() <= 0.5;
   if (column.numbers.whole) return levels <= 20 || column.novelty() <= 0.25;
   return levels <= 2 || (levels <= 10 && column.novelty() <= 0.5);
 }
@@ -76,13 +68,16 @@ inline Index only_possible_label(const TableLayout& layout, const std::vector<Co
   const auto y = ColumnFinder(layout).by_name("y");
   for (Index column = 0; column < layout.width(); ++column) {
     const ColumnSummary& summary = summaries[to_size(column)];
-    const bool few_numbers = summary.words > 0 || (summary.numbers.whole && summary.levels.size() <= 50);
-    if (summary.levels.size() < 2 || summary.novelty() == 1 || !holds_classes(summary) || !few_numbers) continue;
+    const bool few_numbers = !summary.holds_numbers() || (summary.numbers.whole && summary.levels.size() <= 50);
+    if (summary.words > 0 && summary.dates().count() == summary.words) continue;
+    if (summary.levels.size() + summary.right_missing_rule().na_is_value < 2 || summary.novelty() == 1 ||
+        !holds_classes(summary) || !few_numbers)
+      continue;
     if (column == y) return column;
     candidates.push_back(layout.name(column));
   }
   if (candidates.size() == 1) return ColumnFinder(layout)(candidates[0]);
-  fail(layout.file, ": which column is the label? Name it with --label, or .label in C++. ",
+  fail(layout.file, ": which column is the label? Name it with `.label`. ",
        candidates.empty() ? "No column looks like one: " + listed(layout.columns, 30)
                           : "Candidates: " + listed(candidates, 30));
 }
@@ -113,20 +108,20 @@ inline Names class_names_of(const TableLayout& layout, Index column, const Colum
   if (summary.filled() == 0) {
     fail(summary.missing == 0 ? layout.file + " has no rows" : label + " is empty in every row");
   }
-  Names names = sorted_levels(summary.levels.words, layout.numbers);
+  Names names = merged_levels(summary.levels, layout.numbers).levels;
   if (!insists && !holds_classes(summary)) {
     fail(label, summary.words == 0 ? " looks continuous" : " rarely repeats", ", with ", names.size(),
          " different values in ", summary.filled(), " rows (", listed(names, 3),
-         "), but a classifier needs classes; name another column with --label, ",
-         "or insist on this one with --categorical");
+         "), but a classifier needs classes; name another column with `.label`, ",
+         "or insist on this one with `.categorical`");
   }
   return names;
 }
 
-inline RowNumbers labelled_rows(const Table& table, Index label) {
+inline RowNumbers labelled_rows(const Table& table, const LabelColumn& label) {
   RowNumbers rows;
   for (Index row = 0; row < table.rows(); ++row) {
-    if (!table.cell(row, label).is_missing()) rows.push_back(row);
+    if (label.is_given(table, row)) rows.push_back(row);
   }
   return rows;
 }
@@ -134,11 +129,16 @@ inline RowNumbers labelled_rows(const Table& table, Index label) {
 /// Gathers a file's labels chunk by chunk, and numbers them once all classes are known.
 class LabelCollector {
  public:
-  LabelCollector() { summary_.level_limit = limits::classes; }
+  explicit LabelCollector(MissingRule missing_rule = {}) {
+    summary_.missing_rule = missing_rule;
+    summary_.watches_dates = false;
+    summary_.level_limit = limits::classes;
+  }
 
   /// Adds the rows that have a label.
   void add(const Table& table, Index column) {
     CellMemo<int> memo;
+    decimal_ = table.layout().numbers.decimal;
     for (Index row = 0; row < table.rows(); ++row) {
       const int level = summary_.add(table, row, column, memo);
       if (level == std::ssize(first_lines_)) first_lines_.push_back(table.line(row));
@@ -150,12 +150,13 @@ class LabelCollector {
   void reserve(Index rows) { levels_.reserve(to_size(rows)); }
 
   /// Each gathered row's index among the classes. A label that is none of them is an error.
-  Labels numbered(const Names& classes, const std::string& file, Names& notes) const {
-    const NameFinder known(classes, level_key);
+  Labels numbered(const Names& classes, const std::string& file, Names& notes,
+                  SpellingRules rules = SpellingRules::current) const {
+    const LevelFinder known({classes}, rules);
     const Dictionary& seen = summary_.levels.words;
     std::vector<int> class_of_level;
     for (int level = 0; level < seen.size(); ++level) {
-      const NameFinder::Match match = known.find(seen[level]);
+      const NameFinder::Match match = known.find(seen[level], decimal_);
       if (match.index == Dictionary::absent) {
         fail(file, " line ", first_lines_[to_size(level)], ": the label ", in_quotes(seen[level]),
              " is not among the classes of the training data, ", listed(classes));
@@ -174,6 +175,7 @@ class LabelCollector {
 
  private:
   ColumnSummary summary_;
+  char decimal_ = '.';
   std::vector<Index> first_lines_;
   std::vector<int> levels_;
 };

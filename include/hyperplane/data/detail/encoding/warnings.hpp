@@ -1,6 +1,7 @@
 // Counts of the cells that the training rows did not prepare an encoding for.
 #pragma once
 
+#include <array>
 #include <map>
 #include <utility>
 
@@ -11,7 +12,7 @@ namespace hyperplane::detail {
 
 class EncodingWarnings {
  public:
-  enum class Kind { unseen_level, respelled_level, missing_number };
+  enum class Kind { unseen_level, respelled_level, missing_number, far_number };
 
   /// `column` indexes the encoding's columns. `example()` is called for the first cell of each kind.
   template <class Example>
@@ -30,12 +31,13 @@ class EncodingWarnings {
     Names warnings;
     for (const auto& [key, count] : counts_) {
       const auto [column, kind] = key;
+      constexpr std::array faults{" with a level unseen in training, which sets no indicator",
+                                  " with another spelling of a known level, read as that level",
+                                  " with no value, read as the training mean",
+                                  " far from the training values, read as the model's limit"};
       warnings.push_back(
           concat(in_quotes(encoding.columns[to_size(column)].name), " has ", count_of(count.cells, "cell"),
-                 kind == Kind::unseen_level      ? " with a level unseen in training, which sets no indicator"
-                 : kind == Kind::respelled_level ? " with another spelling of a known level, read as that level"
-                                                 : " with no value, read as the training mean",
-                 " (first: ", count.example, ")"));
+                 faults[static_cast<std::size_t>(kind)], " (first: ", count.example, ")"));
     }
     return warnings;
   }

@@ -126,6 +126,13 @@ struct WordCounts {
   void merge(const WordCounts& other) {
     for (int number = 0; number < other.size(); ++number) add(other.words[number], other.counts[to_size(number)]);
   }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    Names all = words.words();
+    archive(all, counts, total);
+    words = Dictionary(all);
+  }
 };
 
 }  // namespace hyperplane::detail

@@ -269,6 +269,7 @@ inline std::string number_text(double value) {
 
 /// The shortest text with no exponent, where that is of a length that people write.
 inline std::string fixed_text(double value, char decimal) {
+  if (is_whole(value)) return number_text(value);
   std::array<char, 24> digits{};
   const auto [end, error] =
       std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed);

@@ -1,4 +1,4 @@
-// The little that the readers need to know of UTF-8: validity, letter case, and quoting a value in a message.
+// The little that the readers need to know of UTF-8: validity, and quoting a value in a message.
 #pragma once
 
 #include <algorithm>
@@ -14,10 +14,12 @@ namespace hyperplane::detail {
 constexpr bool is_digit(char32_t c) { return c - U'0' < 10; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+constexpr char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+
 /// Whether a text is the given lower-case ASCII, in any case.
 constexpr bool equals_lower(std::string_view text, std::string_view lower) {
   return std::equal(text.begin(), text.end(), lower.begin(), lower.end(),
-                    [](char c, char wanted) { return (c >= 'A' && c <= 'Z' ? c + 32 : c) == wanted; });
+                    [](char c, char wanted) { return ascii_lower(c) == wanted; });
 }
 
 /// One character. Invalid bytes have a `size` of 0.
@@ -75,37 +77,6 @@ inline std::size_t valid_prefix(std::string_view text) {
     }
   }
   return at;
-}
-
-/// Lowers Latin, Greek and Cyrillic letters, and narrows full-width ones. Saved vocabularies depend on this mapping.
-constexpr char32_t lower_case(char32_t c) {
-  const auto within = [&](char32_t first, char32_t last) { return c >= first && c <= last; };
-  if (within(0xff01, 0xff5e)) c -= 0xff01 - U'!';
-  if (c < 0x80) return within(U'A', U'Z') ? c + 32 : c;
-  if ((within(0xc0, 0xde) && c != 0xd7) || within(0x391, 0x3ab) || within(0x410, 0x42f)) return c + 32;
-  if (within(0x400, 0x40f)) return c + 80;
-  if (c == 0x130) return U'i';
-  if (within(0x100, 0x137) || within(0x14a, 0x177)) return c | 1;
-  if (within(0x139, 0x148) || within(0x179, 0x17e)) return c + (c & 1);
-  return c;
-}
-
-/// What is left of a name or a value without its case, accents, trailing dot and kind of gap between words.
-inline std::string simplified(std::string_view text) {
-  constexpr std::string_view unaccented = "aaaaaa.ceeeeiiii.nooooo..uuuuy.y";  // from U+00E0; a dot has no such form
-  std::string simple;
-  for_each_character(text, [&](char32_t code) {
-    code = lower_case(code);
-    if (code >= 0xe0 && code <= 0xff && unaccented[code - 0xe0] != '.') code = char32_t(unaccented[code - 0xe0]);
-    if (code == U'_' || code == 0xa0 || code < U' ') code = U' ';
-    if (code >= 0x2010 && code <= 0x2015) code = U'-';
-    if (code == 0x2019) code = U'\'';
-    const bool combining_accent = code >= 0x300 && code < 0x370;
-    const bool needless_gap = code == U' ' && (simple.empty() || simple.back() == ' ');
-    if (!combining_accent && !needless_gap) append_character(simple, code);
-  });
-  while (!simple.empty() && (simple.back() == '.' || simple.back() == ' ')) simple.pop_back();
-  return simple;
 }
 
 /// Text that cannot steer a terminal: control characters become visible escapes.

@@ -90,7 +90,7 @@ class ChunkedFile {
     } else {
       const auto encode = [&](LibsvmChunk chunk) {
         if (chunk.confine_to(libsvm_.indexing) > 0) refuse_change();
-        Encoded encoded(SparseMatrix<double>(), RowKeys{libsvm_.classes_of(chunk.labels, 0)});
+        Encoded encoded(SparseMatrix<double>(), RowKeys{libsvm_.classes_of(chunk.labels, {})});
         chunk.copy_to(std::get<SparseMatrix<double>>(encoded.first), libsvm_.indexing);
         return encoded;
       };

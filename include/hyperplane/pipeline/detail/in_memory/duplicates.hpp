@@ -19,7 +19,7 @@ class DuplicateTest {
  public:
   explicit DuplicateTest(const Rows& data) : data_(data), fingerprints_(to_size(data.y.size())) {
     for (Index row = 0; row < data.y.size(); ++row) {
-      std::uint64_t hash = to_size(data.y[row]);
+      std::uint64_t hash = mix(0, to_size(data.y[row]));
       data.for_each_value(row, [&](Index column, Cell cell) { hash = mix(hash + to_size(column), cell.bits()); });
       fingerprints_[to_size(row)] = hash | 1;
     }
