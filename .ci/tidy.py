@@ -36,17 +36,22 @@ def main(build: Path) -> int:
     (build / "programs.cpp").write_text("\n".join(lines) + "\n")
 
     words = [word for command in commands for word in shlex.split(command["command"].replace("-isystem ", "-isystem"))]
-    flags = dict.fromkeys(word for word in words if re.match(r"-(D|I|isystem|fopenmp)", word))
+    flags = dict.fromkeys(word for word in words if re.match(r"-(D|I|isystem)", word))
+    # The suites see only declarations of the heavy code, so one unit holds it all, in its header-only form.
+    library = build / "library.cpp"
+    library.write_text("".join(f'#include "{path}"\n' for path in sorted(root.glob("include/**/*_impl.hpp"))))
 
     def tidy(unit: Path) -> int:
         command = ["clang-tidy", "--quiet", f"--config-file={root / '.clang-tidy'}", str(unit)]
         command += ["--", "-std=c++20", *flags]
+        if unit == library:
+            command.append("-UHYPERPLANE_SEPARATE_COMPILATION")
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         print(done.stdout + done.stderr if done.returncode else f"clang-tidy: {unit.name} is clean", flush=True)
         return done.returncode
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return int(any(list(pool.map(tidy, [build / "programs.cpp", *units, *alone]))))
+        return int(any(list(pool.map(tidy, [library, build / "programs.cpp", *units, *alone]))))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ function(hyperplane_suite name)
 endfunction()
 
 hyperplane_suite(fitting_tests core math model solvers classifiers)
-# The plain run takes the widest kernels that the CPU has. Eigen's own threads must not change a result either.
+# The plain run takes the widest kernels that the CPU has. The thread count varies too.
 foreach(set IN ITEMS avx2 baseline)
   add_test(NAME fitting_tests_${set} COMMAND fitting_tests)
 endforeach()

@@ -2,13 +2,18 @@
 set(HYPERPLANE_EIGEN5_DIR "" CACHE PATH "The folder that holds Eigen 5's Eigen/, for the compiler tests")
 set(here ${CMAKE_CURRENT_LIST_DIR})
 
-foreach(way IN ITEMS install tarball pkg-config fetch subdirectory include)
+foreach(way IN ITEMS install tarball pkg-config fetch subdirectory include separate)
   add_test(NAME package_${way} COMMAND ${here}/package/ways ${PROJECT_BINARY_DIR} ${way})
 endforeach()
 set_tests_properties(package_install package_tarball package_pkg-config PROPERTIES RESOURCE_LOCK install_manifest)
 
-foreach(setting IN ITEMS gcc-fast-math clang-fast-math portable aarch64)
+foreach(setting IN ITEMS gcc-fast-math clang-fast-math portable int-index aarch64)
   add_test(NAME compiler_${setting} COMMAND ${here}/package/compilers ${setting} "${HYPERPLANE_EIGEN5_DIR}")
+endforeach()
+
+foreach(compiler IN ITEMS g++ clang++)
+  add_test(NAME mistakes_${compiler} COMMAND ${here}/package/mistakes ${compiler}
+                                             "-isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
 endforeach()
 
 add_executable(mpi_tests distributed/mpi_test.cpp)

@@ -39,10 +39,12 @@ inline void remove_drafts_on_exit() {
 /// An `OutputFile` whose draft a signal removes. Only one may exist at a time.
 class Output : public hyperplane::OutputFile {
  public:
-  explicit Output(const std::string& path) : OutputFile(path), draft_(draft().string()) { draft_path = draft_.c_str(); }
+  explicit Output(const std::filesystem::path& path) : OutputFile(path), draft_(draft().string()) {
+    draft_path = draft_.c_str();
+  }
   ~Output() { draft_path = nullptr; }
 
-  static void save(const std::string& path, std::string_view bytes) {
+  static void save(const std::filesystem::path& path, std::string_view bytes) {
     Output file(path);
     file.write(bytes);
     file.commit();

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import datasets
 
-COMPILE = [os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-fopenmp", "-Iinclude", "-isystem/usr/include/eigen3"]
+COMPILE = [os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-Iinclude", "-isystem/usr/include/eigen3"]
 PREDICTS = """
 namespace hp = hyperplane;
 hp::Matrix<float> probabilities(const hp::Model<float>& model, const hp::Matrix<float>& x) {

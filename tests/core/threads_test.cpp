@@ -132,8 +132,7 @@ bool holds_in_child(const Check& check) {
   return status == 0;
 }
 
-// ThreadSanitizer does not let a forked child start threads, so its run leaves this suite out.
-TEST_SUITE("fork") {
+TEST_SUITE("fork" * doctest::skip(std::getenv("HYPERPLANE_TEST_NO_FORK") != nullptr)) {
   TEST_CASE("a child that is forked after a fit can fit and predict, on threads") {
     const support::Problem data = support::random_problem(30'000, 10, 2, 2);
     const hp::LogisticRegression trainer({.threads = 2});

@@ -18,9 +18,10 @@ else()
 endif()
 
 add_executable(consumer train.cpp predict.cpp)
-target_link_libraries(consumer PRIVATE hyperplane::hyperplane)
+set(LIBRARY hyperplane CACHE STRING "hyperplane or compiled")
+target_link_libraries(consumer PRIVATE hyperplane::${LIBRARY})
 
 if(COMPONENTS)
   add_executable(opt_in opt_in.cpp)
-  target_link_libraries(opt_in PRIVATE hyperplane::model_file hyperplane::onnx hyperplane::mpi)
+  target_link_libraries(opt_in PRIVATE hyperplane::${LIBRARY} hyperplane::model_file hyperplane::onnx hyperplane::mpi)
 endif()

@@ -48,6 +48,10 @@ int main() {
   expect(sparse.report.converged && (sparse.model.weights().array() == 0).any(), "L1 on sparse floats");
   expect(is_near(sparse.report.objective, lasso.fit(iris.x, iris.y).report.objective, 1e-5), "sparse against dense");
 
+  const auto even = Eigen::seq(0, 149, 2);
+  const auto sliced = hp::SoftmaxRegression().fit(iris.x(even, Eigen::seq(0, 3)), iris.y(even));
+  expect(count_right(sliced.model, iris) > 140, "a slice of the rows");
+
   // Read at run time, so that -ffast-math cannot know them.
   for (const char* text : {"nan", "inf"}) {
     iris.x(3, 2) = std::strtod(text, nullptr);
