@@ -36,9 +36,9 @@ TEST_CASE("the score follows an id that repeats, or the column that is named") {
   for (const bool streaming : {false, true}) {
     const hp::Evaluation honest = train(streaming, with_id).evaluation;
     CHECK(honest.accuracy() < 0.75);
-    CHECK(honest.truth.size() == 80);
+    CHECK(honest.truth.size() == (streaming ? 80 : 400));
     const hp::Interval interval = honest.accuracy_interval();
-    CHECK(interval.high - interval.low > 0.35);  // that of 80 strangers is at most 0.22 wide
+    CHECK(interval.high - interval.low > 3 / std::sqrt(honest.truth.size()));  // strangers would give under 2
     CHECK_SAYS("same \"patient_id\" are held out together", honest.remarks.notes);
     CHECK(honest.remarks.warnings.empty());
     CHECK(train(streaming, with_id, {.columns = {.drop = {"patient_id"}}}).evaluation.accuracy() < 0.75);
@@ -57,9 +57,10 @@ TEST_CASE("the score follows an id that repeats, or the column that is named") {
 
 TEST_CASE("an id counts as repeating among any number of subjects, but not if they are few or have a row each") {
   const auto is_grouped = [](bool streaming, int subjects, int each) {
-    const hp::Evaluation scores =
-        train(streaming, visits("id", subjects, each, 1), {.columns = {.drop = {"id"}}}).evaluation;
-    CHECK(hp::detail::to_double(scores.truth.size()) == support::near(0.2 * subjects * each, 0.1));
+    const hp::Evaluation scores = train(streaming, visits("id", subjects, each, 1),
+                                        {.columns = {.drop = {"id"}}, .split = {.test_fraction = 0.25}})
+                                      .evaluation;
+    CHECK(hp::detail::to_double(scores.truth.size()) == support::near(0.25 * subjects * each, 0.1));
     return support::joined(scores.remarks.notes).find("together") != std::string::npos;
   };
   for (const bool streaming : {false, true}) {

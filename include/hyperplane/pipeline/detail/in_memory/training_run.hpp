@@ -15,7 +15,7 @@ template <class Rows>
 class TrainingRun {
  public:
   TrainingRun(const Rows& data, const TrainingOptions& options)
-      : data_(data), file_(data.file()), options_(options), record_(file_, options) {}
+      : data_(data), file_(data.file()), options_(with_folds_for_few_groups(options)), record_(file_, options_) {}
 
   TrainedPipeline run() {
     const RowNumbers everything = all_rows(data_.y.size());
@@ -40,6 +40,22 @@ class TrainingRun {
   }
 
  private:
+  /// A fifth of a few dozen groups would give a score that is mostly luck, so each fifth is held out in turn, where
+  /// that is cheap and leaves every class to train on.
+  TrainingOptions with_folds_for_few_groups(TrainingOptions options) const {
+    constexpr int folds = 5;
+    constexpr Index many_groups = 100;
+    constexpr Index many_rows = 100'000;
+    const bool usual_split = options.folds == 0 && options.split.shuffle && options.split.test_fraction == 1.0 / folds;
+    if (!usual_split || data_.groups.size() == 0 || data_.groups.size() > many_rows) return options;
+    const Index groups = std::ssize(distinct_labels(LabelsView(data_.groups)));
+    const std::vector<RowNumbers> classes = rows_by_value(data_.y);
+    const auto is_lone = [&](const RowNumbers& rows) { return is_one_group(rows, data_.groups); };
+    if (groups >= folds && groups < many_groups && std::none_of(classes.begin(), classes.end(), is_lone))
+      options.folds = folds;
+    return options;
+  }
+
   /// The splits to score by; none if the training rows are to be scored.
   std::vector<Split<RowNumbers>> plan() const {
     if (options_.folds != 0) return folds();
@@ -164,7 +180,7 @@ class TrainingRun {
 
   const Rows& data_;
   const TrainingFile& file_;
-  const TrainingOptions& options_;
+  const TrainingOptions options_;
   TrainingRecord record_;
   Report report_;                        // of the latest fit
   std::optional<PenaltyChoice> choice_;  // after a plain split, the last fit takes the penalty that the first one chose
