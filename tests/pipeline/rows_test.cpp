@@ -81,6 +81,14 @@ TEST_CASE("for a model, only a line that cannot be a row is a title, a comment, 
   CHECK_ERROR("line 1 has 1 field", predicted(pipeline, "7\np,1,2\nq,3,5\n"));
 }
 
+TEST_CASE("yes and no are not units, and a total is not a date") {
+  const hp::NumberColumn flag{.fill = 0, .binary = true};
+  CHECK(answers(model_of({"a", "b"}, {{"a", flag}, {"b", flag}}), "a,b\nyes,no\nno,no\n") == 2);
+  CHECK(answers(model_of({"a", "b"}, {{"a", flag}, {"b", flag}}, false), "True,False\n1,0\n") == 2);
+  const hp::Pipeline dated = model_of({"day", "a"}, {{"day", hp::DateColumn{}}, number("a")});
+  CHECK(answers(dated, "day,a\n2024-05-30,1\n2024-05-31,2\nTotal,3\n") == 2);
+}
+
 TEST_CASE("lines of text are never titles, nor split where no label follows") {
   const hp::Pipeline pipeline = model_of({"note"}, {{"note", hp::TextColumn{{"bad", "good"}, {1, 2}}}});
   const hp::TableFormat bare{.header = false};

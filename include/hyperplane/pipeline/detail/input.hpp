@@ -32,8 +32,10 @@ inline std::vector<ColumnUse> column_uses(const Encoding& encoding, const TableL
   std::vector<ColumnUse> uses(to_size(layout.width()), ColumnUse::unused);
   if (placement.label) uses[to_size(*placement.label)] = ColumnUse::label;
   for (std::size_t i = 0; i < encoding.columns.size(); ++i) {
-    const bool number = std::holds_alternative<NumberColumn>(encoding.columns[i].how);
-    uses[to_size(placement.columns[i])] = number ? ColumnUse::number : ColumnUse::other;
+    const auto& how = encoding.columns[i].how;
+    uses[to_size(placement.columns[i])] = std::holds_alternative<NumberColumn>(how) ? ColumnUse::number
+                                          : std::holds_alternative<DateColumn>(how) ? ColumnUse::date
+                                                                                    : ColumnUse::other;
   }
   return uses;
 }

@@ -5,12 +5,13 @@
 #include <functional>
 #include <vector>
 
+#include <hyperplane/data/detail/encoding/levels.hpp>
 #include <hyperplane/data/detail/layout/column_names.hpp>
 #include <hyperplane/data/detail/text/date_text.hpp>
 
 namespace hyperplane {
 
-enum class ColumnUse : char { unknown, unused, label, number, other };
+enum class ColumnUse : char { unknown, unused, label, number, date, other };
 
 /// What a model does with each column of such a table, or nothing if it cannot take the table.
 using ColumnUses = std::function<std::vector<ColumnUse>(const TableLayout&)>;
@@ -33,7 +34,10 @@ struct KnownNames {
     return means_missing(field) || means_no_number(field) || missing.has(field);
   }
 
-  bool is_word(const std::string& field) const { return !lacks_number(field) && !any_number(field) && !is_date(field); }
+  /// Whether a column of numbers could not take it. A model's may take yes and no for 1 and 0.
+  bool is_word(const std::string& field) const {
+    return !lacks_number(field) && !any_number(field) && !is_date(field) && !(model && truth_of(field));
+  }
 
   bool has_value(const Names& fields) const {
     return std::any_of(fields.begin(), fields.end(),
