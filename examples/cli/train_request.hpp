@@ -79,7 +79,7 @@ struct TrainRequest {
     };
     command.add_option("--label", columns.label, "The column with the classes")->type_name("COLUMN")->group(group);
     add_list("--drop", columns.drop, "Leave a column out");
-    add_list("--keep", columns.keep, "Keep a column that looks constant or like an id");
+    add_list("--keep", columns.keep, "Keep a column as it is, although it looks constant or like ids or codes");
     add_list("--categorical", columns.categorical, "Read a column's values as categories");
     add_list("--text", columns.text, "Use a column's words and word pairs");
     command

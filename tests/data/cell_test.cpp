@@ -33,6 +33,11 @@ TEST_CASE("a cell keeps both the value and the spelling of a number") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("full-width digits are digits") {
+  hp::Table table(hp::Names{"a"});
+  CHECK(table.number(table.parse("\uff10\uff0e\uff15")) == 0.5);
+}
+
 TEST_CASE("a caller's own marks are missing, and a number among them in any spelling") {
   const hp::Table table = support::table_of("a,b\n-999.0,unknown\n-99,known\n", {.missing = {"-999", "unknown"}});
   CHECK((table.cell(0, 0).is_missing() && table.cell(0, 1).is_missing()));

@@ -109,6 +109,7 @@ TEST_CASE("case and composed accents make no new level, except in short codes") 
   CHECK_SAYS("read \"BISCOE\" as \"Biscoe\"", islands.remarks.notes);
   CHECK(levels_of(cycling({"a", "A", "mM", "Mm"})).size() == 4);
   CHECK(levels_of(cycling({"yes", "Yes", "no", "No", "maybe"})).size() == 3);
+  CHECK(levels_of(cycling({"New York", "New  York", "New\u00a0York", "New York.", "Oslo"})).size() == 2);
   Learned tones = cycling({"m\u00e1i", "m\u00e3i"});
   CHECK(encoded(tones, "M\u00c3I")(0, 1) == 1);
 }

@@ -58,6 +58,7 @@ TEST_CASE("labels keep their spelling, unless they are whole numbers or differ o
   CHECK(classes({"1E2", "3A1", "100"}) == hp::Names{"100", "1E2", "3A1"});
   CHECK(classes({"1", "+1", "1.0", "1.000e+00", "-1"}) == hp::Names{"-1", "1"});
   CHECK(classes({"Spam", "spam", "spam", "ham"}) == hp::Names{"ham", "spam"});
+  CHECK(classes({"<=50K", "<=50K.", ">50K", ">50K."}) == hp::Names{"<=50K", ">50K"});
   CHECK(classes({"True", "True", "1", "False", "False", "0"}) == hp::Names{"False", "True"});
   CHECK(classes({"0", "1", "None", "."}) == hp::Names{"0", "1"});
   CHECK(classes({"Mild", "None", "Severe"}) == hp::Names{"Mild", "None", "Severe"});

@@ -33,7 +33,7 @@ TEST_CASE("text becomes indicators, and new levels and spellings are counted") {
              learned.remarks.warnings);
   CHECK_SAYS("1 cell with another spelling", learned.remarks.warnings);
   CHECK(Learned(text, {}, {.base_levels = true}).encoding.feature_names() == hp::Names{"city=Rome", "city is missing"});
-  CHECK_SAYS("both \"Oslo\" and \"oslo.\"", Learned(text + "oslo.,1\n").remarks.warnings);
+  CHECK_SAYS("both \"Oslo\" and \"Óslo\"", Learned(text + "Óslo,1\n").remarks.warnings);
   CHECK(Learned("rank,y\n10,0\n9.0,1\n9,0\n", {.categorical = {"rank"}}).encoding.feature_names() ==
         hp::Names{"rank=9", "rank=10"});
 }

@@ -66,7 +66,7 @@ TEST_CASE("an exact fit takes a wild cell as it is, with a warning") {
 TEST_CASE("heavy tails, rare values and a common code are not wild") {
   hp::Random random(6);
   const auto row = [&](int i) {
-    return concat(std::exp(random.normal()), ',', i % 40 ? 0 : std::exp(random.normal()), ',', i % 900 == 0, ',',
+    return concat(std::exp(random.normal()), ',', i % 40 ? 0 : -std::log(random.uniform()), ',', i % 900 == 0, ',',
                   i % 30 ? 999 : random.below(20), ',', random.below(2));
   };
   const auto trained = hp::train(support::table_of(support::lines("a,b,c,d,label", 2000, row)));

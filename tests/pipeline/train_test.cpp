@@ -117,11 +117,11 @@ TEST_CASE("what makes a score too good is pointed out, and nothing else") {
 }
 
 TEST_CASE("slips in the label are pointed out") {
-  const auto trained = train_on(noisy_rows() + "100,red,yes.\n100,red,\n", {.auto_penalty = hp::AutoPenalty::l2});
+  const auto trained = train_on(noisy_rows() + "100,red,yés\n100,red,\n", {.auto_penalty = hp::AutoPenalty::l2});
   CHECK(trained.rows == 201);
   CHECK_SAYS("1 row with no label", trained.evaluation.remarks.notes);
-  CHECK_SAYS("both \"yes\" and \"yes.\"", trained.evaluation.remarks.warnings);
-  CHECK_SAYS("only one row has the label \"yes.\"", trained.evaluation.remarks.warnings);
+  CHECK_SAYS("both \"yes\" and \"yés\"", trained.evaluation.remarks.warnings);
+  CHECK_SAYS("only one row has the label \"yés\"", trained.evaluation.remarks.warnings);
 }
 
 TEST_CASE("rows that cannot give a model are refused") {

@@ -51,7 +51,7 @@ class Cell {
   std::string_view missing_mark() const { return detail::missing_marks[static_cast<std::size_t>(bits_ - missing_tag)]; }
   std::uint64_t bits() const { return bits_; }
 
-  double plain_number() const {
+  HYPERPLANE_INLINE double plain_number() const {
     if (bits_ < digits_tag) return std::bit_cast<double>(bits_);
     const double size = detail::decimal_value(bits_ & digits_mask, decimals());
     return bits_ & minus_flag ? -size : size;

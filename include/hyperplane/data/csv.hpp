@@ -43,7 +43,8 @@ inline std::vector<Index> feature_columns(const TableLayout& layout, Index label
 inline double spelled_number(const Table& table, Index row, Index column) {
   const Cell cell = table.cell(row, column);
   if (const auto number = table.number(cell)) return *number;
-  fail(table.lacks_number(cell) ? table.place(row, column) + " is missing" : table.quote(row, column) + " is not a number",
+  fail(table.lacks_number(cell) ? table.place(row, column) + " is missing"
+                                : table.quote(row, column) + " is not a number",
        "; load_csv takes numbers as they are written, so fix the cell or `.drop` the column, or use train, whose "
        "Pipeline fills missing cells and encodes dates and text");
 }
@@ -84,8 +85,9 @@ class RowNameWatch {
     CellMemo<int> memo;
     const auto cleared = [](const auto& suspect) {
       const ColumnSummary& seen = suspect.second;
-      if (seen.wants_levels) return !seen.numbers.whole || (seen.filled() > 20 && seen.novelty() < 0.8);
-      return !seen.numbers.whole || (seen.numbers.count > 0 && !seen.numbers.is_monotone());
+      if (!seen.numbers.whole) return true;
+      if (seen.wants_levels) return seen.filled() > 20 && seen.novelty() < 0.8;
+      return seen.numbers.count > 0 && !seen.numbers.is_monotone();
     };
     for (auto& suspect : suspects_) {
       for (Index row = 0; row < table.rows() && !cleared(suspect); ++row) {
@@ -135,7 +137,8 @@ void remove_columns(Matrix<Scalar>& x, std::vector<Index>& columns, const std::v
 
 /// `rule` is given for a second reading, when the first has shown which labels are missing.
 template <Real Scalar>
-BasicDataset<Matrix<Scalar>> read_csv(const std::filesystem::path& path, const CsvOptions& options, std::optional<MissingRule> rule) {
+BasicDataset<Matrix<Scalar>> read_csv(const std::filesystem::path& path, const CsvOptions& options,
+                                      std::optional<MissingRule> rule) {
   const auto& like = options.like;
   const std::string& label_name = options.label.empty() && like ? like->label_name : options.label;
   TableHints hints{.columns = like ? like->feature_names : Names(), .values = like ? like->class_names : Names()};
@@ -149,7 +152,8 @@ BasicDataset<Matrix<Scalar>> read_csv(const std::filesystem::path& path, const C
     require_file("name its label with `.label`");
     for (TableReader survey(path, options.format, hints); const auto table = survey.next();) visit(*table);
   });
-  const LabelColumn label = like ? LabelColumn::with_classes(position, like->class_names) : LabelColumn{position, rule.value_or(MissingRule())};
+  const LabelColumn label = like ? LabelColumn::with_classes(position, like->class_names)
+                                 : LabelColumn{position, rule.value_or(MissingRule())};
   std::vector<Index> columns = feature_columns(layout, position, options);
 
   BasicDataset<Matrix<Scalar>> data{

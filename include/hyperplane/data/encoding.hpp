@@ -18,7 +18,7 @@ struct NumberLimits {
   double least = 0;
   double greatest = 0;
 
-  double bound(double value) const { return std::clamp(value, least, greatest); }
+  double bound(double value) const { return std::min(std::max(value, least), greatest); }
 };
 
 /// One feature, `(value - offset) / scale`, and with `flags_missing` a second that is 1 where the value is missing.

@@ -192,6 +192,8 @@ class Table {
     if (word == std::ssize(meanings_)) {
       auto number = detail::plain_number(text, layout_->numbers.decimal);
       if (!number) number = layout_->numbers.read(text);
+      const bool full_width = text.starts_with("\xef\xbc") && text.size() <= 64;
+      if (full_width) number = layout_->numbers.read(detail::normalized(text, detail::LetterCase::kept));
       meanings_.push_back({number, !number && detail::means_no_number(text)});
     }
     return Cell::word(word);

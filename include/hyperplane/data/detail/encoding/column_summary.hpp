@@ -82,7 +82,7 @@ struct ColumnSummary : ColumnWatch {
   bool gave_up_early() const { return !has_all_levels && words + padded > 0 && levels.size() < most_levels; }
 
   /// Returns the number of the cell's spelling, if it has one.
-  int add(const Table& table, Index row, Index column, CellMemo<int>& memo) {
+  HYPERPLANE_INLINE int add(const Table& table, Index row, Index column, CellMemo<int>& memo) {
     const Cell cell = table.cell(row, column);
     if (cell.is_plain_number()) {
       const double number = cell.plain_number();
@@ -145,7 +145,7 @@ struct ColumnSummary : ColumnWatch {
            level_limit == limits::classes ? " for a label; name a column of classes with `.label`"
                                           : "; leave it out with `.drop`");
     }
-    if (level_limit == 0 && level + 1 == levels.size()) has_all_levels = levels.size() < useful_levels();
+    if (level_limit == 0 && levels.counts[to_size(level)] == 1) has_all_levels = levels.size() < useful_levels();
     return level;
   }
 

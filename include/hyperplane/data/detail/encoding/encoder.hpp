@@ -20,7 +20,7 @@ class Encoder {
     const Dictionary file_columns(encoding_.file_columns);
     if (!file_columns.contains(encoding_.label)) fail("the encoding's label is not among its file's columns");
     for (const EncodedColumn& column : encoding_.columns) {
-      Lookup& lookup = lookups_.emplace_back(Lookup{.first_feature = features_});
+      Lookup& lookup = lookups_.emplace_back(Lookup{features_, std::get_if<NumberColumn>(&column.how)});
       const bool sound = std::visit([&](const auto& how) { return prepare(how, lookup); }, column.how);
       if (!sound || !file_columns.contains(column.name) || column.name == encoding_.label) {
         fail("the encoding of the column ", in_quotes(column.name), " is not valid");
@@ -81,6 +81,7 @@ class Encoder {
  private:
   struct Lookup {
     Index first_feature = 0;
+    const NumberColumn* number = nullptr;
     std::unique_ptr<const LevelFinder> levels{};
     std::unique_ptr<const Dictionary> terms{};
   };
@@ -112,7 +113,8 @@ class Encoder {
   }
 
   static LevelFinder::Match level_of(const CategoryColumn& how, const Lookup& lookup, const Table& table, Cell cell) {
-    return lookup.levels->find(is_bare_na(cell) && !how.na_is_level ? "" : table.spelling(cell), table.layout().numbers.decimal);
+    return lookup.levels->find(is_bare_na(cell) && !how.na_is_level ? "" : table.spelling(cell),
+                               table.layout().numbers.decimal);
   }
 
   /// One thread's walk over rows of one table.
@@ -135,8 +137,12 @@ class Encoder {
         const Lookup& lookup = encoder.lookups_[column];
         const Cell cell = encoder.as_read(table, cells[placement.columns[column]]);
         const auto emit_own = [&](Index feature, double value) { emit(lookup.first_feature + feature, value); };
-        std::visit([&](const auto& how) { encode_cell(how, lookup, cell, emit_own); },
-                   encoder.encoding_.columns[column].how);
+        if (lookup.number && cell.is_plain_number()) {
+          encode_value(*lookup.number, cell.plain_number(), cell, emit_own);
+        } else {
+          std::visit([&](const auto& how) { encode_cell(how, lookup, cell, emit_own); },
+                     encoder.encoding_.columns[column].how);
+        }
       }
     }
 
@@ -159,24 +165,29 @@ class Encoder {
       const std::string spelling = date_spelling(table, cell);
       const auto days = DateText(spelling).days(order);
       if (!days) {
-        refuse(cell, order == DateOrder::unknown
-                         ? " is not a date, or needs a `.date_format` such as %d/%m/%Y for the order of its parts"
-                         : concat(" is not a date in the order ", name_of(order), "; fix it, or give a `.date_format`"));
+        refuse(cell,
+               order == DateOrder::unknown
+                   ? " is not a date, or needs a `.date_format` such as %d/%m/%Y for the order of its parts"
+                   : concat(" is not a date in the order ", name_of(order), "; fix it, or give a `.date_format`"));
       }
       encode_number(how.days, days, cell, emit);
     }
 
     template <class Emit>
     void encode_number(const NumberColumn& how, std::optional<double> number, Cell cell, const Emit& emit) {
-      if (!number && !how.fill) refuse(cell, " is missing, and this model cannot fill it in");
-      const double given = number ? *number : how.fill.value_or(0);
+      if (number) return encode_value(how, *number, cell, emit);
+      if (!how.fill) refuse(cell, " is missing, and this model cannot fill it in");
+      encode_value(how, *how.fill, cell, emit);
+      how.flags_missing ? emit(1, 1) : note(EncodingWarnings::Kind::missing_number, cell);
+    }
+
+    template <class Emit>
+    HYPERPLANE_INLINE void encode_value(const NumberColumn& how, double given, Cell cell, const Emit& emit) {
       const double bounded = how.limits ? how.limits->bound(given) : given;
       const double value = (bounded - how.offset) / how.scale;
       if (!is_finite(value)) refuse(cell, " is too large");
       emit(0, value);
       if (bounded != given) note(EncodingWarnings::Kind::far_number, cell);
-      if (!number && how.flags_missing) emit(1, 1);
-      if (!number && !how.flags_missing) note(EncodingWarnings::Kind::missing_number, cell);
     }
 
     template <class Emit>
@@ -220,7 +231,7 @@ class Encoder {
       });
     }
 
-    [[noreturn]] void refuse(Cell cell, const std::string& fault) const {
+    [[noreturn]] void refuse(Cell cell, std::string_view fault) const {
       fail(table.place(row, placement.columns[column]), cell.is_missing() ? "" : ": " + in_quotes(table.spelling(cell)),
            fault);
     }

@@ -12,8 +12,8 @@
 namespace hyperplane::detail {
 
 /// Each pair has false, and then true.
-inline constexpr std::array<std::string_view, 12> truth_words{"0", "1", "0.0", "1.0", "false", "true",
-                                                              "no", "yes", "f", "t", "n", "y"};
+inline constexpr std::array<std::string_view, 12> truth_words{"0",  "1",   "0.0", "1.0", "false", "true",
+                                                              "no", "yes", "f",   "t",   "n",     "y"};
 
 inline std::optional<bool> truth_of(std::string_view text) {
   for (std::size_t i = 0; i < truth_words.size(); ++i) {
@@ -49,8 +49,10 @@ inline bool are_short_codes(const Dictionary& values) {
 /// The value of a number that is no code, as 007 and 1E2 and those too long to be exact are.
 inline std::optional<double> amount_of(std::string_view text, char decimal) {
   const auto number = plain_number(text, decimal);
-  if (!number || std::abs(*number) >= 0x1p53 || (text.size() > 1 && text[0] == '0' && is_digit(text[1]))) return std::nullopt;
-  const bool lettered = text.find_first_of("eE") != std::string_view::npos && text.find_first_of(".,+-") == std::string_view::npos;
+  if (!number || std::abs(*number) >= 0x1p53 || (text.size() > 1 && text[0] == '0' && is_digit(text[1])))
+    return std::nullopt;
+  const bool lettered =
+      text.find_first_of("eE") != std::string_view::npos && text.find_first_of(".,+-") == std::string_view::npos;
   return lettered ? std::nullopt : number;
 }
 
@@ -61,13 +63,20 @@ inline std::string with_point(std::string_view text, char decimal) {
   return pointed;
 }
 
-/// What two spellings of one word share. Case parts only codes of one or two letters, such as Mm and mM.
+/// What two spellings of one word share: all but case, composed accents, the width of gaps and a full stop. Case still
+/// parts codes of one or two letters, such as Mm and mM.
 inline std::string spelling_key(std::string_view text) {
+  if (text.size() > 2 && text.ends_with('.') && !is_digit(text.end()[-2]) && text.end()[-2] != '.')
+    text.remove_suffix(1);
   if (text.size() <= 16 && !equals_lower(text, "no")) {
     std::string cased = normalized(text, LetterCase::kept);
     if (std::count_if(cased.begin(), cased.end(), [](char c) { return (c & 0xc0) != 0x80; }) <= 2) return cased;
   }
-  return normalized(text, LetterCase::folded);
+  std::string key = normalized(text, LetterCase::folded);
+  std::replace_if(
+      key.begin(), key.end(), [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  key.erase(std::unique(key.begin(), key.end(), [](char a, char b) { return a == ' ' && b == ' '; }), key.end());
+  return key;
 }
 
 /// A level without all that retyping changes, so that "Yes." is like "yes", and "01" like "1".
@@ -81,7 +90,8 @@ inline std::string level_key(std::string_view level) {
 inline CategoryColumn merged_levels(const WordCounts& seen, NumberStyle style) {
   const Dictionary& spellings = seen.words;
   bool whole = true;
-  for (int i = 0; i < seen.size() && whole; ++i) whole = is_whole(plain_number(spellings[i], style.decimal).value_or(0.5));
+  for (int i = 0; i < seen.size() && whole; ++i)
+    whole = is_whole(plain_number(spellings[i], style.decimal).value_or(0.5));
   const bool truths = !whole && are_truths(spellings);
 
   struct Level {
@@ -123,7 +133,8 @@ inline CategoryColumn merged_levels(const WordCounts& seen, NumberStyle style) {
     const int level = level_of_key[to_size(key_of_spelling[to_size(i)])];
     if (spellings[i] != column.levels[to_size(level)]) column.spellings.push_back({std::string(spellings[i]), level});
   }
-  std::sort(column.spellings.begin(), column.spellings.end(), [](const auto& a, const auto& b) { return a.text < b.text; });
+  std::sort(column.spellings.begin(), column.spellings.end(),
+            [](const auto& a, const auto& b) { return a.text < b.text; });
   return column;
 }
 
@@ -133,7 +144,8 @@ inline void note_spellings(const CategoryColumn& column, const std::string& owne
   const auto first = std::find_if(column.spellings.begin(), column.spellings.end(), is_word);
   if (first == column.spellings.end()) return;
   const Index others = std::count_if(first + 1, column.spellings.end(), is_word);
-  notes.push_back(concat("in ", owner, ", read ", in_quotes(first->text), " as ", in_quotes(column.levels[to_size(first->level)]),
+  notes.push_back(concat("in ", owner, ", read ", in_quotes(first->text), " as ",
+                         in_quotes(column.levels[to_size(first->level)]),
                          others > 0 ? ", and merged " + count_of(others, "more such spelling") : ""));
 }
 
@@ -142,10 +154,9 @@ inline void note_lookalikes(const NameFinder& levels, const std::string& owner, 
   if (levels.lookalikes().empty()) return;
   const auto [first, second] = levels.lookalikes().front();
   const Index others = std::ssize(levels.lookalikes()) - 1;
-  notes.push_back(concat(owner, " has both ", in_quotes(levels.names()[first]), " and ",
-                         in_quotes(levels.names()[second]),
-                         others > 0 ? ", and " + count_of(others, "more such pair") : "",
-                         "; they look alike, but are kept apart"));
+  notes.push_back(
+      concat(owner, " has both ", in_quotes(levels.names()[first]), " and ", in_quotes(levels.names()[second]),
+             others > 0 ? ", and " + count_of(others, "more such pair") : "", "; they look alike, but are kept apart"));
 }
 
 /// Finds a cell's level: by a spelling from training or else, if only one level fits, by ever looser keys.
@@ -165,10 +176,9 @@ class LevelFinder {
         if (keys_.add(spelling_key(names()[level])) == std::ssize(level_of_key_)) level_of_key_.push_back(level);
       }
     }
-    if (!are_truths(names())) return;
-    for (int level = 0; level < names().size(); ++level) {
-      if (const auto truth = truth_of(names()[level])) level_of_truth_[*truth] = level;
-    }
+    if (names().size() - names().contains("") != 2) return;
+    const auto first = truth_of(names()[0]);
+    if (first && truth_of(names()[1]) == !*first) level_of_truth_ = {*first, !*first};
   }
 
   const Dictionary& names() const { return levels_.names(); }
@@ -183,7 +193,8 @@ class LevelFinder {
     const auto amount = amount_of(spelling, decimal);
     if (amount && is_whole(*amount)) text = number_text(*amount);
     if (const int level = names().find(text); level != absent) return {level};
-    if (const auto truth = truth_of(text); truth && level_of_truth_[*truth] != absent) return {level_of_truth_[*truth], true};
+    if (const auto truth = truth_of(text); truth && level_of_truth_[*truth] != absent)
+      return {level_of_truth_[*truth], true};
     if (const int known = keys_.find(spelling_key(text)); known != absent) return {level_of_key_[to_size(known)], true};
     // A spreadsheet turns 1.50 into 1.5, but nothing turns version 3.1 into 3.10.
     return amount && !is_whole(*amount) && text.ends_with('0') ? Match() : levels_.find(text);

@@ -20,7 +20,7 @@ struct RunningMoments {
   double greatest = 0;
   bool whole = true;
 
-  void add(double value) {
+  HYPERPLANE_INLINE void add(double value) {
     whole = whole && is_whole(value);
     least = count == 0 ? value : std::min(least, value);
     greatest = count == 0 ? value : std::max(greatest, value);
@@ -81,14 +81,16 @@ class NumberSummary {
     return to_double(std::ssize(extremes_)) / to_double(std::max<Index>(count - middle_.count, 1));
   }
 
-  void add(double value, const Table& table, Index row) {
+  HYPERPLANE_INLINE void add(double value, const Table& table, Index row) {
     follow(value, value);
-    ++count;
     whole = whole && is_whole(value);
-    if (is_in_middle(value)) return middle_.add(value);
-    if (count == 1 || value < least()) set(least_place, table, row);
-    if (count == 1 || value > greatest()) set(greatest_place, table, row);
-    add_extreme({value, 1});
+    if (count++ > 0 && value == least()) {  // often 0, and then most of the column
+      ++extremes_.front().count;
+    } else if (is_in_middle(value)) {
+      middle_.add(value);
+    } else {
+      add_outer(value, table, row);
+    }
   }
 
   /// `later` has seen the rows after these.
@@ -155,7 +157,7 @@ class NumberSummary {
 
  private:
   static constexpr Index kept = 32;  // at each end
-  static constexpr double reach = 3;
+  static constexpr double reach = 2;
 
   struct Extreme {
     double value = 0;
@@ -176,6 +178,12 @@ class NumberSummary {
 
   bool is_in_middle(double value) const {
     return std::ssize(extremes_) == 2 * kept && value > extremes_[kept - 1].value && value < extremes_[kept].value;
+  }
+
+  void add_outer(double value, const Table& table, Index row) {
+    if (count == 1 || value < least()) set(least_place, table, row);
+    if (count == 1 || value > greatest()) set(greatest_place, table, row);
+    add_extreme({value, 1});
   }
 
   void add_extreme(Extreme extreme) {
