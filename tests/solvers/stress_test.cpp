@@ -1,97 +1,152 @@
-// Seeded hostile problems through the exact solver. HYPERPLANE_STRESS sets how many; the default is a quick slice.
-#include <hyperplane/classifiers/classifiers.hpp>
-
+// Seeded hostile problems through every method of the exact solver. HYPERPLANE_STRESS sets how many, as COUNT or
+// FIRST:END; the default is a quick slice.
 #include <cstdlib>
 #include <map>
+#include <string>
 
 #include "support/checks.hpp"
-#include "support/problems.hpp"
+#include "support/hostile.hpp"
+#include "support/line_descent.hpp"
+#include "support/planned.hpp"
 #include "support/reference.hpp"
 
 namespace stress_test {
 
-struct Hostile : support::Problem {
-  Eigen::VectorXd weights{};
-  hp::Options options{};
-  int classes = 2;
-  bool sparse = false;
+/// The seeds to run, and what came of them.
+class Tally {
+ public:
+  explicit Tally(std::uint64_t slice) : end(slice) {
+    if (!wanted_) return;
+    const std::string text = wanted_;
+    end = std::stoull(text.substr(text.find(':') + 1));
+    if (text.find(':') != std::string::npos) first = std::stoull(text);
+  }
+  Tally(const Tally&) = delete;
+  ~Tally() {
+    if (!wanted_) return;
+    for (const auto& count : counts_) MESSAGE(count.second, " times: ", count.first);
+    MESSAGE("the largest excess of a converged fit: ", worst_, "; the most passes: ", most_passes_);
+  }
+
+  std::uint64_t first = 0;
+  std::uint64_t end;
+
+  bool whole() const { return wanted_ != nullptr; }
+
+  void count(const hp::Report& report, bool penalized) {
+    ++counts_[std::string(hp::describe(report.stop))];
+    for (const std::string& method : report.methods) ++counts_[method];
+    if (penalized && report.converged && !report.gap) ++counts_["rounding left a penalised fit without a gap"];
+    most_passes_ = std::max(most_passes_, report.passes);
+    if (penalized) CHECK_MESSAGE(report.converged, std::string(hp::describe(report.stop)), " at pass ", report.passes);
+    if (!penalized) CHECK_FALSE(report.gap);
+  }
+
+  /// `excess` is what an independent method has gained on a converged fit.
+  void check_claim(const hp::Report& report, double excess) {
+    worst_ = std::max(worst_, excess);
+    CHECK(excess <= report.gap.value_or(1e-6));
+    CHECK(report.gap.value_or(0) <= 1e-6);
+  }
+
+ private:
+  const char* wanted_ = std::getenv("HYPERPLANE_STRESS");
+  std::map<std::string, int> counts_;
+  double worst_ = 0;
+  hp::Index most_passes_ = 0;
 };
 
-double power_of_ten(hp::Random& random, double least, double most) {
-  return std::pow(10, least + (most - least) * random.uniform());
-}
-
-void spoil_columns(Hostile& problem, hp::Random& random) {
-  hp::Matrix<double>& x = problem.x;
-  const bool scaled = random.below(2) == 0;
-  const bool shifted = random.below(3) == 0;
-  for (hp::Index col = 0; col < x.cols(); ++col) {
-    if (random.below(40) == 0) x(random.below(x.rows()), col) *= power_of_ten(random, 1, 8);
-    if (shifted && random.below(2) == 0) {
-      x.col(col).array() += power_of_ten(random, 0, problem.options.intercept ? 6 : 4);
-    }
-    if (scaled) x.col(col) *= power_of_ten(random, -8, 8);
-    if (random.below(15) == 0) x.col(col).setConstant(random.below(2) == 0 ? 0 : x(0, col));
-    if (col > 0 && random.below(15) == 0) x.col(col) = x.col(random.below(col));
-  }
-}
-
-Hostile hostile_problem(std::uint64_t seed) {
-  hp::Random random(seed);
-  const int classes = random.below(2) == 0 ? 2 : 2 + static_cast<int>(random.below(4));
-  const bool wide = random.below(6) == 0;
-  const auto rows = classes + static_cast<hp::Index>(power_of_ten(random, 0.5,
-                                                                  wide                    ? 1.3
-                                                                  : random.below(20) == 0 ? 3.7
-                                                                                          : 2.6));
-  const hp::Index cols = wide ? rows + 1 + random.below(60 / classes) : 1 + random.below(10);
-  const double density = random.below(3) == 0 ? 0.1 + 0.3 * random.uniform() : 1;
-  Hostile problem{support::random_problem(rows, cols, classes, random.next(), density, power_of_ten(random, -0.5, 2))};
-  problem.classes = classes;
-  problem.sparse = random.below(3) == 0;
-  problem.options.intercept = random.below(5) != 0;
-  problem.options.l2 = random.below(5) == 0 ? 0 : power_of_ten(random, -6, 6);
-  if (random.below(4) == 0) problem.options.l1 = power_of_ten(random, -4, 2);
-  if (problem.options.l1 > 0 && random.below(2) == 0) problem.options.l2 = 0;
-  spoil_columns(problem, random);
-  if (random.below(5) == 0) {  // the last class keeps a row or two
-    for (hp::Index row = classes + 1; row < rows; ++row) problem.y[row] %= classes - 1;
-  }
-  problem.weights.setOnes(rows);
-  if (const hp::Index spread = random.below(12); spread < 3) {
-    for (double& weight : problem.weights) {
-      weight = power_of_ten(random, -2.0 * static_cast<double>(spread + 1), 2.0 * static_cast<double>(spread + 1));
+/// No row's own class may lose to another along the direction by more than rounding, and some must clearly win.
+void check_separates(const hp::Matrix<double>& direction, const support::SmallHostile& problem) {
+  using Wide = Eigen::Matrix<long double, Eigen::Dynamic, Eigen::Dynamic>;
+  Wide planes = Wide::Zero(problem.classes, direction.cols());
+  planes.bottomRows(direction.rows()) = direction.cast<long double>();
+  Wide cells = Wide::Ones(problem.x.rows(), direction.cols());
+  cells.leftCols(problem.x.cols()) = problem.x.cast<long double>();
+  const Wide scores = cells.lazyProduct(planes.transpose());
+  const Wide sizes = cells.cwiseAbs().lazyProduct(planes.transpose().cwiseAbs());
+  long double least = 0;
+  long double greatest = 0;
+  for (hp::Index row = 0; row < cells.rows(); ++row) {
+    for (hp::Index k = 0; k < problem.classes; ++k) {
+      const int own = problem.y[row];
+      const long double margin = (scores(row, own) - scores(row, k)) / (sizes(row, own) + sizes(row, k) + 1e-300L);
+      least = std::min(least, margin);
+      greatest = std::max(greatest, margin);
     }
   }
-  return problem;
+  CHECK(least >= -1e-12L);
+  CHECK(greatest > -1000 * least);
 }
 
-TEST_CASE("hostile problems converge if they are penalised, and no fit claims an optimum that it lacks") {
-  const char* wanted = std::getenv("HYPERPLANE_STRESS");
-  const auto count = static_cast<std::uint64_t>(wanted ? std::atoll(wanted) : 300);
-  std::map<hp::Stop, int> stops;
-  double worst = 0;
-  for (std::uint64_t seed = 0; seed < count; ++seed) {
+void check_small(const support::SmallHostile& problem, const hp::Fit<double>& fit, Tally& tally) {
+  const hp::Options& options = problem.options;
+  const bool penalized = *options.l2 > 0 || options.l1 > 0;
+  tally.count(fit.report, penalized);
+  if (penalized) CHECK(fit.report.stop != hp::Stop::separable);
+  if (!fit.report.converged) return;
+  if (!penalized) CHECK_FALSE(problem.has_telling_level);
+  const support::Reference reference(problem.x, problem.y, problem.weights, *options.l2, options.l1, options.intercept,
+                                     fit.model);
+  tally.check_claim(fit.report, reference.excess());
+  CHECK(fit.report.objective == support::near(reference.value(), 1e-6));
+}
+
+TEST_CASE("hostile small problems converge if they are penalised, by any plan, and no claim is false") {
+  Tally tally(200);
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
     CAPTURE(seed);
-    const Hostile problem = hostile_problem(seed);
-    const hp::Options& options = problem.options;
+    const support::SmallHostile problem(seed);
+    const hp::SparseMatrix<double> sparse = problem.x.sparseView();
     const hp::Rule rule = problem.classes == 2 && seed % 4 != 0 ? hp::Rule::logistic : hp::Rule::softmax;
-    const auto fit = problem.sparse ? hp::fit(rule, options, hp::SparseMatrix<double>(problem.x.sparseView()),
-                                              problem.y, problem.weights)
-                                    : hp::fit(rule, options, problem.x, problem.y, problem.weights);
-    ++stops[fit.report.stop];
-    if (*options.l2 > 0 || options.l1 > 0) CHECK(fit.report.converged);
-    if (!fit.report.converged) continue;
-    const support::Reference reference(problem.x, problem.y, problem.weights, *options.l2, options.l1,
-                                       options.intercept, fit.model);
-    const double excess = reference.excess();
-    worst = std::max(worst, excess);
-    CHECK(excess <= 1e-6);
-    CHECK(fit.report.objective == support::near(reference.value(), 1e-6));
+    check_small(problem,
+                problem.sparse ? hp::fit(rule, problem.options, sparse, problem.y, problem.weights)
+                               : hp::fit(rule, problem.options, problem.x, problem.y, problem.weights),
+                tally);
+
+    const std::vector<support::Plan> plans = support::possible_plans(problem.options, problem.sparse, problem.classes);
+    support::Plan plan = plans[seed % plans.size()];
+    if (plan.start == support::StartFrom::row_space && problem.x.rows() > 100) plan.start = support::StartFrom::given;
+    const std::string method(name_of(plan.method));
+    CAPTURE(method);
+    const hp::NumbersView weights = problem.weights;
+    const auto fit = problem.sparse ? support::fit_by_plan(plan, problem.options, sparse, problem.y, weights)
+                                    : support::fit_by_plan(plan, problem.options, problem.x, problem.y, weights);
+    const bool started = plan.start != support::StartFrom::given;
+    if (started) CHECK(fit.report.methods.at(0) == name_of(plan.start));
+    CHECK(fit.report.methods.at(started ? 1 : 0) == method);
+    check_small(problem, fit, tally);
+    if (fit.report.stop == hp::Stop::separable) check_separates(fit.separating_direction, problem);
   }
-  if (!wanted) return;
-  for (const auto& stop : stops) MESSAGE(stop.second, " times: ", std::string(hp::describe(stop.first)));
-  MESSAGE("the largest excess of a converged fit: ", worst);
+}
+
+TEST_CASE("hostile medium problems converge, and no claim is false") {
+  Tally tally(8);
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
+    CAPTURE(seed);
+    const support::MediumHostile problem(seed, tally.whole() ? 1 : 0.3);
+    const auto fit_with = [&](const hp::Options& options) {
+      const hp::Rule rule = problem.classes == 2 ? hp::Rule::logistic : hp::Rule::softmax;
+      return problem.dense ? hp::fit(rule, options, hp::Matrix<double>(problem.x), problem.y)
+                           : hp::fit(rule, options, problem.x, problem.y);
+    };
+    const auto descent_from = [&](const hp::Model<double>& model) {
+      return support::LineDescent(problem.x, problem.y, problem.amounts, *problem.options.l2, problem.options.l1,
+                                  problem.options.intercept, model);
+    };
+    const auto [model, report] = fit_with(problem.options);
+    tally.count(report, true);
+    if (!report.converged) continue;
+    support::LineDescent descent = descent_from(model);
+    const long double value = descent.value();
+    CHECK(report.objective == support::near(static_cast<double>(value), 1e-8));
+    tally.check_claim(report, descent.excess());
+
+    hp::Options further = problem.options;
+    further.solver = hp::Exact{.tolerance = 1e-10, .max_passes = 10 + report.passes / 4};
+    further.start = model;
+    tally.check_claim(report, static_cast<double>(value / descent_from(fit_with(further).model).value() - 1));
+  }
 }
 
 }  // namespace stress_test

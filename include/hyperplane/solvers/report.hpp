@@ -2,8 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <hyperplane/core/types.hpp>
@@ -22,7 +23,7 @@ constexpr std::string_view describe(Stop stop) {
     case Stop::separable:
       return "the classes are separable, so without a penalty there is no optimum; set l2 above 0";
     case Stop::stalled:
-      return "rounding errors stopped the progress short of the tolerance; loosen it, or raise l2";
+      return "the steps gain no more, but the optimum is not proved; raise l2, or loosen the tolerance";
     case Stop::pass_limit:
       return "the pass limit came before the optimum; raise max_passes or l2";
     case Stop::cancelled:
@@ -32,7 +33,7 @@ constexpr std::string_view describe(Stop stop) {
 }
 
 struct Report {
-  /// True only if the solver has checked that it is at the optimum.
+  /// True only if the solver has shown that the objective is within the tolerance of its optimum.
   bool converged = false;
   /// Weighted log-loss plus penalties, summed over an ensemble's members.
   double objective = 0;
@@ -41,9 +42,13 @@ struct Report {
   Index passes = 0;
   /// The objective after each step or epoch. Its last entry is `objective`.
   std::vector<double> history{};
+  /// A proven upper bound on the objective's relative excess over the optimum. Empty where there is no proof.
+  std::optional<double> gap{};
+  /// The methods that ran, in order, by their names in the manual.
+  std::vector<std::string> methods{};
 };
 
-/// What the progress callback sees after each step or epoch.
+/// What the progress callback sees after each step or epoch, and now and then during a long one.
 struct Progress {
   Index step = 0;
   Index passes = 0;
@@ -56,42 +61,4 @@ struct Progress {
 /// Returns false to stop the fit. An ensemble may call it from any of its threads, but never from two at once.
 using ProgressCallback = std::function<bool(const Progress&)>;
 
-namespace detail {
-
-/// Keeps the report of one fit while a solver runs.
-class Monitor {
- public:
-  explicit Monitor(ProgressCallback callback = {}) : callback_(std::move(callback)) {}
-
-  void count_pass() { ++report_.passes; }
-  Index passes() const { return report_.passes; }
-
-  /// Notes the objective after a step, and tells whether the caller wants the fit to go on.
-  [[nodiscard]] bool record(double objective) {
-    report_.history.push_back(objective);
-    return announce(objective);
-  }
-
-  /// The same for a step whose objective is only estimated, which the history leaves out.
-  [[nodiscard]] bool announce(double estimate) {
-    ++steps_;
-    return !callback_ || callback_({steps_, report_.passes, estimate});
-  }
-
-  /// `objective` is that of the parameters that the solver leaves.
-  Report finish(Stop stop, double objective) {
-    if (report_.history.empty() || report_.history.back() != objective) report_.history.push_back(objective);
-    report_.converged = stop == Stop::converged;
-    report_.objective = objective;
-    report_.stop = stop;
-    return std::move(report_);
-  }
-
- private:
-  ProgressCallback callback_;
-  Report report_;
-  Index steps_ = 0;
-};
-
-}  // namespace detail
 }  // namespace hyperplane

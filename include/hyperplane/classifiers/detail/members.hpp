@@ -19,8 +19,7 @@ inline Problem whole_problem(Rule rule, const Options& options, const Design& de
           .planes = rule == Rule::softmax ? std::ssize(labelling.classes) : 1,
           .targets = std::move(labelling.targets),
           .row_weights = std::move(labelling.weights),
-          .l2 = options.effective_l2(),
-          .l1 = options.l1,
+          .penalty = {options.effective_l2(), options.l1},
           .intercept = options.intercept,
           .threads = options.threads,
           .processes = processes};

@@ -105,8 +105,7 @@ HYPERPLANE_COMPILED void OnlineLearner::check_settings() const {
 HYPERPLANE_COMPILED detail::Problem OnlineLearner::problem_on(detail::Design design) const {
   return {.design = std::move(design),
           .planes = rule_ == Rule::softmax ? classes() : 1,
-          .l2 = l2_,
-          .l1 = l1_,
+          .penalty = {l2_, l1_},
           .intercept = intercept_};
 }
 

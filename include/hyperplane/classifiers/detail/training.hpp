@@ -48,7 +48,10 @@ inline Planes starting_planes(Rule rule, const Options& options, const std::vect
 /// Adds up an ensemble's reports. A member that has ended keeps its last objective in the history.
 inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
   Report total;
+  double excess = 0;
   for (const Report& report : reports) {
+    for (const std::string& method : report.methods) add_method(total, method);
+    excess += report.gap ? report.objective * *report.gap / (1 + *report.gap) : 0;
     total.stop = std::max(total.stop, report.stop);
     total.passes += report.passes;
     total.history.resize(std::max(total.history.size(), report.history.size()));
@@ -60,6 +63,9 @@ inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
   }
   total.converged = total.stop == Stop::converged;
   total.objective = total.history.back();
+  if (std::all_of(reports.begin(), reports.end(), [](const Report& report) { return report.gap.has_value(); })) {
+    total.gap = excess / (total.objective - excess);
+  }
   total.passes = static_cast<Index>(std::ceil(to_double(total.passes) * share_of_rows));
   return total;
 }
@@ -104,7 +110,7 @@ class Training {
   /// Threads take whole members if there are enough to go round, and else share each member's passes.
   std::vector<Report> fit_members(const Members& members) {
     const Index count = members.count();
-    const double work = to_double(count * whole_.rows()) * whole_.row_cost(whole_.design.row_entries());
+    const double work = to_double(count * whole_.rows()) * whole_.row_cost();
     const bool side_by_side =
         count >= thread_count(options_.threads) && part_count(4 * work) > 1 && !whole_.distributed();
     std::vector<Report> reports(to_size(count));
@@ -115,7 +121,8 @@ class Training {
         const std::scoped_lock lock(callback_mutex);
         progress.member = plane;
         progress.members = count;
-        return wanted = wanted && options_.progress(progress);
+        // One that throws is not called again either.
+        return wanted = std::exchange(wanted, false) && options_.progress(progress);
       };
       Problem problem = members[plane];
       if (side_by_side) problem.threads = 1;

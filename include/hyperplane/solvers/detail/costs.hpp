@@ -1,56 +1,149 @@
-// The cost model by which the exact solver picks its methods: rough nanoseconds on one core, from operation counts.
-// It knows the shape of the data but not the thread count, so the choices, and with them the bits, never depend on it.
+// The cost model: rough nanoseconds on one core, of which only ratios matter. It knows the shape of the data but not
+// the thread count, so the choices, and with them the bits, never depend on that.
+//
+// Each constant is marked as derived, from counts of operations or a stated policy, or as measured, on the
+// benchmarks' data with a Zen 5 core. None of them can change a result, only how soon it comes.
 #pragma once
 
 #include <algorithm>
 
 #include <hyperplane/math/detail/design/gram.hpp>
-#include <hyperplane/solvers/detail/data_statistics.hpp>
 
 namespace hyperplane::detail {
 
-class Costs {
+namespace cost {
+
+/// A time that has a fixed part, and a part for each hyperplane.
+struct PerPlane {
+  double fixed;
+  double each;
+
+  constexpr double operator()(double planes) const { return fixed + each * planes; }
+};
+
+// Kernels.
+constexpr PerPlane dense_entry{0.2, 0.04};    // measured: a stored number's part in scores and gradient
+constexpr PerPlane sparse_entry{1.2, 0.2};    // measured
+constexpr PerPlane dense_loss{1, 0.7};        // measured: a row's loss and residuals
+constexpr PerPlane sparse_loss{1, 2};         // measured: the same, with its scores transposed
+constexpr double pass_setup = 1000;           // measured
+constexpr double per_parameter = 2;           // measured: clearing, merging and penalising a gradient's entry
+constexpr double drawn_row = 10;              // measured: fetching a row out of order
+constexpr double drawn_entry = 0.5;           // measured
+constexpr double block_setup = 300;           // measured
+constexpr double scanned_row = 0.2;           // measured: a row's lot in a draw
+constexpr double multiply_add = 0.02;         // measured: in a product of `double` matrices
+constexpr double streamed_entry = 0.25;       // measured: in a product of a matrix and a vector
+constexpr double pivot = 100;                 // measured: a row of a Cholesky factor
+constexpr double precise_over_rough = 2;      // derived: `double` has half the lanes of `float`
+constexpr double diagonal_in_passes = 1.5;    // derived: squares, and one of a pass's two products
+constexpr double least_memory = 256e6;        // derived: bytes for a Hessian that any computer can spare
+constexpr double last_resort_memory = 1.2e9;  // derived: the same where nothing else can end the fit
+
+/// How L-BFGS fares with one kind of preconditioner.
+struct Lbfgs {
+  /// In a usual fit.
+  double steps;
+  /// A refresh is due when the steps since the last, times its error, have cost this share of it. A partial Hessian
+  /// stays inexact however fresh it is, so less of its error is owed to its age.
+  double patience;
+};
+constexpr Lbfgs diagonal{120, 1.5};  // measured
+constexpr Lbfgs blocks{45, 0.4};     // measured
+constexpr Lbfgs whole{12, 0.1};      // measured
+constexpr double refreshes = 5;      // measured: in a usual fit
+
+// Rows drawn for a Hessian. Its relative error is about the root of columns over draws.
+constexpr double least_draws_per_column = 4;   // derived: an error of a half
+constexpr double most_draws_per_column = 300;  // derived: an error of 6%
+constexpr double l1_draws_per_column = 16;     // derived: an error of a quarter
+constexpr double extra_draws = 200;            // measured: for very few columns
+constexpr double draws_per_pass = 0.15;        // measured: the share of the work so far that a refresh may take
+
+// Dual ascent. A row's stiffness, weight * |x|^2 / l2, is how far its own step moves its score.
+constexpr double mild_stiffness = 3;         // measured: below this mean, a handful of plain epochs suffice
+constexpr double rows_per_own_column = 4;    // measured: with fewer, rows leave each other's scores alone
+constexpr double many_class_leeway = 30;     // measured: on both of these, where a primal step is dear
+constexpr double shared_over_own = 100;      // measured: past this ratio of stiffness, common columns rule each step
+constexpr double primal_per_stiffness = 20;  // measured: L-BFGS's passes over the cube root of the stiffness
+constexpr double least_primal_passes = 80;   // measured
+constexpr double most_primal_passes = 2000;  // measured
+
+// L1.
+constexpr double sweeps_per_step = 60;  // measured: over the columns of the working set
+constexpr double factors_per_step = 3;  // measured
+constexpr double l1_patience = 0.05;    // measured: as for L-BFGS
+constexpr double instant = 1e6;         // derived: nobody notices a millisecond
+
+// Starts.
+constexpr double sample_rows_per_column = 200;  // derived: leaves about 1/400 for each row above the optimum
+constexpr double least_sample_share = 0.02;     // measured
+constexpr double rows_over_sample = 8;      // derived: a fit of a dozen passes then costs less than two of the whole
+constexpr double wide_passes = 300;         // measured: diagonal L-BFGS with far more columns than rows
+constexpr double twin_factorizations = 15;  // measured
+
+/// A row's scores, loss and gradient.
+constexpr double row(bool sparse, double planes, double entries) {
+  return entries * (sparse ? sparse_entry : dense_entry)(planes) + (sparse ? sparse_loss : dense_loss)(planes);
+}
+
+constexpr double factorization(double size) { return size * (pivot + size * (1 + multiply_add / 3 * size)); }
+constexpr double solution(double size) { return size * (drawn_row + streamed_entry * size); }
+
+}  // namespace cost
+
+/// The size of a problem, over all processes.
+struct Shape {
+  double rows;
+  double cols;
+  double planes;
+  /// The mean count of numbers stored in a row.
+  double row_entries;
+  bool sparse;
+};
+
+/// What the parts of a fit cost for one shape.
+class Costs : public Shape {
  public:
-  Costs(const Problem& problem, const DataStatistics& statistics)
-      : rows_(statistics.rows),
-        planes_(to_double(problem.planes)),
-        row_entries_(statistics.row_entries),
-        pass_(1000 + statistics.rows * problem.row_cost(statistics.row_entries) + 2 * to_double(problem.size())),
-        memory_(std::max(256e6, 8 * statistics.rows * statistics.row_entries)) {}
+  explicit Costs(const Shape& shape) : Shape(shape) {}
 
   /// One evaluation of the objective.
-  double pass() const { return pass_; }
+  double pass() const {
+    return cost::pass_setup + rows * cost::row(sparse, planes, row_entries) + cost::per_parameter * planes * (cols + 1);
+  }
 
-  /// The bytes that a Hessian may take: as many as the data, or 256 MB.
-  double memory() const { return memory_; }
+  /// The bytes that a Hessian may take: as many as the data, or the least.
+  double memory() const { return std::max(cost::least_memory, 8 * rows * row_entries); }
 
-  bool scatters(double columns) const { return gram_scatters(row_entries_, columns); }
+  /// The whole Hessian of the softmax has a block for each pair of classes, and holds one class at 0.
+  double pairs() const { return std::max(1.0, planes * (planes - 1) / 2); }
+  double unknowns(double columns) const { return std::max(1.0, planes - 1) * columns; }
 
-  /// RowGap and adding one drawn row to a block with so many columns.
-  double draw(double columns) const { return 10 + 0.5 * row_entries_ + product(columns); }
+  bool scatters(double columns) const { return gram_scatters(row_entries, columns); }
+
+  /// Finding and adding one drawn row to a block with so many columns.
+  double draw(double columns) const { return cost::drawn_row + cost::drawn_entry * row_entries + product(columns); }
 
   /// Whether taking every row in turn costs little more than drawing `count` for each hyperplane.
   bool takes_all_rows(double blocks, double count, double columns) const {
-    return blocks * rows_ * product(columns) <= 1.5 * planes_ * count * draw(columns);
+    return blocks * rows * product(columns) <= 1.5 * planes * count * draw(columns);
   }
 
   /// Filling so many blocks from `count` rows for each hyperplane.
   double blocks(double blocks, double count, double columns) const {
-    return std::min(planes_ * count * draw(columns), blocks * rows_ * product(columns)) +
-           blocks * (300 + 0.2 * rows_ + columns * columns);
+    return std::min(planes * count * draw(columns), blocks * rows * product(columns)) +
+           blocks * (cost::block_setup + cost::scanned_row * rows + columns * columns);
   }
 
-  static double factorization(double size) { return size * (100 + size * (1 + 0.006 * size)); }
-  static double solution(double size) { return size * (10 + 0.25 * size); }
+  /// An exact Newton step in so many columns, the intercept among them, and the pass that checks it.
+  double newton_step(double columns) const {
+    const double hessian = columns == 1 ? rows * pairs() * cost::multiply_add
+                                        : cost::precise_over_rough * blocks(pairs(), rows * pairs(), columns);
+    return hessian + cost::factorization(unknowns(columns)) + pass();
+  }
 
  private:
-  double product(double columns) const { return gram_row_cost(row_entries_, columns); }
-
-  double rows_;
-  double planes_;
-  double row_entries_;
-  double pass_;
-  double memory_;
+  double product(double columns) const { return gram_row_cost(row_entries, columns); }
 };
 
 }  // namespace hyperplane::detail

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <vector>
 
 #include <hyperplane/solvers/detail/data_statistics.hpp>
@@ -10,30 +9,21 @@
 
 namespace hyperplane::detail {
 
-/// A block of the Hessian, the sum over rows of curvature * x x'. The curvature is p(1 - p) of one hyperplane if the
-/// two are equal, and else the product of two classes' probabilities.
+/// A block of the Hessian, the sum over rows of curvature * x x'. The curvature is that of one hyperplane if the two
+/// are equal, and else the product of two classes' probabilities.
 struct Block {
   Index first;
   Index second;
 };
 
-/// How the curvature has changed since it was remembered.
-struct Drift {
-  /// The share of the Hessian that has changed.
-  double share = 0;
-  /// About the loss that is left in rows that have lost half their curvature. An old Hessian hides no more than this.
-  double hidden_loss = 0;
-  /// The curvature that those rows had.
-  double lost_curvature = 0;
-
-  static Drift unknown() { return {1, 1e300, 1e300}; }
-};
-
 class Curvature {
  public:
+  /// Curvatures are handed out for so many rows at a time.
+  static constexpr Index chunk = 24 * widest_pack;
+
   /// The objective must keep its residuals.
   Curvature(const Problem& problem, const DataStatistics& statistics, const Objective& objective)
-      : problem_(problem), statistics_(statistics), residuals_(objective.residuals()) {}
+      : problem_(problem), leverages_(statistics.leverages.data()), residuals_(objective.residuals().read_only()) {}
 
   /// Rows far from the boundary have no curvature, which Newton's steps must be guarded against until they fit.
   ///
@@ -49,144 +39,132 @@ class Curvature {
   }
   void raise_guard() { floor_ = 0.25; }
   void drop_guards() { floor_ = ridge_ = 0; }
-  bool remembers_guards() const { return remembered_guards_; }
 
   /// As a share of what a column's diagonal entry would be if all rows had the mean curvature.
   double ridge() const { return ridge_; }
 
-  /// Of a softmax class.
+  /// Of a class, where the loss couples them.
   double probability(Index k, Index row) const {
     const double lift = std::max(0.0, floor_ - 1 - residuals_(problem_.target(row), row));
     return (double{residuals_(k, row)} + (problem_.target(row) == k ? 1 + lift : 0)) / (1 + lift);
   }
 
-  /// A row's weight times p(1 - p).
-  double at(Index plane, Index row) const {
-    const double miss = std::abs(residuals_(plane, row));
-    return problem_.row_weight(row) * miss * std::max(1 - miss, floor_);
+  /// Writes a block's curvatures, without the row weights, and pads them with zeros to a whole pack.
+  void write(Block block, Range rows, float* out) const { write(block, rows, out, static_cast<float>(floor_)); }
+
+  /// Writes them with the row weights.
+  void write_weighted(Block block, Range rows, double* out) const {
+    for_each_chunk(rows, [&](Range some, float* curvatures) {
+      write(block, some, curvatures);
+      copy(row_major<const float>(curvatures, 1, some.size()),
+           row_major(out + some.begin - rows.begin, 1, some.size()));
+    });
+    if (problem_.row_weights.empty()) return;
+    for (Index i = 0; i < rows.size(); ++i) out[i] *= problem_.row_weight(rows.begin + i);
   }
-
-  /// A block's curvatures, a pack of rows at a time. It holds copies, which a loop can keep in registers.
-  template <class P>
-  class InBlock {
-   public:
-    HYPERPLANE_INLINE InBlock(const Curvature& all, Block block)
-        : floor_(P::all(static_cast<float>(all.floor_))),
-          classes_{P::all(static_cast<float>(block.first)), P::all(static_cast<float>(block.second))},
-          residuals_{all.residuals_.at(block.first), all.residuals_.at(block.second)},
-          targets_(all.problem_.targets.data()),
-          rows_(all.problem_.rows()) {}
-
-    HYPERPLANE_INLINE P operator()(Index row) const {
-      if (residuals_[0] == residuals_[1]) {
-        const P miss = magnitude(P::load(residuals_[0] + row));
-        return miss * at_least(P::all(1) - miss, floor_);
-      }
-      const P target = P::load_first(targets_ + row, rows_ - row, -1);
-      const auto probability = [&](int side) HYPERPLANE_KERNEL {
-        const P residual = P::load(residuals_[side] + row);
-        return if_equal(target, classes_[side], at_least(residual + P::all(1), floor_), residual);
-      };
-      return probability(0) * probability(1);
-    }
-
-   private:
-    P floor_;
-    P classes_[2];
-    const float* residuals_[2];
-    const float* targets_;
-    Index rows_;
-  };
 
   /// A row's importance is its curvature times its leverage. Sums it for each hyperplane, each row's up to a cap.
   std::vector<double> importances(const std::vector<double>& caps) const {
     std::vector<double> totals(caps.size());
-    for_each_plane([&](Index k) { totals[to_size(k)] = capped_importance(k, static_cast<float>(caps[to_size(k)])); });
+    for_each_plane([&](Index k, Range rows, float* curvatures) {
+      write({k, k}, rows, curvatures);
+      totals[to_size(k)] += dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+        using P = PackOf<float, Target>;
+        const P cap = P::all(static_cast<float>(caps[to_size(k)]));
+        P sum{};
+        for (Index i = 0; i < rows.size(); i += P::lanes) {
+          sum = sum + at_most(P::load(curvatures + i) * P::load(leverages_ + rows.begin + i), cap);
+        }
+        return sum.sum();
+      });
+    });
     problem_.sum(totals.data(), problem_.planes);
     return totals;
   }
 
   void remember() {
-    remembered_guards_ = floor_ + ridge_ > 0;
     remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
-    for_each_plane([&](Index k) { std::copy_n(residuals_.at(k), residuals_.row_step, remembered_.at(k)); });
+    for_each_plane([&](Index k, Range rows, float*) { write({k, k}, rows, remembered_.at(k, rows.begin), 0); });
   }
 
-  Drift drift() const {
-    const Index planes = problem_.planes;
-    std::vector<double> sums(to_size(4 * planes));
-    for_each_plane([&](Index k) { add_drift(k, sums.data() + 4 * k); });
-    problem_.sum(sums.data(), 4 * planes);
-    Drift drift;
-    for (const double* sum = sums.data(); sum < sums.data() + 4 * planes; sum += 4) {
-      drift.share += sum[0] / (sum[1] + 1e-300) / to_double(planes);
-      drift.hidden_loss += sum[2];
-      drift.lost_curvature += sum[3];
-    }
-    return drift;
+  /// The share of the Hessian that has changed since it was remembered.
+  double drift() const {
+    Matrix<double> sums = Matrix<double>::Zero(problem_.planes, 2);
+    for_each_plane([&](Index k, Range rows, float* curvatures) {
+      write({k, k}, rows, curvatures, 0);
+      dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+        using P = PackOf<float, Target>;
+        P changed{};
+        P total{};
+        for (Index i = 0; i < rows.size(); i += P::lanes) {
+          const P now = P::load(curvatures + i);
+          const P then = P::load(remembered_.at(k) + rows.begin + i);
+          const P leverage = P::load(leverages_ + rows.begin + i);
+          changed = multiply_add(magnitude(now - then), leverage, changed);
+          total = multiply_add(at_least(now, then), leverage, total);
+        }
+        sums(k, 0) += changed.sum();
+        sums(k, 1) += total.sum();
+      });
+    });
+    problem_.sum(sums.data(), sums.size());
+    double share = 0;
+    for (Index k = 0; k < sums.rows(); ++k) share += sums(k, 0) / (sums(k, 1) + 1e-300);
+    return share / to_double(sums.rows());
   }
 
  private:
-  template <class P>
-  HYPERPLANE_INLINE static P from_residual(const P& residual) {
-    return magnitude(residual) * (P::all(1) - magnitude(residual));
+  void write(Block block, Range rows, float* out, float floor) const {
+    const float* first = residuals_.at(block.first, rows.begin);
+    const float* second = residuals_.at(block.second, rows.begin);
+    const float* targets = problem_.targets.data() + rows.begin;
+    dispatch_loss(problem_.loss(), [=]<class Loss, class Target>(Loss, Target) HYPERPLANE_KERNEL {
+      using P = PackOf<float, Target>;
+      const P least = P::all(floor);
+      const P labels[] = {P::all(static_cast<float>(block.first)), P::all(static_cast<float>(block.second))};
+      const auto each = [=](const auto& curvature) HYPERPLANE_KERNEL {
+        Index i = 0;
+        for (; i + P::lanes <= rows.size(); i += P::lanes) curvature(i, P::lanes).store(out + i);
+        if (i < rows.size()) curvature(i, rows.size() - i).store(out + i);
+      };
+      if (first == second) {
+        each([=](Index i, Index count)
+                 HYPERPLANE_KERNEL { return Loss::curvature(P::load_first(first + i, count, 0), least); });
+      } else if constexpr (Loss::couples_planes) {
+        each([=](Index i, Index count) HYPERPLANE_KERNEL {
+          const P target = P::load_first(targets + i, count, -1);
+          return Loss::probability(P::load_first(first + i, count, 0), labels[0], target, least) *
+                 Loss::probability(P::load_first(second + i, count, 0), labels[1], target, least);
+        });
+      }
+    });
   }
 
-  template <class Body>
-  void for_each_plane(const Body& body) const {
+  /// Calls `visit(rows, room)`, with room for the curvatures of a few rows.
+  template <class Visit>
+  static void for_each_chunk(Range rows, const Visit& visit) {
+    alignas(64) float room[4 * chunk];
+    for (Index first = rows.begin; first < rows.end; first += 4 * chunk) {
+      visit(Range{first, std::min(first + 4 * chunk, rows.end)}, room);
+    }
+  }
+
+  void for_each_plane(FunctionRef<void(Index k, Range rows, float* room)> visit) const {
     parallel_ranges(problem_.planes, 0.1 * to_double(problem_.planes * problem_.rows()), problem_.threads,
                     [&](Range planes) {
-                      for (Index k = planes.begin; k < planes.end; ++k) body(k);
+                      for (Index k = planes.begin; k < planes.end; ++k) {
+                        for_each_chunk({0, problem_.rows()}, [&](Range rows, float* room) { visit(k, rows, room); });
+                      }
                     });
   }
 
-  double capped_importance(Index plane, float cap) const {
-    return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      using P = PackOf<float, Target>;
-      const InBlock<P> in_block(*this, {plane, plane});
-      P sum{};
-      for (Index row = 0; row < problem_.rows(); row += P::lanes) {
-        sum = sum + at_most(in_block(row) * P::load(statistics_.leverages.data() + row), P::all(cap));
-      }
-      return sum.sum();
-    });
-  }
-
-  void add_drift(Index plane, double* sums) const {
-    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      using Wide = PackOf<double, Target>;
-      using P = Pack<float, Wide::lanes>;
-      P changed{};
-      P total{};
-      Wide hidden{};
-      Wide lost{};
-      for (Index row = 0; row < problem_.rows(); row += P::lanes) {
-        const P now = from_residual(P::load(residuals_.at(plane) + row));
-        const P then = from_residual(P::load(remembered_.at(plane) + row));
-        const P leverage = P::load(statistics_.leverages.data() + row);
-        changed = multiply_add(magnitude(now - then), leverage, changed);
-        total = multiply_add(at_least(now, then), leverage, total);
-        const Wide weight = problem_.row_weights.empty()
-                                ? Wide::all(1)
-                                : Wide::load_first(problem_.row_weights.data() + row, problem_.rows() - row, 0);
-        hidden = multiply_add(if_less(now * P::all(2), then, now, P{}).template cast<double>(), weight, hidden);
-        lost = multiply_add(if_less(now * P::all(2), then, then, P{}).template cast<double>(), weight, lost);
-      }
-      sums[0] = changed.sum();
-      sums[1] = total.sum();
-      sums[2] = hidden.sum();
-      sums[3] = lost.sum();
-    });
-  }
-
   const Problem& problem_;
-  const DataStatistics& statistics_;
+  const float* leverages_;
   Strided<const float> residuals_;
   Buffer<float> storage_;
   Strided<float> remembered_;
   double floor_ = 0;
   double ridge_ = 0;
-  bool remembered_guards_ = false;
 };
 
 }  // namespace hyperplane::detail

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <hyperplane/math/detail/design/moments.hpp>
+#include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/problem.hpp>
-#include <hyperplane/solvers/report.hpp>
 
 namespace hyperplane::detail {
 
@@ -35,7 +35,6 @@ class DataStatistics {
   double row_square = 0;
   /// Over all processes.
   double rows = 0;
-  double row_entries = 0;
   double total_weight = 0;
 
   /// A column's mean square about its mean, or about 0 if the model has no intercept; 0 if that is lost in rounding.
@@ -44,15 +43,32 @@ class DataStatistics {
     return excess > 1e-12 * mean_squares[col] ? excess : 0;
   }
 
-  /// Whether a few cells make up nearly all of the column's mean square.
-  bool has_outliers(Index col) const { return mean_squares[col] > outlier_ratio * usual_squares[col]; }
+  /// The sum over rows of weight * x^2, measured from the column's centre.
+  double scatter(Index col) const { return total_weight * mean_squares[col]; }
+
+  /// A column's mean square without its outliers.
+  double usual_square(Index col) const { return std::min(mean_squares[col], usual_squares[col]); }
+
+  /// Whether a column seems to hold only zeros and ones, which lie at a distance of 0 or 1 from its centre.
+  bool is_indicator(Index col) const { return std::abs(mean_squares[col] - std::abs(means[col])) < 1e-10; }
 
   /// Whether some column, such as one of time stamps, lies so far from 0 that its products lose digits that matter.
   bool has_far_column() const {
     return std::any_of(shifts.begin(), shifts.end(), [&](const Shift& shift) {
-      const double square = std::min(mean_squares[shift.column], usual_squares[shift.column]);
-      return !shift.constant && shift.centre * shift.centre > 1e7 * square;
+      return !shift.constant && shift.centre * shift.centre > 1e7 * usual_square(shift.column);
     });
+  }
+
+  /// The same, with every column measured from its mean if the model has an intercept.
+  DataStatistics about_means(bool intercept) && {
+    if (!intercept) return std::move(*this);
+    std::vector<Shift> all;
+    for (int col = 0; col < means.size(); ++col) all.push_back({col, means[col]});
+    for (const Shift& shift : shifts)
+      all[to_size(shift.column)] = {shift.column, shift.centre + means[shift.column], shift.constant};
+    shifts = std::move(all);
+    means.setZero();  // the mean squares stay, as upper bounds
+    return std::move(*this);
   }
 
  private:
@@ -73,14 +89,10 @@ class DataStatistics {
 
   void read_all_rows(const Problem& problem) {
     const Index cols = problem.cols();
-    double totals[] = {to_double(problem.rows()), to_double(problem.rows()) * problem.design.row_entries(),
-                       problem.row_weights.empty()
-                           ? to_double(problem.rows())
-                           : std::accumulate(problem.row_weights.begin(), problem.row_weights.end(), 0.0)};
-    problem.sum(totals, 3);
-    rows = totals[0];
-    row_entries = totals[1] / rows;
-    total_weight = totals[2];
+    const auto& weights = problem.row_weights;
+    rows = problem.sum(to_double(problem.rows()));
+    total_weight =
+        problem.sum(weights.empty() ? to_double(problem.rows()) : std::accumulate(weights.begin(), weights.end(), 0.0));
 
     const Moments moments(problem.design, shifts);
     leverages.resize(to_size(round_up(problem.rows(), widest_pack)));
@@ -128,7 +140,7 @@ class DataStatistics {
   void check_column(const Problem& problem, Index col) const {
     if (!is_finite(mean_squares[col])) reject_column(*problem.source, col);
     const bool vanishes = mean_squares[col] < 1e-270 && std::abs(means[col]) > 0 && std::abs(means[col]) < 1e-135;
-    if (vanishes && problem.l2 == 0 && problem.l1 == 0) {
+    if (vanishes && problem.penalty.absent()) {
       fail("column ", col, " of x holds numbers too small to square; multiply the column by a constant");
     }
   }

@@ -1,4 +1,4 @@
-// The exact solver: picks a method from the data, and hands over to another if progress is poor.
+// The exact solver: follows a plan until the certificate says that the fit has ended.
 #pragma once
 
 #include <algorithm>
@@ -6,104 +6,125 @@
 #include <optional>
 #include <utility>
 
+#include <hyperplane/solvers/detail/compact_columns.hpp>
 #include <hyperplane/solvers/detail/dual/dual_ascent.hpp>
 #include <hyperplane/solvers/detail/l1/proximal_newton.hpp>
 #include <hyperplane/solvers/detail/newton/quasi_newton.hpp>
 #include <hyperplane/solvers/detail/starts/row_space.hpp>
 #include <hyperplane/solvers/detail/starts/sample.hpp>
+#include <hyperplane/solvers/settings.hpp>
 
 namespace hyperplane::detail {
 
 class ExactFit {
  public:
-  ExactFit(const Exact& settings, Problem problem, Monitor& monitor)
-      : settings_(settings), problem_(std::move(problem)), monitor_(monitor), class_weights_(problem_.class_weights()) {
+  ExactFit(const Goal& goal, Problem problem, Monitor& monitor)
+      : goal_(goal),
+        problem_(std::move(problem)),
+        monitor_(monitor),
+        planner_(problem_),
+        class_weights_(problem_.class_weights()) {
     problem_.design = problem_.design.cached(cache_);
   }
 
-  Report run(Parameters& parameters) {
-    if (const std::optional<double> stiffness = stiffness_if_dual(problem_)) {
+  /// `parameters` holds the start and receives the result.
+  Report run(Parameters& parameters) { return run(planner_.plan(is_zero(parameters)), parameters); }
+
+  Report run(Plan plan, Parameters& parameters) {
+    if (plan.method == Method::dual_ascent) {
+      monitor_.note_method(name_of(plan.method));
       parameters = prior_model(problem_, class_weights_);
-      DualAscent dual(problem_, *stiffness, class_weights_, parameters, monitor_);
-      if (const std::optional<Stop> stop = dual.run(settings_)) return monitor_.finish(*stop, dual.value());
+      DualAscent dual(problem_, class_weights_, parameters, monitor_);
+      if (const std::optional<Stop> stop = dual.run(goal_)) return monitor_.finish(*stop, dual.value());
+      plan = planner_.primal_plan(false);
     }
-    return run_primal(parameters);
+    return run_primal(plan, parameters);
   }
 
+  /// After the stop `separable`, the direction that proves it.
+  const Parameters& separating_direction() const { return separating_; }
+
  private:
+  static bool is_zero(const Parameters& parameters) {
+    return std::all_of(parameters.data(), parameters.data() + parameters.size(),
+                       [](double value) { return value == 0; });
+  }
+
   /// Fits a smaller problem, whose passes and progress are not the caller's.
   static Parameters fit_aside(Problem problem, double tolerance) {
     Monitor unwatched;
     Parameters parameters = Parameters::Zero(problem.size());
-    ExactFit({.tolerance = tolerance, .max_passes = 300}, std::move(problem), unwatched).run(parameters);
+    ExactFit({.tolerance = tolerance, .max_passes = 300, .proved = false}, std::move(problem), unwatched)
+        .run(parameters);
     return parameters;
   }
 
-  /// The start, for the shifted columns: the caller's, or one from a smaller problem where that pays.
-  Parameters start(Parameters given, const DataStatistics& statistics, const Costs& costs) const {
-    if (RowSpace::pays(problem_, costs)) {
+  /// For the centred columns.
+  Parameters start(StartFrom from, Parameters given, const DataStatistics& statistics) const {
+    if (from != StartFrom::given) monitor_.note_method(name_of(from));
+    if (from == StartFrom::row_space) {
       const RowSpace space(problem_, statistics);
       // Solved far past the tolerance, so that the gradient alone proves the optimum.
-      return space.expand(fit_aside(space.twin(), std::max(1e-14, 1e-5 * settings_.tolerance)));
+      return space.expand(fit_aside(space.twin(), std::max(1e-14, 1e-5 * goal_.tolerance)));
     }
-    if (std::all_of(given.data(), given.data() + given.size(), [](double value) { return value == 0; })) {
-      // Without a penalty a sample may be separable where the whole is not.
-      std::optional<Problem> sample =
-          problem_.l2 + problem_.l1 > 0 ? subsample(problem_, class_weights_) : std::nullopt;
-      if (sample) {
-        given = fit_aside(std::move(*sample), 1e-3);
-      } else if (problem_.planes == 1) {  // softmax does better from 0, where its curvature is greatest
-        given = prior_model(problem_, class_weights_);
-      }
+    std::optional<Problem> sample;
+    if (from == StartFrom::sample) sample = sample_rows(problem_, class_weights_, planner_.sample_rows());
+    if (sample) {
+      given = fit_aside(std::move(*sample), 1e-3);
+    } else if (problem_.planes == 1 && is_zero(given)) {  // softmax does better from 0, where its curvature is greatest
+      given = prior_model(problem_, class_weights_);
     }
-    if (problem_.l1 == 0) remove_class_mean(problem_, given);
+    if (problem_.penalty.smooth()) remove_class_mean(problem_, given);
     move_origin(problem_, statistics.shifts, 1, given);
     return given;
   }
 
-  Report run_primal(Parameters& parameters) {
+  Report run_primal(const Plan& plan, Parameters& parameters) {
     const DataStatistics statistics(problem_, monitor_);
-    const Costs costs(problem_, statistics);
-    Objective objective(problem_, monitor_, statistics.shifts);
-    objective.keep_residuals();
-    if (statistics.has_far_column()) objective.shift_tiles();
-    Point point{start(std::move(parameters), statistics, costs)};
-    objective.evaluate(point);
-    if (!is_finite(point.value) || point.value > 1.001 * statistics.total_weight * std::log(problem_.classes())) {
+    const CentredObjective centred(problem_, statistics, planner_.costs(), monitor_);
+    const Context& context = centred.context();
+    Point point{start(plan.start, std::move(parameters), statistics)};
+    context.objective.evaluate(point);
+    const double at_zero = with_loss(problem_.loss(), [&](auto loss) { return loss.at_zero(problem_.classes()); });
+    if (!is_finite(point.value) || point.value > 1.001 * statistics.total_weight * at_zero) {
       point.parameters.setZero();  // the start was worse than none
-      objective.evaluate(point);
+      context.objective.evaluate(point);
     }
-    Curvature curvature(problem_, statistics, objective);
-    const Context context{problem_, statistics, objective, curvature, costs, monitor_};
+    Certificate certificate(context, goal_);
     Stop stop = Stop::cancelled;
     if (monitor_.record(point.value)) {
-      stop = problem_.l1 > 0 ? ProximalNewton(context, settings_, point).run()
-                             : QuasiNewton(context, settings_, point).run();
+      stop = problem_.penalty.smooth()
+                 ? QuasiNewton(context, planner_, plan.method, certificate, point).run(goal_.max_passes)
+                 : ProximalNewton(context, planner_, plan, certificate, point).run(goal_.max_passes);
     }
     parameters = std::move(point.parameters);
     move_origin(problem_, statistics.shifts, -1, parameters);
+    separating_ = certificate.separating_direction();
+    if (stop == Stop::separable) move_origin(problem_, statistics.shifts, -1, separating_);
     return monitor_.finish(stop, point.value);
   }
 
-  Exact settings_;
+  Goal goal_;
   TileBuffer cache_;
   Problem problem_;
   Monitor& monitor_;
+  Planner planner_;
   Eigen::VectorXd class_weights_;
+  Parameters separating_;
 };
 
-/// Softmax for two classes is logistic regression with half the L2 penalty, shared out between two hyperplanes.
-inline Report solve_two_class_softmax(const Exact& settings, const Problem& softmax, Parameters& parameters,
+/// Softmax for two classes is logistic regression, shared out between two hyperplanes.
+inline Report solve_two_class_softmax(const Goal& goal, const Problem& softmax, Parameters& parameters,
                                       Monitor& monitor) {
   Problem logistic = softmax;
   logistic.planes = 1;
-  logistic.l2 /= 2;
+  logistic.penalty = softmax.penalty.of_halves();
   Parameters earlier(logistic.size());
   Parameters later(logistic.size());
   get_plane(softmax, parameters, 0, earlier.data());
   get_plane(softmax, parameters, 1, later.data());
   add_scaled(-1, earlier, later);
-  Report report = ExactFit(settings, std::move(logistic), monitor).run(later);
+  Report report = ExactFit(goal, std::move(logistic), monitor).run(later);
   for (const Index k : {1, 0}) {
     scale(k == 1 ? 0.5 : -1, later.data(), later.size());
     set_plane(softmax, later.data(), k, parameters);
@@ -111,11 +132,21 @@ inline Report solve_two_class_softmax(const Exact& settings, const Problem& soft
   return report;
 }
 
+inline Report solve_compact(const Goal& goal, const Problem& problem, Parameters& parameters, Monitor& monitor) {
+  if (problem.planes == 2) return solve_two_class_softmax(goal, problem, parameters, monitor);
+  Report report = ExactFit(goal, problem, monitor).run(parameters);
+  if (problem.planes > 1) remove_mean(problem.intercepts(parameters), problem.planes, 1);
+  return report;
+}
+
 /// `parameters` holds the start and receives the result, as for every solver.
 inline Report solve(const Exact& settings, Problem& problem, Parameters& parameters, Monitor& monitor) {
-  if (problem.planes == 2) return solve_two_class_softmax(settings, problem, parameters, monitor);
-  Report report = ExactFit(settings, problem, monitor).run(parameters);
-  if (problem.planes > 1) remove_mean(problem.intercepts(parameters), problem.planes, 1);
+  const Goal goal{settings.tolerance, settings.max_passes};
+  if (!CompactColumns::needed(problem)) return solve_compact(goal, problem, parameters, monitor);
+  const CompactColumns compact(problem);
+  Parameters picked = compact.pick(parameters);
+  Report report = solve_compact(goal, compact.problem(), picked, monitor);
+  compact.spread(picked, parameters);
   return report;
 }
 

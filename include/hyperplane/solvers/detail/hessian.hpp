@@ -1,4 +1,4 @@
-// The Hessian of the loss, estimated from rows that are drawn by their curvature.
+// The Hessian of the loss, the sum over rows of weight * curvature * x x', from all rows or from rows that are drawn.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,6 @@
 #include <vector>
 
 #include <hyperplane/math/detail/design/gram.hpp>
-#include <hyperplane/solvers/detail/costs.hpp>
-#include <hyperplane/solvers/detail/curvature.hpp>
 #include <hyperplane/solvers/detail/importance_sampler.hpp>
 
 namespace hyperplane::detail {
@@ -23,22 +21,54 @@ struct Unknown {
   int column;
 };
 
+/// All unknowns of so many hyperplanes but `held`, each with `size` of them.
+inline std::vector<Unknown> unknowns_without(Index held, Index planes, Index size) {
+  std::vector<Unknown> unknowns;
+  for (int k = 0; k < planes; ++k) {
+    for (int j = 0; j < size && k != held; ++j) unknowns.push_back({k, j});
+  }
+  return unknowns;
+}
+
+/// The softmax Hessian is singular along the shift that all classes share, so its largest class is held at 0. A single
+/// hyperplane is not held, which -1 stands for.
+inline Index held_class(const Problem& problem) {
+  if (problem.planes == 1) return -1;
+  const Eigen::VectorXd totals = problem.class_weights();
+  return std::max_element(totals.data(), totals.data() + totals.size()) - totals.data();
+}
+
 class HessianSampler {
  public:
   /// Covers the ascending `columns`, or all if there is no list, and then the intercept.
-  HessianSampler(const Problem& problem, const DataStatistics& statistics, const Curvature& curvature,
-                 const Costs& costs, const std::vector<int>* columns = nullptr)
-      : problem_(problem),
-        curvature_(curvature),
-        sampler_(problem, statistics, curvature),
-        costs_(costs),
-        centre_noise_(statistics.has_far_column() ? 0 : 1e-9),
-        scales_(inverse_spreads(statistics)),
-        standardizer_(problem.design, statistics.shifts, scales_, columns),
+  explicit HessianSampler(const Context& context, const std::vector<int>* columns = nullptr)
+      : problem_(context.problem),
+        design_(problem_.design),
+        curvature_(context.curvature),
+        sampler_(context),
+        costs_(context.costs),
+        centre_noise_(context.statistics.has_far_column() ? 0 : 1e-9),
+        scales_(inverse_spreads(context.statistics)),
+        standardizer_(design_, context.statistics.shifts, scales_, columns),
         size_(standardizer_.cols() + 1),
-        scratch_(to_size(thread_count(problem.threads))) {
+        scratch_(to_size(thread_count(problem_.threads))) {
     for (Index j = 0; j + 1 < size_; ++j) spreads_.push_back(1 / scales_.data()[columns ? columns->data()[j] : j]);
-    spreads_.push_back(problem.intercept ? 1 : 0);
+    spreads_.push_back(problem_.intercept ? 1 : 0);
+  }
+
+  /// Covers all columns of `restated`, which has the problem's rows in another basis, and then the intercept.
+  HessianSampler(const Context& context, const Design& restated)
+      : problem_(context.problem),
+        design_(restated),
+        curvature_(context.curvature),
+        sampler_(context),
+        costs_(context.costs),
+        scales_(to_size(restated.cols()), 1),
+        standardizer_(restated, {}, scales_),
+        size_(restated.cols() + 1),
+        spreads_(scales_),
+        scratch_(to_size(thread_count(problem_.threads))) {
+    spreads_.push_back(problem_.intercept ? 1 : 0);
   }
 
   /// Rows and columns in a block.
@@ -89,6 +119,12 @@ class HessianSampler {
       }
       left = left.subspan(now.size());
     }
+  }
+
+  /// The same from all rows, in `double`, and with nothing added.
+  void write_exact(std::span<const Unknown> unknowns, Strided<double> hessian) {
+    centre_noise_ = 0;
+    write_matrix(costs_.rows * costs_.pairs(), true, unknowns, hessian);
   }
 
  private:
@@ -147,8 +183,8 @@ class HessianSampler {
     std::fill_n(out.data, out.rows * out.row_step, 0.0);
     if (scratch.draws.rows.count == 0) return;
 
-    const GramRows source{problem_.design, standardizer_, scratch.draws.rows, scratch.draws.weights.data()};
-    if (costs_.scatters(to_double(size_))) {
+    const GramRows source{design_, standardizer_, scratch.draws.rows, scratch.draws.weights.data()};
+    if (design_.sparse() && costs_.scatters(to_double(size_))) {
       scratch.gram.write_scattered(source, out);
     } else {
       precise_ ? scratch.gram.write_products<double>(source, out) : scratch.gram.write_products<float>(source, out);
@@ -169,10 +205,11 @@ class HessianSampler {
   }
 
   const Problem& problem_;
+  const Design& design_;
   const Curvature& curvature_;
   ImportanceSampler sampler_;
   const Costs& costs_;
-  double centre_noise_;
+  double centre_noise_ = 0;
   std::vector<double> scales_;
   Standardizer standardizer_;
   Index size_;

@@ -1,4 +1,5 @@
-// Draws the rows for a Hessian, each with a chance that follows its importance.
+// Draws the rows for a Hessian. Row i is drawn with the chance min(1, curvature[i] * leverage[i] / threshold), and
+// counts with the inverse of that, so the sum is unbiased (Xu, Yang, Roosta, Re and Mahoney, 2016).
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include <hyperplane/core/random.hpp>
-#include <hyperplane/solvers/detail/curvature.hpp>
+#include <hyperplane/solvers/detail/context.hpp>
 
 namespace hyperplane::detail {
 
@@ -36,8 +37,8 @@ inline constexpr auto golden_fractions = [] {
 
 class ImportanceSampler {
  public:
-  ImportanceSampler(const Problem& problem, const DataStatistics& statistics, const Curvature& curvature)
-      : problem_(problem), statistics_(statistics), curvature_(curvature) {}
+  explicit ImportanceSampler(const Context& context)
+      : problem_(context.problem), statistics_(context.statistics), curvature_(context.curvature) {}
 
   /// Returns, for each hyperplane, the importance at which about `count` rows are drawn, when a row's chance is its
   /// importance over that.
@@ -53,7 +54,8 @@ class ImportanceSampler {
       if (settled) break;
     }
     // A row that bends the objective far less than the penalty does can be left to chance, however few are drawn.
-    const double slight = 0.1 * problem_.l2 * to_double(problem_.cols() + 1) / (statistics_.row_square + 1e-300);
+    const double slight =
+        0.1 * problem_.penalty.curvature() * to_double(problem_.cols() + 1) / (statistics_.row_square + 1e-300);
     for (double& level : levels) level = std::max(level, std::min(slight, 10 * level));
     return levels;
   }
@@ -70,19 +72,18 @@ class ImportanceSampler {
       // Each row's lot is uniform, and those of neighbours are spread evenly, so that few draws are left to chance.
       const float* offsets = golden_fractions.data();
       Random random(seed);
-      const Curvature::InBlock<P> in_block(curvature_, block);
       const P levels = P::all(level);
       const float* leverages = statistics_.leverages.data();
       Index found = 0;
       for (Index first = rows.begin; first < rows.end; first += marked_packs * P::lanes) {
-        float curvatures[marked_packs * P::lanes];
+        alignas(64) float curvatures[marked_packs * P::lanes];
         const P luck = P::all(static_cast<float>(random.uniform()));
         const Index size = std::min<Index>(marked_packs * P::lanes, rows.end - first);
+        curvature_.write(block, {first, first + size}, curvatures);
         P mark = P::all(1);
         P marks{};
         for (Index i = 0; i < size; i += P::lanes, mark = mark + mark) {
-          const P curvature = in_block(first + i);
-          curvature.store(curvatures + i);
+          const P curvature = P::load(curvatures + i);
           const P lots = fraction(P::load(offsets + i) + luck);
           marks = if_less(lots * levels, curvature * P::load(leverages + first + i), marks + mark, marks);
         }
@@ -99,28 +100,16 @@ class ImportanceSampler {
       return found;
     });
     draws.rows = {rows.begin, count, drawn};
-    weigh(draws);
+    if (problem_.row_weights.empty()) return;
+    for (Index i = 0; i < count; ++i) weights[i] *= problem_.row_weight(drawn[i]);
   }
 
   void draw_all(Block block, Range rows, Draws& draws) const {
-    double* weights = draws.weights.reserve(rows.size() + widest_pack);
     draws.rows = {rows.begin, rows.size()};
-    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      using P = Pack<float, PackOf<double, Target>::lanes>;
-      const Curvature::InBlock<P> in_block(curvature_, block);
-      for (Index i = 0; i < rows.size(); i += P::lanes) {
-        in_block(rows.begin + i).template cast<double>().store(weights + i);
-      }
-    });
-    weigh(draws);
+    curvature_.write_weighted(block, rows, draws.weights.reserve(rows.size() + 1));
   }
 
  private:
-  void weigh(Draws& draws) const {
-    if (problem_.row_weights.empty()) return;
-    for (Index i = 0; i < draws.rows.count; ++i) draws.weights.data()[i] *= problem_.row_weight(draws.rows[i]);
-  }
-
   const Problem& problem_;
   const DataStatistics& statistics_;
   const Curvature& curvature_;

@@ -1,4 +1,6 @@
-// Finds a step along a direction of descent. Each trial costs a pass, so the first is usually the only one.
+// Finds a step along a direction of descent that meets Armijo's condition, or where rounding hides the objective's
+// decrease, the approximate Wolfe condition of Hager and Zhang (2005). Each trial costs a pass, so the first is usually
+// the only one.
 #pragma once
 
 #include <algorithm>
@@ -14,9 +16,6 @@ struct Step {
   double length = 0;
   /// Where the minimum along the line probably is, as judged from the slopes.
   double best_length = 0;
-
-  /// Whether the objective behaved much as the quadratic model said it would.
-  bool as_predicted() const { return length >= 0.3 && best_length <= 2.5 * length; }
 };
 
 /// A point on the line, with its value relative to the start.
@@ -40,11 +39,13 @@ inline double interpolate(const Trial& low, const Trial& high) {
 }
 
 /// Leaves the accepted trial, `from + length * direction`, in `to`. `slope(point)` is the derivative along the
-/// direction, and `start_slope` is negative. A step that was shortened must flatten the slope: one that stops short of
-/// where more rows begin to bend the objective would teach the next step nothing.
+/// direction, which must be negative at the start. A step that was shortened must flatten the slope: one that stops
+/// short of where more rows begin to bend the objective would teach the next step nothing. If no step helps, `from` is
+/// evaluated again, for its residuals.
 template <class Slope>
-Step search_line(Objective& objective, const Point& from, const Parameters& direction, double start_slope,
-                 double length, const Slope& slope, Point& to) {
+Step search_line(Objective& objective, Point& from, const Parameters& direction, double start_slope, double length,
+                 const Slope& slope, Point& to) {
+  if (!is_finite(start_slope) || start_slope >= 0) return {};
   Trial low{0, 0, start_slope};
   std::optional<Trial> high;
   for (int trials = 1; trials <= 40; ++trials) {
@@ -65,7 +66,28 @@ Step search_line(Objective& objective, const Point& from, const Parameters& dire
     }
     length = interpolate(low, *high);
   }
+  objective.evaluate(from);
   return {};
 }
+
+/// Tells when steps go on but gain nothing, as happens when only rounding errors are left.
+class Stagnation {
+ public:
+  /// Takes the objective and the next step's predicted decrease. It says so once for each such stretch.
+  bool note(double value, double decrease) {
+    constexpr int patience = 8;
+    idle_ = value < (1 - 1e-15) * least_value_ || decrease < least_decrease_ / 2 ? 0 : idle_ + 1;
+    if (idle_ == 0 || idle_ > patience) least_decrease_ = decrease;
+    least_value_ = std::min(least_value_, value);
+    if (idle_ <= patience && decrease > 1e-32 * value) return false;
+    idle_ = 0;
+    return true;
+  }
+
+ private:
+  double least_value_ = 1e300;
+  double least_decrease_ = 1e300;
+  int idle_ = 0;
+};
 
 }  // namespace hyperplane::detail

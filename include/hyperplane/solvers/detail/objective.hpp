@@ -7,10 +7,9 @@
 #include <vector>
 
 #include <hyperplane/math/detail/design/standardizer.hpp>
-#include <hyperplane/solvers/detail/loss/loss.hpp>
+#include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/parameters.hpp>
 #include <hyperplane/solvers/detail/problem.hpp>
-#include <hyperplane/solvers/report.hpp>
 
 namespace hyperplane::detail {
 
@@ -22,8 +21,18 @@ struct Point {
   double value = 0;
 };
 
+/// A tile's worth of numbers for each hyperplane, padded with zeros.
+inline Strided<double> zero_tile(Buffer<double>& buffer, Index planes, Index rows) {
+  const Strided<double> tile = dense_in(buffer, planes, rows, Layout::rows);
+  std::fill_n(tile.data, tile.rows * tile.row_step, 0.0);
+  return tile;
+}
+
 class Objective {
  public:
+  /// Replaces the scores of the rows from `first` on by weighted residuals, and returns a number to be summed.
+  using Convert = FunctionRef<double(Index first, const LossTile&, Workspace&)>;
+
   /// With shifts, parameters refer to the shifted features, which keeps intercepts apart from weights. The data is
   /// not touched: the shift goes into the intercepts on the way in and into the gradient on the way out.
   Objective(const Problem& problem, Monitor& monitor, std::span<const Shift> shifts = {})
@@ -41,78 +50,84 @@ class Objective {
   }
 
   /// Those of the latest evaluation: a row per hyperplane, padded to whole packs, without the row weights.
-  Strided<const float> residuals() const { return residuals_.read_only(); }
+  Strided<float> residuals() const { return residuals_; }
+
+  /// Some rows of them, as a tile.
+  Strided<double> residual_tile(Range rows, Buffer<double>& buffer) const {
+    const Strided<double> tile = zero_tile(buffer, problem_.planes, rows.size());
+    copy(residuals_.middle_cols(rows.begin, rows.size()).read_only(), tile);
+    return tile;
+  }
 
   int threads() const { return problem_.threads; }
 
   /// Fills in the value and the gradient.
   void evaluate(Point& point) {
-    point.gradient.resize(problem_.size());
-    point.value = run(point.parameters, point.gradient);
-    finish_gradient(point);
+    point.value = sweep(point.parameters, &point.gradient, [&](Index first, const LossTile& tile, Workspace&) {
+      return apply_loss(tile, residuals_.data ? residuals_.middle_cols(first, tile.scores.cols) : residuals_);
+    });
+    point.value += penalty(point.parameters);
+    problem_.penalty.add_gradient(point.parameters.data(), point.gradient.data(), problem_.weight_count());
   }
 
   /// The value alone, for about half the work.
   double value(const Parameters& parameters) {
-    Parameters intercept_gradient(problem_.planes);
-    return run(parameters, intercept_gradient);
+    return sweep(parameters, nullptr, [](Index, const LossTile& tile, Workspace&) { return apply_loss(tile); }) +
+           penalty(parameters);
   }
 
   double penalty(const Parameters& parameters) const {
     return sum_over_slices(problem_.weight_count(), problem_.threads, [&](Range slice) {
-      const double* weights = parameters.data() + slice.begin;
-      double sum = problem_.l2 > 0 ? problem_.l2 / 2 * dot(weights, weights, slice.size()) : 0;
-      if (problem_.l1 > 0) sum += problem_.l1 * Eigen::VectorXd::Map(weights, slice.size()).lpNorm<1>();
-      return sum;
+      return problem_.penalty.value(parameters.data() + slice.begin, slice.size());
     });
   }
 
- private:
-  /// `gradient` has room for all parameters, or for just the intercepts.
-  double run(const Parameters& parameters, Parameters& gradient) {
+  /// Sets `change` to the loss's Hessian times `step`, and returns the divergence of that tilt of the kept residuals.
+  /// With `freeze`, those that make it infeasible lose their curvature until the next evaluation.
+  double tilt(const Parameters& step, Parameters& change, bool freeze) {
+    return sweep(step, &change, [&](Index first, const LossTile& tile, Workspace& workspace) {
+      const Strided<double> residuals = residual_tile({first, first + tile.scores.cols}, workspace.column_factors);
+      const double divergence = apply_tilt(tile, residuals);
+      if (freeze) copy(residuals.read_only(), residuals_.middle_cols(first, residuals.cols));
+      return divergence;
+    });
+  }
+
+  /// The one pass over the rows. Sets `gradient`, unless it is null, to X' times the converted scores.
+  double sweep(const Parameters& parameters, Parameters* gradient, Convert convert) {
     for (Index k = 0; k < problem_.planes; ++k) {
       intercepts_[k] = problem_.intercepts(parameters)[k] - offset(problem_.weights(parameters), k, shifts_);
     }
-    const Index weights = gradient.size() - problem_.planes;
-    const double loss =
-        pass_.run(gradient.data(), gradient.size(), [&](Range rows, double* sums, Workspace& workspace) {
-          return add_rows(rows, parameters, weights > 0 ? sums : nullptr, sums + weights, workspace);
-        });
-    monitor_.count_pass();
-    return loss + penalty(parameters);
-  }
-
-  double add_rows(Range rows, const Parameters& parameters, double* weight_gradient, double* intercept_gradient,
-                  Workspace& workspace) const {
-    const Index planes = problem_.planes;
-    double loss = 0;
-    problem_.design.for_each_tile(rows, planes, workspace.loaded, [&](Index first, const Tile& loaded) {
-      const Tile tile = centred_ ? centred_->apply(loaded, workspace.derived) : loaded;
-      const Strided<double> scores = dense_in(workspace.scores, planes, tile.rows(), Layout::rows);
-      fill_rows(intercepts_.data(), scores);
-      tile.add_scores(problem_.weights(parameters), scores);
-      loss +=
-          apply_loss({scores, problem_.targets.data() + first,
-                      problem_.row_weights.empty() ? nullptr : problem_.row_weights.data() + first,
-                      residuals_.data ? residuals_.middle_cols(first, tile.rows()) : residuals_, intercept_gradient});
-      if (weight_gradient) {
-        tile.add_gradient(scores.read_only(), problem_.design.planes(weight_gradient, planes), workspace.derived);
-      }
+    const Index weights = gradient ? problem_.weight_count() : 0;
+    Parameters& sums = gradient ? *gradient : unused_;
+    sums.resize(weights + problem_.planes);
+    const double total = pass_.run(sums.data(), sums.size(), [&](Range rows, double* part, Workspace& workspace) {
+      double sum = 0;
+      problem_.design.for_each_tile(rows, problem_.planes, workspace.loaded, [&](Index first, const Tile& loaded) {
+        const Tile tile = centred_ ? centred_->apply(loaded, workspace.derived) : loaded;
+        const Strided<double> scores = dense_in(workspace.scores, problem_.planes, tile.rows(), Layout::rows);
+        fill_rows(intercepts_.data(), scores);
+        tile.add_scores(problem_.weights(parameters), scores);
+        sum += convert(first, problem_.loss_tile(first, scores, part + weights), workspace);
+        if (gradient)
+          tile.add_gradient(scores.read_only(), problem_.design.planes(part, scores.rows), workspace.derived);
+      });
+      return sum;
     });
-    return loss;
+    monitor_.count_pass();
+    if (gradient) shift_gradient(*gradient);
+    return total;
   }
 
-  void finish_gradient(Point& point) const {
-    const auto weights = problem_.weights(point.gradient);
-    double* intercepts = problem_.intercepts(point.gradient);
+ private:
+  void shift_gradient(Parameters& gradient) const {
+    const auto weights = problem_.weights(gradient);
+    double* intercepts = problem_.intercepts(gradient);
     for (Index k = 0; k < problem_.planes; ++k) {
       for (const Shift& shift : shifts_) {
         weights(k, shift.column) = shift.constant ? 0 : weights(k, shift.column) - shift.centre * intercepts[k];
       }
       if (!problem_.intercept) intercepts[k] = 0;
-    }
-    if (problem_.l2 > 0) {
-      add_scaled(problem_.l2, point.parameters.data(), point.gradient.data(), problem_.weight_count());
     }
   }
 
@@ -122,6 +137,7 @@ class Objective {
   std::optional<Standardizer> centred_;
   Pass pass_;
   Eigen::VectorXd intercepts_;
+  Parameters unused_;
   Buffer<float> kept_;
   Strided<float> residuals_;
 };

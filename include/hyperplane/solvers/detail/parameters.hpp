@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include <hyperplane/math/detail/design/standardizer.hpp>
@@ -41,7 +40,9 @@ inline void move_origin(const Problem& problem, std::span<const Shift> shifts, d
 inline Parameters prior_model(const Problem& problem, const Eigen::VectorXd& class_weights) {
   Parameters parameters = Parameters::Zero(problem.size());
   for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
-    problem.intercepts(parameters)[k] = std::log(class_weights[problem.planes == 1 ? 1 : k] / class_weights[0]);
+    problem.intercepts(parameters)[k] = with_loss(problem.loss(), [&](auto loss) {
+      return loss.prior_score(class_weights[problem.planes == 1 ? 1 : k], class_weights[0]);
+    });
   }
   return parameters;
 }

@@ -1,5 +1,5 @@
 // One minimisation, as every solver sees it:
-//   sum over rows of weight * log-loss  +  l2/2 * |W|^2  +  l1 * |W|_1
+//   sum over rows of weight * loss(W x + b, target)  +  penalty(W)
 #pragma once
 
 #include <functional>
@@ -10,6 +10,9 @@
 #include <hyperplane/core/detail/row_weights.hpp>
 #include <hyperplane/math/detail/design/design.hpp>
 #include <hyperplane/math/detail/design/pass.hpp>
+#include <hyperplane/solvers/detail/costs.hpp>
+#include <hyperplane/solvers/detail/loss/loss.hpp>
+#include <hyperplane/solvers/detail/penalty.hpp>
 
 namespace hyperplane::detail {
 
@@ -20,14 +23,12 @@ struct Problem {
   Design design;
   /// The caller's whole matrix, for naming a bad cell.
   const Design* source = nullptr;
-  /// 1 for the logistic loss; more for softmax.
   Index planes = 1;
   /// Each row's class index, as a number that kernels can compare lane by lane.
   std::vector<float> targets{};
   /// Each row's positive weight, or empty if all are 1.
   std::vector<double> row_weights{};
-  double l2 = 0;
-  double l1 = 0;
+  ElasticNet penalty{};
   bool intercept = true;
   int threads = 0;
   Processes processes{};
@@ -37,6 +38,7 @@ struct Problem {
   Index classes() const { return std::max<Index>(planes, 2); }
   Index weight_count() const { return planes * cols(); }
   Index size() const { return weight_count() + planes; }
+  LossKind loss() const { return planes == 1 ? LossKind::logistic : LossKind::softmax; }
   bool distributed() const { return static_cast<bool>(processes.sum); }
 
   Index target(Index row) const { return static_cast<Index>(targets[to_size(row)]); }
@@ -72,17 +74,24 @@ struct Problem {
     return totals;
   }
 
-  /// Rough nanoseconds on one core for a row's scores, loss and gradient. Only ratios of such costs matter.
-  double row_cost(double entries) const {
-    const double k = to_double(planes);
-    return entries * (design.sparse() ? 1.2 + 0.2 * k : 0.2 + 0.04 * k) + 1.0 + k * (design.sparse() ? 2.0 : 0.7);
+  Shape shape() const {
+    double totals[] = {to_double(rows()), to_double(rows()) * design.row_entries()};
+    sum(totals, 2);
+    return {totals[0], to_double(cols()), to_double(planes), totals[1] / totals[0], design.sparse()};
   }
 
-  Pass pass() const { return {rows(), row_cost(design.row_entries()), threads, processes}; }
+  double row_cost() const { return cost::row(design.sparse(), to_double(planes), design.row_entries()); }
+  Pass pass() const { return {rows(), row_cost(), threads, processes}; }
+
+  /// The scores of the rows from `first` on, for the loss.
+  LossTile loss_tile(Index first, Strided<double> scores, double* intercept_gradient) const {
+    return {loss(), scores, targets.data() + first, row_weights.empty() ? nullptr : row_weights.data() + first,
+            intercept_gradient};
+  }
 
   /// The same penalties and settings, for other rows.
   Problem settings_for(Design other, Index other_planes) const {
-    return {std::move(other), source, other_planes, {}, {}, l2, l1, intercept, threads, processes};
+    return {std::move(other), source, other_planes, {}, {}, penalty, intercept, threads, processes};
   }
 };
 

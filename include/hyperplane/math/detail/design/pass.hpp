@@ -53,7 +53,9 @@ class Pass {
 
   /// Sets `sums` to the total over all rows of all processes, and returns the total of what `add` returns.
   double run(double* sums, Index size, Add add) {
-    const Index parts = std::clamp<Index>(rows_ / widest_pack, 1, part_count(work_, to_double(size)));
+    const Index affordable = std::max<Index>(2, most_partial_sums / (size + 1) / 2 * 2);
+    const Index parts =
+        std::clamp<Index>(rows_ / widest_pack, 1, std::min(part_count(work_, to_double(size)), affordable));
     const Index step = round_up(size, widest_pack);
     double* partials = partials_.reserve((parts - 1) * step);
     std::array<double, most_parts> values{};
@@ -76,6 +78,8 @@ class Pass {
   }
 
  private:
+  static constexpr Index most_partial_sums = Index{1} << 24;  // 128 MB
+
   Index rows_;
   double work_;
   int threads_;

@@ -1,103 +1,165 @@
-// The checks behind `converged`. A small predicted decrease alone is not enough, since a Hessian that is stale, partial
-// or ruled by an outlier predicts too little.
+// Decides when a fit has ended. A method's own estimate of what is left only says when a proof is worth trying.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <optional>
+#include <utility>
 
-#include <hyperplane/solvers/detail/context.hpp>
-#include <hyperplane/solvers/detail/penalty.hpp>
+#include <hyperplane/solvers/detail/certificate/newton_bound.hpp>
+#include <hyperplane/solvers/detail/certificate/separation.hpp>
 
 namespace hyperplane::detail {
 
-/// How far above the optimum a fit may end. Less than this least share would be lost in rounding.
-inline double allowance_at(const Point& point, double tolerance) { return std::max(tolerance, 1e-15) * point.value; }
+/// When a fit may end.
+struct Goal {
+  double tolerance;
+  Index max_passes;
+  /// A fit that only gives another its start needs no proof.
+  bool proved = true;
+};
 
-class Optimality {
+/// Each point passed to it is the one that the objective has evaluated last.
+class Certificate {
  public:
-  explicit Optimality(const Context& context)
-      : problem_(context.problem), statistics_(context.statistics), curvature_(context.curvature) {
-    for (Index col = 0; col < problem_.cols(); ++col) {
-      if (statistics_.has_outliers(col)) outlier_columns_.push_back(col);
-    }
+  Certificate(const Context& context, const Goal& goal)
+      : context_(context), problem_(context.problem), goal_(goal), tolerance_(std::max(goal.tolerance, 1e-15)) {
+    if (!problem_.penalty.absent()) return;
+    const auto& weights = problem_.row_weights;
+    // A sum of inverses is a bound that all processes can agree on.
+    lightest_ = 1 / problem_.sum(1 / (weights.empty() ? 1 : *std::min_element(weights.begin(), weights.end())));
   }
 
-  void note(double value) { values_.push_back(value); }
-
-  /// A class that is ruled out everywhere has no curvature, so a Hessian predicts no gain from its intercept, however
-  /// hard its rows pull.
-  bool intercepts_are_settled(const Point& point, double allowance) const {
-    const std::vector<double> curvatures = curvature_.importances(std::vector<double>(to_size(problem_.planes), 1e30));
-    for (Index k = 0; k < problem_.planes; ++k) {
-      const double slope = std::abs(problem_.intercepts(point.gradient)[k]);
-      const bool matters = slope * (100 + std::abs(problem_.intercepts(point.parameters)[k])) > allowance;
-      if (matters && slope > 10 * curvatures[to_size(k)] * statistics_.total_weight / statistics_.rows) return false;
-    }
-    return true;
+  /// How far above the optimum the fit may end. Without a penalty it runs to full precision, which standard errors
+  /// need, and at which separated rows have faded.
+  double allowance(const Point& point) const {
+    return (problem_.penalty.absent() ? std::min(tolerance_, 1e-12) : 0.999 * tolerance_ / (1 + tolerance_)) *
+           point.value;
   }
 
-  /// An outlier's curvature can pin a weight while the other rows still pull at it. So the slope must also be small
-  /// beside the curvature of usual cells, of which the objective's value is an upper estimate.
-  bool slopes_are_settled(const Point& point, double allowance) const {
-    if (!intercepts_are_settled(point, allowance)) return false;
-    const auto weights = problem_.weights(point.parameters);
-    const auto gradient = problem_.weights(point.gradient);
-    return std::all_of(outlier_columns_.begin(), outlier_columns_.end(), [&](Index col) {
-      double squares = 0;
-      for (Index k = 0; k < problem_.planes; ++k) {
-        squares += std::pow(violation(gradient(k, col), weights(k, col), problem_.l1), 2);
-      }
-      return squares <= allowance * (problem_.l2 + statistics_.usual_squares[col] * point.value);
-    });
+  /// The reason to stop, if there is one. `estimate` is what the method expects to gain yet.
+  std::optional<Stop> check(const Point& point, double estimate) {
+    step_.resize(0);
+    if (problem_.penalty.absent()) return check_unpenalized(point, estimate);
+    if (!(estimate <= allowance(point))) return std::nullopt;
+    if (!goal_.proved) return 5 * estimate <= allowance(point) ? std::optional(Stop::converged) : std::nullopt;
+    return proves(point, false) ? std::optional(Stop::converged) : std::nullopt;
   }
 
-  /// Whether a Hessian still holds, given the drift since it was estimated and the drift after the latest step, which
-  /// differ if it has just been estimated.
-  ///
-  /// Rows whose loss is fading away can pin the weights by their curvature until they are all but gone, unless the L2
-  /// penalty bends the objective more than they can. So with a weak penalty, no row may have faded in the last step,
-  /// and the predicted decrease needs a wider margin.
-  bool curvature_holds(const Drift& drift, const Drift& last_drift, double decrease, double allowance) const {
-    if (curvature_.remembers_guards()) return false;
-    const double harmless = 30 * problem_.l2 / (statistics_.row_square * std::sqrt(statistics_.rows) + 1e-300);
-    if (harmless >= allowance) return drift.hidden_loss <= allowance / 4;
-    return 100 * decrease <= allowance &&
-           std::max(drift.lost_curvature, last_drift.lost_curvature) <= std::max(harmless / 4, 1e-13 * allowance);
+  /// The same where no step helps any more, so that any proof is worth its cost.
+  std::optional<Stop> check_stalled(const Point& point) {
+    step_.resize(0);
+    if (problem_.penalty.absent()) return judge_unpenalized(point, tolerance_ * point.value);
+    return !goal_.proved || proves(point, true) ? std::optional(Stop::converged) : std::nullopt;
   }
 
-  /// The L2 penalty bends the objective by at least `l2`, which bounds the distance from the optimum. The intercepts
-  /// have no penalty, so what settling them could add to the other slopes counts too.
-  bool bounded_by_penalty(const Point& point, double allowance) const {
-    const double* intercepts = problem_.intercepts(point.gradient);
-    return dot(point.gradient, point.gradient) +
-               dot(intercepts, intercepts, problem_.planes) * statistics_.row_square <=
-           1.9 * problem_.l2 * allowance;
-  }
+  /// A step that the latest check found, and that gains more than the method expected. Empty if there is none.
+  Parameters& found_step() { return step_; }
 
-  /// Whether the last fifth of the steps gained less than `gain`. At a steady rate, that stretch brings more than a
-  /// digit, so less than it gained is left.
-  bool levelled_off(double gain) const {
-    const std::size_t window = std::max<std::size_t>(2, values_.size() / 5);
-    return values_.size() > window && values_[values_.size() - 1 - window] - values_.back() <= gain;
-  }
-
-  /// Whether many steps in a row have gained nothing, as happens when only rounding errors are left. It says so once
-  /// for each such stretch.
-  bool stuck() {
-    constexpr std::size_t patience = 8;
-    if (values_.size() <= stuck_at_ + patience || values_[values_.size() - 1 - patience] > values_.back()) return false;
-    stuck_at_ = values_.size();
-    return true;
-  }
+  /// What proves the stop `separable`, for the centred columns.
+  const Parameters& separating_direction() const { return separating_; }
 
  private:
+  /// Dear proofs wait until the passes since the last attempt have cost as much, which at most doubles the time.
+  bool due(double cost) {
+    if (waiting_since_ < 0) waiting_since_ = context_.monitor.passes();
+    return cost <= to_double(context_.monitor.passes() - waiting_since_ + 1) * context_.costs.pass() * 1.2;
+  }
+  void note_attempt() { waiting_since_ = context_.monitor.passes(); }
+
+  bool affordable(const std::vector<int>& columns, bool last_resort) const {
+    const double memory = std::max(context_.costs.memory(), last_resort ? cost::last_resort_memory : 0);
+    return 8 * std::pow(context_.costs.unknowns(to_double(std::ssize(columns) + 1)), 2) <= memory;
+  }
+
+  bool accept(const Point& point, double gap) {
+    if (!is_finite(gap) || gap > allowance(point)) return false;
+    const double relative = relative_gap(point.value, uncentred_gap(context_, point, gap));
+    const double rounding = relative_gap(point.value, uncentred_gap(context_, point, 0));
+    if (relative <= goal_.tolerance) context_.monitor.note_gap(relative);
+    return relative <= goal_.tolerance || 4 * rounding > goal_.tolerance;
+  }
+
+  bool proves(const Point& point, bool stalled) {
+    const double allowed = allowance(point);
+    const PenaltyGaps gaps(context_, point.parameters, point.gradient);
+    if (gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point))) return true;
+
+    std::size_t band =
+        std::min(gaps.bearable_band(point.value, allowed / 2), std::exchange(band_, PenaltyGaps::band_count));
+    while (true) {
+      std::vector<int> columns = PenaltyGaps::columns_above(context_.statistics, band);
+      if (!affordable(columns, stalled)) return false;
+      if (!due(context_.costs.newton_step(to_double(std::ssize(columns) + 1))) && !stalled) return false;
+      NewtonBound bound = newton_bound(context_, point, std::move(columns), allowed);
+      note_attempt();
+      step_ = std::move(bound.step);
+      band_ = bound.bearable_band;
+      if (accept(point, bound.gap)) return true;
+      if (!stalled || step_.size() > 0) return false;
+      // Only rounding stands in the way, so the decrement stands in for the proof.
+      if (band == 0 || (bound.estimate <= allowed && !affordable(all_columns(), true)))
+        return bound.estimate <= allowed;
+      band = bound.bearable_band < band ? bound.bearable_band : 0;
+    }
+  }
+
+  std::optional<Stop> check_unpenalized(const Point& point, double estimate) {
+    // A row with a margin of 0 or less would cost at least its weight times ln 2.
+    if (point.value < 0.01 * lightest_) {
+      separating_ = point.parameters;
+      return Stop::separable;
+    }
+    if (!(estimate <= 1e-6 * point.value)) return std::nullopt;
+    const bool whole = affordable(all_columns(), true);
+    const double newton_step = whole ? context_.costs.newton_step(context_.costs.cols + 1) : 0;
+    if (estimate <= allowance(point) && (failures_ == 0 || due(newton_step))) {
+      ++failures_;
+      const std::optional<Stop> stop = judge_unpenalized(point, allowance(point));
+      return stop || whole ? stop : Stop::stalled;
+    }
+    if (!due(2 * newton_step + 6 * context_.costs.pass())) return std::nullopt;
+    return separable(point, whole) ? std::optional(Stop::separable) : std::nullopt;
+  }
+
+  std::optional<Stop> judge_unpenalized(const Point& point, double allowed) {
+    const bool whole = affordable(all_columns(), true);
+    NewtonBound bound = whole ? newton_bound(context_, point, all_columns(), allowed) : NewtonBound{.degenerate = true};
+    note_attempt();
+    step_ = std::move(bound.step);
+    if ((bound.degenerate || has_vanished_residual()) && separable(point, whole)) return Stop::separable;
+    return bound.estimate <= allowed ? std::optional(Stop::converged) : std::nullopt;
+  }
+
+  bool has_vanished_residual() const {
+    const Strided<float> residuals = context_.objective.residuals();
+    double count = 0;
+    for (Index k = 0; k < residuals.rows; ++k) {
+      const auto vanished = [](float residual) { return std::abs(residual) < 1e-20F; };
+      count += std::any_of(residuals.at(k), residuals.at(k, residuals.cols), vanished);
+    }
+    return problem_.sum(count) > 0;
+  }
+
+  bool separable(const Point& point, bool whole) {
+    const std::optional<Parameters> direction = SeparationSearch(context_).find(point.parameters, whole);
+    note_attempt();
+    if (direction) separating_ = *direction;
+    return direction.has_value();
+  }
+
+  std::vector<int> all_columns() const { return PenaltyGaps::columns_above(context_.statistics, 0); }
+
+  Context context_;
   const Problem& problem_;
-  const DataStatistics& statistics_;
-  const Curvature& curvature_;
-  std::vector<Index> outlier_columns_;
-  std::vector<double> values_;
-  std::size_t stuck_at_ = 0;
+  Goal goal_;
+  double tolerance_;
+  double lightest_ = 0;
+  Index waiting_since_ = -1;
+  int failures_ = 0;
+  std::size_t band_ = PenaltyGaps::band_count;  // what the last attempt found bearable
+  Parameters step_;
+  Parameters separating_;
 };
 
 }  // namespace hyperplane::detail

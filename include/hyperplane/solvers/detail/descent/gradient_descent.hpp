@@ -1,4 +1,6 @@
-// Full-batch proximal gradient steps: the textbook's at a given rate, or accelerated ones on standardised columns.
+// Full-batch proximal gradient steps,
+//   W = soft_threshold(W - rate * gradient, rate * l1)
+// the textbook's at a given rate, or accelerated ones on standardised columns (FISTA: Beck and Teboulle, 2009).
 #pragma once
 
 #include <algorithm>
@@ -7,9 +9,9 @@
 #include <utility>
 #include <vector>
 
+#include <hyperplane/solvers/detail/certificate/duality_gap.hpp>
 #include <hyperplane/solvers/detail/data_statistics.hpp>
 #include <hyperplane/solvers/detail/objective.hpp>
-#include <hyperplane/solvers/detail/penalty.hpp>
 #include <hyperplane/solvers/settings.hpp>
 
 namespace hyperplane::detail {
@@ -22,17 +24,28 @@ inline double checked_objective(double value, const Problem& problem, std::optio
   fail("the steps diverged at learning_rate ", *learning_rate, "; lower it, or leave it unset");
 }
 
-/// The L2 penalty bends the objective by at least `l2`, so its slopes bound the distance from the optimum. Without
-/// that penalty there is no such proof. Intercepts are bent by the loss alone, and are held to a wide margin.
-inline bool is_proven_optimal(const Problem& problem, const Point& point) {
-  if (problem.l2 == 0) return false;
-  double excess = 0;
-  for (Index i = 0; i < problem.size(); ++i) {
-    const bool weight = i < problem.weight_count();
-    const double slope = violation(point.gradient[i], point.parameters[i], weight ? problem.l1 : 0);
-    excess += slope * slope / (weight ? problem.l2 : std::min(problem.l2, 1e-3 * point.value));
-  }
-  return excess <= Exact{}.tolerance * point.value;
+/// Whether the gradient proves that the point, which the objective has evaluated last, is within the exact solver's
+/// default tolerance. The report then gets the gap.
+inline bool is_proven_optimal(const Context& context, const Point& point) {
+  const double allowance = Exact{}.tolerance * point.value;
+  if (context.problem.penalty.absent()) return false;
+  if (!(PenaltyGaps(context, point.parameters, point.gradient).all().total(0, point.value) <= allowance)) return false;
+  const double gap = relative_gap(point.value, uncentred_gap(context, point, gradient_bound(context, point)));
+  if (gap <= Exact{}.tolerance) context.monitor.note_gap(gap);
+  return gap <= Exact{}.tolerance;
+}
+
+/// The same for any parameters in the units of x. The passes that it takes are not the fit's.
+inline bool is_proven_optimal(const Problem& problem, Parameters parameters, Monitor& monitor) {
+  Monitor aside;
+  const DataStatistics statistics(problem, aside);
+  const Costs costs(problem.shape());
+  const CentredObjective centred(problem, statistics, costs, aside);
+  const Context& context = centred.context();
+  move_origin(problem, statistics.shifts, 1, parameters);
+  Point point{std::move(parameters)};
+  context.objective.evaluate(point);
+  return is_proven_optimal({problem, statistics, context.objective, context.curvature, costs, monitor}, point);
 }
 
 /// Moves each parameter down the gradient at the rate `rate(index)`, and then each weight toward 0 for the L1 penalty.
@@ -40,16 +53,16 @@ template <class Rate>
 void proximal_step(const Problem& problem, const Point& from, const Rate& rate, Parameters& to) {
   for (Index i = 0; i < problem.size(); ++i) {
     const double moved = from.parameters[i] - rate(i) * from.gradient[i];
-    const double reach = i < problem.weight_count() ? rate(i) * problem.l1 : 0;
-    to[i] = soft_threshold(moved, reach);
+    to[i] = i < problem.weight_count() ? problem.penalty.proximal(moved, rate(i)) : moved;
   }
 }
 
 inline Report descend_at_rate(const GradientDescent& solver, const Problem& problem, Parameters& parameters,
                               Monitor& monitor) {
   const double rate = *solver.learning_rate / problem.class_weights().sum();
-  if (rate * problem.l2 >= 2) {
-    fail("learning_rate ", *solver.learning_rate, " is too high for l2 ", problem.l2, "; lower it, or leave it unset");
+  if (rate * problem.penalty.curvature() >= 2) {
+    fail("learning_rate ", *solver.learning_rate, " is too high for l2 ", problem.penalty.curvature(),
+         "; lower it, or leave it unset");
   }
   Objective objective(problem, monitor);
   Point point{std::move(parameters)};
@@ -62,33 +75,29 @@ inline Report descend_at_rate(const GradientDescent& solver, const Problem& prob
     objective.evaluate(point);
     wanted = monitor.record(checked_objective(point.value, problem, solver.learning_rate));
   }
-  const Stop stop = is_proven_optimal(problem, point) ? Stop::converged : Stop::epochs_done;
   parameters = std::move(point.parameters);
-  return monitor.finish(epoch == solver.epochs ? stop : Stop::cancelled, point.value);
+  if (epoch < solver.epochs) return monitor.finish(Stop::cancelled, point.value);
+  return monitor.finish(is_proven_optimal(problem, parameters, monitor) ? Stop::converged : Stop::epochs_done,
+                        point.value);
 }
 
-inline std::vector<Shift> shifts_to_means(const Problem& problem, const DataStatistics& statistics) {
-  std::vector<Shift> shifts;
-  for (int col = 0; col < problem.cols() && problem.intercept; ++col) shifts.push_back({col, statistics.means[col]});
-  for (const Shift& shift : statistics.shifts) shifts[to_size(shift.column)].centre += shift.centre;
-  return shifts;
-}
-
-/// FISTA, with a rate for each column from its spread, a common length found by backtracking, and momentum that
+/// It has a rate for each column from its spread, a common length found by backtracking, and momentum that
 /// restarts when the objective would rise.
 class AcceleratedDescent {
  public:
   AcceleratedDescent(const Problem& problem, Monitor& monitor)
       : problem_(problem),
         monitor_(monitor),
-        statistics_(problem, monitor),
-        shifts_(shifts_to_means(problem, statistics_)),
-        objective_(problem, monitor, shifts_),
+        statistics_(DataStatistics(problem, monitor).about_means(problem.intercept)),
+        costs_(problem.shape()),
+        centred_(problem, statistics_, costs_, monitor),
+        objective_(centred_.context().objective),
         rates_(problem.size()) {
-    const double greatest_curvature = statistics_.total_weight / 4;
+    const double greatest_curvature = statistics_.total_weight * LogisticLoss::greatest_curvature;
     for (Index k = 0; k < problem.planes; ++k) {
       for (Index col = 0; col < problem.cols(); ++col) {
-        const double curvature = greatest_curvature * statistics_.variance(col, problem.intercept) + problem.l2;
+        const double curvature =
+            greatest_curvature * statistics_.variance(col, problem.intercept) + problem.penalty.curvature();
         problem.weights(rates_)(k, col) = curvature > 1e-280 ? 1 / curvature : 1;
       }
       problem.intercepts(rates_)[k] = 1 / greatest_curvature;
@@ -96,7 +105,7 @@ class AcceleratedDescent {
   }
 
   Report run(int epochs, Parameters& best) {
-    move_origin(problem_, shifts_, 1, best);
+    move_origin(problem_, statistics_.shifts, 1, best);
     double least = checked_objective(objective_.value(best), problem_, {});
     Point ahead{best};
     Parameters next(problem_.size());
@@ -105,7 +114,7 @@ class AcceleratedDescent {
       objective_.evaluate(ahead);
       const double value = backtrack(ahead, next);
       const bool better = is_finite(value) && value <= least;
-      const bool proven = std::min(value, least) <= ahead.value && is_proven_optimal(problem_, ahead);
+      const bool proven = std::min(value, least) <= ahead.value && is_proven_optimal(centred_.context(), ahead);
       streak = better ? streak + 1 : 0;
       const double momentum = (streak - 1.0) / (streak + 2.0);
       for (Index i = 0; i < best.size(); ++i) {
@@ -118,7 +127,7 @@ class AcceleratedDescent {
       if (!monitor_.record(least) && epoch + 1 < epochs) stop = Stop::cancelled;
       if (proven) stop = Stop::converged;
     }
-    move_origin(problem_, shifts_, -1, best);
+    move_origin(problem_, statistics_.shifts, -1, best);
     return monitor_.finish(stop, least);
   }
 
@@ -133,7 +142,7 @@ class AcceleratedDescent {
       for (Index i = 0; i < to.size(); ++i) {
         const double move = to[i] - from.parameters[i];
         bound += move * (from.gradient[i] + move / (2 * length_ * rates_[i]));
-        if (i < problem_.weight_count()) bound += problem_.l1 * (std::abs(to[i]) - std::abs(from.parameters[i]));
+        if (i < problem_.weight_count()) bound += problem_.penalty.kink_rise(from.parameters[i], to[i]);
       }
       const double value = objective_.value(to);
       if ((is_finite(value) && value <= bound) || length_ < 1e-12) return value;
@@ -143,13 +152,15 @@ class AcceleratedDescent {
   const Problem& problem_;
   Monitor& monitor_;
   DataStatistics statistics_;
-  std::vector<Shift> shifts_;
-  Objective objective_;
+  Costs costs_;
+  CentredObjective centred_;
+  Objective& objective_;
   Parameters rates_;
   double length_ = 1;
 };
 
 inline Report solve(const GradientDescent& solver, Problem& problem, Parameters& parameters, Monitor& monitor) {
+  monitor.note_method("gradient descent");
   if (solver.learning_rate) return descend_at_rate(solver, problem, parameters, monitor);
   return AcceleratedDescent(problem, monitor).run(solver.epochs, parameters);
 }

@@ -1,6 +1,8 @@
-// Dual coordinate ascent, for sparse rows. Each row has a distribution over the classes, the weights are what these
-// imply, and a step moves one row's distribution toward the model's probabilities. An epoch costs about a pass, and
-// the duality gap proves the optimum.
+// Dual coordinate ascent (Shalev-Shwartz and Zhang, 2013), for sparse rows. Each row has a distribution q over the
+// classes, and the weights are those that these imply:
+//   maximise  sum of weight * entropy(q)  -  l2/2 * |W|^2,   W = -X' diag(weight) (q - y) / l2
+// A step moves one row's distribution toward the model's probabilities. The intercepts are the multipliers of the
+// constraint on the classes' totals, found by the method of multipliers.
 #pragma once
 
 #include <algorithm>
@@ -10,25 +12,23 @@
 #include <vector>
 
 #include <hyperplane/math/detail/kernels/sparse_products.hpp>
+#include <hyperplane/solvers/detail/certificate/certificate.hpp>
+#include <hyperplane/solvers/detail/dual/dual_bound.hpp>
 #include <hyperplane/solvers/detail/dual/proximal_centres.hpp>
 #include <hyperplane/solvers/detail/dual/schedule.hpp>
-#include <hyperplane/solvers/detail/objective.hpp>
-#include <hyperplane/solvers/dual_choice.hpp>
-#include <hyperplane/solvers/dual_steps.hpp>
-#include <hyperplane/solvers/settings.hpp>
+#include <hyperplane/solvers/detail/plan.hpp>
 
 namespace hyperplane::detail {
 
 class DualAscent {
  public:
   /// The weights start at 0, and the intercepts as given.
-  DualAscent(const Problem& problem, double stiffness, const Eigen::VectorXd& class_weights, Parameters& parameters,
-             Monitor& monitor)
+  DualAscent(const Problem& problem, const Eigen::VectorXd& class_weights, Parameters& parameters, Monitor& monitor)
       : problem_(problem),
         parameters_(parameters),
         monitor_(monitor),
         width_(problem.planes == 1 ? 1 : round_up(problem.planes, 8)),
-        stiffness_(stiffness),
+        stiffness_(RowStiffness(problem).mean),
         class_weights_(class_weights),
         schedule_(problem),
         centres_(problem),
@@ -37,34 +37,30 @@ class DualAscent {
         imbalance_(Eigen::VectorXd::Zero(width_)),
         change_(Eigen::VectorXd::Zero(width_)) {
     parameters.head(problem.weight_count()).setZero();
-    double* duals = duals_.reserve(problem.rows() * width_);
-    std::fill_n(duals, problem.rows() * width_, 0.0);
-    for (Index row = 0; row < problem.rows() && problem.planes > 1; ++row) {
-      duals[row * width_ + problem.target(row)] = 1;
-    }
+    std::fill_n(duals_.reserve(problem.rows() * width_), problem.rows() * width_, 0.0);
     loosen_intercepts(class_weights.sum());
   }
 
   /// Gives no reason to stop if it gives up because a primal method would now be faster.
-  std::optional<Stop> run(const Exact& settings) {
+  std::optional<Stop> run(const Goal& goal) {
     Objective objective(problem_, monitor_);
     double previous_gap = 0;
     for (int epoch = 0;; ++epoch) {
-      if (stiff()) move_anchors(epoch);
+      if (stiff()) move_centres(epoch);
       run_epoch(stiff() && epoch > 0 ? schedule_.focused_epoch() : schedule_.even_epoch());
       const auto [gap, loss] = schedule_.totals();
       if (!is_finite(gap)) return std::nullopt;
       value_ = loss + objective.penalty(parameters_);
       const double rate = epoch == 0 ? 1 : std::min(gap / previous_gap, 1.0);
-      const double allowance = settings.tolerance * value_;
+      const double allowance = goal.tolerance * value_;
       // The epoch's gap is a mean over its course, so what is left is less by about the rate.
-      const bool check = gap * rate <= allowance || monitor_.passes() + 1 >= settings.max_passes;
-      if (check) value_ = objective.value(parameters_);
+      const bool check = gap * rate <= allowance || monitor_.passes() + 1 >= goal.max_passes;
+      const bool proved = check && proves(objective, goal.tolerance);
       const bool wanted = check ? monitor_.record(value_) : monitor_.announce(value_);
-      if (check && value_ - lower_bound(objective) <= settings.tolerance * value_) return Stop::converged;
+      if (proved) return Stop::converged;
       if (!wanted) value_ = objective.value(parameters_);
       if (!wanted) return Stop::cancelled;
-      if (check && monitor_.passes() >= settings.max_passes) return Stop::pass_limit;
+      if (check && monitor_.passes() >= goal.max_passes) return Stop::pass_limit;
       previous_gap = gap;
       gaps_.push_back(gap);
       if (too_slow(allowance)) return std::nullopt;
@@ -77,12 +73,12 @@ class DualAscent {
   double value() const { return value_; }
 
  private:
-  /// If not, neither anchors nor a focus would repay their cost.
-  bool stiff() const { return stiffness_ > mild_stiffness; }
+  /// If not, neither proximal centres nor a focus would repay their cost.
+  bool stiff() const { return stiffness_ > cost::mild_stiffness; }
 
   /// Whether the rate over the later half of the epochs promises more of them than a primal method needs passes.
   bool too_slow(double allowance) const {
-    const double primal_passes = std::clamp(20 * std::cbrt(stiffness_), 80.0, 2000.0);
+    const double primal_passes = Planner::dual_patience(stiffness_);
     if (to_double(std::ssize(gaps_)) < primal_passes / 8) return false;
     if (to_double(std::ssize(gaps_)) > primal_passes) return true;
     const std::size_t span = gaps_.size() / 2;
@@ -92,13 +88,14 @@ class DualAscent {
            gaps_.back() < 1e-3 * allowance;
   }
 
-  /// The stiffness for each unit of row weight.
-  double reach() const { return stiffness_ * to_double(problem_.rows()) / class_weights_.sum(); }
+  double stiffness_per_weight() const { return stiffness_ * to_double(problem_.rows()) / class_weights_.sum(); }
 
-  /// More slack stiffens every row's step, and less holds the intercept back, most of all a rare class's.
+  /// An intercept moves by -slack * (its class's imbalance), which adds slack * weight to every row's stiffness. A
+  /// small slack leaves the rows' steps long, but an epoch then cuts the intercept's error only by the factor
+  /// 1 + slack * curvature, which is least for a rare class.
   void loosen_intercepts(double loss) {
     const double total = class_weights_.sum();
-    const double bearable = 0.3 * reach();
+    const double bearable = 0.3 * stiffness_per_weight();
     for (Index k = 0; k < problem_.planes && problem_.intercept; ++k) {
       const double rarer = std::min(class_weights_[k], total - class_weights_[k]);
       const double curvature = rarer * loss / total + 1e-300;
@@ -108,7 +105,7 @@ class DualAscent {
   }
 
   /// The curvature changes ever more slowly.
-  void move_anchors(int epoch) {
+  void move_centres(int epoch) {
     if ((epoch & (epoch - 1)) != 0) return centres_.follow(parameters_);
     centres_.renew(schedule_, parameters_);
     monitor_.count_pass();
@@ -120,21 +117,20 @@ class DualAscent {
       const Index* rows = order.data() + first;
       const SparseTile tile =
           problem_.design.tile({0, std::min(step, std::ssize(order) - first), rows}, buffer_).sparse;
-      dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-        with_plane_pack<double, Target>(problem_.planes, [&]<class P>(const P&, Index planes)
-                                                             HYPERPLANE_KERNEL { visit_rows<P>(tile, rows, planes); });
-      });
+      dispatch_loss(problem_.loss(), [&]<class Loss, class Target>(Loss, Target)
+                                         HYPERPLANE_KERNEL { visit_rows<Loss, RowPack<Loss, Target>>(tile, rows); });
     }
     monitor_.count_pass();
   }
 
-  template <class P>
-  HYPERPLANE_INLINE void visit_rows(SparseTile tile, const Index* rows, Index planes) {
+  template <class Loss, class P>
+  HYPERPLANE_INLINE void visit_rows(SparseTile tile, const Index* rows) {
+    const Index planes = Loss::couples_planes ? problem_.planes : 1;
     const Strided<double> weights = row_major(parameters_.data(), problem_.cols(), planes);
     double* intercepts = problem_.intercepts(parameters_);
     double* scores = scores_.data();
     double* change = change_.data();
-    const double per_l2 = 1 / problem_.l2;
+    const double per_l2 = 1 / problem_.penalty.curvature();
     const bool fetches_weights = problem_.weight_count() > 1 << 17;  // fewer stay in the second cache
     for (Index i = 0; i < tile.rows; ++i) {
       if (i + 8 < tile.rows) prefetch_row(tile.row(i + 8), rows[i + 8]);
@@ -143,17 +139,19 @@ class DualAscent {
       row_times<P>(row, weights.read_only(), [&]<class Q>(Index k, const Q& products) HYPERPLANE_KERNEL {
         (products + Q::load(intercepts + k)).store(scores + k);
       });
-      const auto eased = with_anchors(row);
+      const auto eased = damped(row);
       double length = 0;
       for (Index entry = 0; entry < row.size; ++entry) length += row.values[entry] * eased.values[entry];
-      const DualStep step{problem_.target(rows[i]),
+      const DualStep step{planes,
+                          width_,
+                          problem_.target(rows[i]),
                           problem_.row_weight(rows[i]),
                           length * per_l2,
                           slack_.data(),
                           scores,
                           duals_.data() + rows[i] * width_,
                           change};
-      schedule_.note(rows[i], planes == 1 ? logistic_step(step) : softmax_step<P>(step, planes, width_));
+      schedule_.note(rows[i], Loss::template dual_step<P>(step));
       for_each_pack<P>(planes, [&]<class Q>(const Q&, Index k) HYPERPLANE_KERNEL {
         const Q moved = Q::load(change + k) * Q::all(step.weight);
         (Q::load(imbalance_.data() + k) + moved).store(imbalance_.data() + k);
@@ -165,7 +163,7 @@ class DualAscent {
   }
 
   /// The row as it moves the weights.
-  HYPERPLANE_INLINE SparseRow<double, int> with_anchors(SparseRow<double, int> row) {
+  HYPERPLANE_INLINE SparseRow<double, int> damped(SparseRow<double, int> row) {
     const float* freedoms = centres_.freedoms();
     if (!freedoms) return row;
     double* values = eased_.reserve(row.size);
@@ -181,19 +179,14 @@ class DualAscent {
     schedule_.fetch(row);
   }
 
-  /// The dual objective. It is a lower bound if the residuals sum to 0. Making up for what they lack would move the
-  /// scores by about the rows' reach, and the intercepts by their slack; both get a wide margin.
-  double lower_bound(const Objective& objective) const {
-    double unused = 0;
-    const double entropy = problem_.pass().run(&unused, 0, [&](Range rows, double*, Workspace&) {
-      return dual_entropy(problem_, duals_.data(), width_, rows);
-    });
-    double bound = entropy - objective.penalty(parameters_) - centres_.excess_penalty(parameters_);
-    for (Index k = 0; k < problem_.planes; ++k) {
-      const double give = problem_.intercept ? std::max(3 * reach(), 10 * slack_[k]) : 0;
-      bound += imbalance_[k] * (problem_.intercepts(parameters_)[k] - give * imbalance_[k]);
-    }
-    return bound;
+  /// Sets the value, and tells whether it is proved to be within the tolerance.
+  bool proves(Objective& objective, double tolerance) {
+    const auto [primal, dual] =
+        dual_bound(problem_, objective, parameters_, {duals_.data(), problem_.rows(), problem_.planes, width_, 1});
+    value_ = primal;
+    const double gap = relative_gap(primal, primal - dual);
+    if (is_finite(dual) && gap <= tolerance) monitor_.note_gap(gap);
+    return is_finite(dual) && gap <= tolerance;
   }
 
   const Problem& problem_;

@@ -1,6 +1,8 @@
 // Columns that most rows share, such as the word "the", make each row's dual step undo the others'. So their weights
-// get a further penalty, which holds them near an anchor. The anchor follows them after each epoch, so that this
-// penalty fades, and it is small beside the data's own hold on them, so that it fades fast.
+// get a further penalty, as in the proximal point method (Rockafellar, 1976):
+//   damping/2 * |w - centre|^2
+// The centre follows the weights after each epoch, so that this penalty fades, and the damping is small beside the
+// data's own curvature, so that it fades fast.
 #pragma once
 
 #include <algorithm>
@@ -15,10 +17,10 @@ class ProximalCentres {
  public:
   explicit ProximalCentres(const Problem& problem) : problem_(problem) {}
 
-  /// For each column, `l2` over its whole penalty. Null if no column has an anchor.
+  /// For each column, `l2` over its whole penalty. Null if no column has a centre.
   const float* freedoms() const { return columns_.empty() ? nullptr : freedoms_.data(); }
 
-  /// Sets the penalties from the rows' curvature as last seen, and moves the anchors. It reads the data once.
+  /// Sets the penalties from the rows' curvature as last seen, and moves the centres. It reads the data once.
   void renew(const DualSchedule& schedule, Parameters& parameters) {
     const Eigen::VectorXd curvatures = column_curvatures(schedule);
     // A hundredth of each hyperplane's part of the curvature.
@@ -27,12 +29,13 @@ class ProximalCentres {
     std::vector<double> pulls;
     freedoms_.resize(to_size(problem_.cols()), 1);
     for (int col = 0, place = 0; col < problem_.cols(); ++col) {
-      const double freedom = std::max(problem_.l2 / (problem_.l2 + share * curvatures[col]), 1e-30);
-      const bool anchored = to_size(place) < columns_.size() && columns_[to_size(place)] == col;
-      if (!anchored && freedom > 0.5) continue;
+      const double freedom =
+          std::max(problem_.penalty.curvature() / (problem_.penalty.curvature() + share * curvatures[col]), 1e-30);
+      const bool centred = to_size(place) < columns_.size() && columns_[to_size(place)] == col;
+      if (!centred && freedom > 0.5) continue;
       columns.push_back(col);
-      for (Index k = 0; k < problem_.planes; ++k) pulls.push_back(anchored ? pull(parameters, place, k) : 0);
-      place += anchored;
+      for (Index k = 0; k < problem_.planes; ++k) pulls.push_back(centred ? pull(parameters, place, k) : 0);
+      place += centred;
       freedoms_[to_size(col)] = static_cast<float>(freedom);
     }
     columns_ = std::move(columns);
@@ -40,25 +43,13 @@ class ProximalCentres {
     release(parameters, [&](Index place, Index k) { return pulls[to_size(place * problem_.planes + k)]; });
   }
 
-  /// Moves the anchors to the weights, which then give way to the pull that the anchors held.
+  /// Moves the centres to the weights, which then give way to the pull that the centres held.
   void follow(Parameters& parameters) {
     release(parameters, [&](Index place, Index k) { return pull(parameters, place, k); });
   }
 
-  /// By how much the L2 penalty of the weights that the dual variables imply exceeds that of these.
-  double excess_penalty(const Parameters& parameters) const {
-    double excess = 0;
-    for (Index place = 0; place < std::ssize(columns_); ++place) {
-      for (Index k = 0; k < problem_.planes; ++k) {
-        const double held = pull(parameters, place, k);
-        excess += held * (problem_.weights(parameters)(k, columns_[to_size(place)]) + held / 2);
-      }
-    }
-    return problem_.l2 * excess;
-  }
-
  private:
-  /// How much further the weight would be without its anchor.
+  /// How much further the weight would be without its centre.
   double pull(const Parameters& parameters, Index place, Index k) const {
     const int col = columns_[to_size(place)];
     const double distance = problem_.weights(parameters)(k, col) - centres_[to_size(place * problem_.planes + k)];
@@ -81,7 +72,7 @@ class ProximalCentres {
     problem_.pass().run(curvatures.data(), curvatures.size(), [&](Range rows, double* sums, Workspace& workspace) {
       problem_.design.for_each_tile(rows, 1, workspace.loaded, [&](Index first, const Tile& tile) {
         for (Index i = 0; i < tile.rows(); ++i) {
-          const double miss = schedule.finding(first + i).miss;
+          const double miss = schedule.latest(first + i).miss;
           const double curvature = problem_.row_weight(first + i) * miss * (1 - miss);
           for_each_in_row(tile.sparse, i, [=](Index col, double value) { sums[col] += curvature * value * value; });
         }

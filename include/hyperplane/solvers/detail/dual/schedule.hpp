@@ -11,14 +11,6 @@
 
 namespace hyperplane::detail {
 
-/// What a visit found, before its step and without the row's weight. Both are estimates.
-struct RowGap {
-  /// The row's share of the duality gap.
-  float gap = 0;
-  /// The probability of a wrong class.
-  float miss = 0.1F;
-};
-
 class DualSchedule {
  public:
   struct Totals {
@@ -30,20 +22,20 @@ class DualSchedule {
     for (Row& row : rows_) row.credit = static_cast<float>(random_.uniform());
   }
 
-  const RowGap& finding(Index row) const { return rows_[to_size(row)].latest; }
+  const RowGap& latest(Index row) const { return rows_[to_size(row)].latest; }
   HYPERPLANE_INLINE void fetch(Index row) const { prefetch(rows_.data(), row); }
 
-  HYPERPLANE_INLINE void note(Index row, RowGap finding) {
+  HYPERPLANE_INLINE void note(Index row, RowGap found) {
     Row& state = rows_[to_size(row)];
-    state.latest = finding;
-    state.recent_gap = 0.3F * state.recent_gap + finding.gap;
+    state.latest = found;
+    state.recent_gap = 0.3F * state.recent_gap + found.gap;
   }
 
-  /// Sums the latest findings.
+  /// Sums what the latest visits found.
   Totals totals() const {
     Totals totals;
     for (Index row = 0; row < problem_.rows(); ++row) {
-      const auto [gap, miss] = finding(row);
+      const auto [gap, miss] = latest(row);
       totals.gap += problem_.row_weight(row) * gap;
       totals.loss += problem_.row_weight(row) * miss * (1 + miss);
     }

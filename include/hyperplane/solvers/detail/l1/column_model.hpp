@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <hyperplane/solvers/detail/context.hpp>
+#include <hyperplane/solvers/detail/l1/free_valleys.hpp>
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
 #include <hyperplane/solvers/detail/l1/working_set.hpp>
 
@@ -24,6 +24,7 @@ class ColumnModel final : public QuadraticModel {
         rows_(context.problem.rows()),
         planes_(context.problem.planes),
         parts_(std::min<Index>(4, part_count(context.costs.pass() / 10, 10 * to_double(set.size())))),
+        valleys_(context, set),
         diagonal_(set.size()),
         partials_(parts_, set.size()) {
     const Index columns = std::ssize(set.columns()) + 1;
@@ -65,13 +66,14 @@ class ColumnModel final : public QuadraticModel {
     probabilities_.resize(planes_ == 1 ? 0 : planes_, rows_);
     for_each_part([&](Index part) {
       const Range rows = part_of(rows_, part, parts_);
+      if (planes_ == 1) curvature.write_weighted({0, 0}, rows, factors.data() + rows.begin);
       for (Index row = rows.begin; row < rows.end; ++row) {
-        factors[row] = std::sqrt(planes_ == 1 ? curvature.at(0, row) : context_.problem.row_weight(row));
+        factors[row] = std::sqrt(planes_ == 1 ? factors[row] : context_.problem.row_weight(row));
         for (Index k = 0; k < probabilities_.rows(); ++k) probabilities_(k, row) = curvature.probability(k, row);
       }
       for (Index run = part; run + 1 < std::ssize(starts_); run += parts_) {
         for (Index entry = starts_[to_size(run)]; entry < starts_[to_size(run + 1)]; ++entry) {
-          values_.data()[entry] = static_cast<float>(cells_.data()[entry] * factors[entry_rows_.data()[entry]]);
+          values_.data()[entry] = cells_.data()[entry] * factors[entry_rows_.data()[entry]];
         }
       }
       for (Index i = 0; i < set_.size(); ++i) {
@@ -82,7 +84,10 @@ class ColumnModel final : public QuadraticModel {
       }
     });
     for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
+    valleys_.refresh();
   }
+
+  double sweep_cost() const override { return 2 * to_double(planes_ * starts_.back()); }
 
   Index state_size() const override { return planes_ == 1 ? rows_ : (planes_ + 1) * rows_; }
   double diagonal(Index i) const override { return diagonal_[i]; }
@@ -112,10 +117,12 @@ class ColumnModel final : public QuadraticModel {
     Eigen::VectorXd image(size);
     Eigen::VectorXd state(state_size());
     values.setZero();
+    valleys_.factor(free);
     double first_norm = 0;
     double norm = 1;
     for (int step = 0; step < 5 << std::min(round, 8); ++step) {
       for (Index a = 0; a < size; ++a) image[a] = residual[a] / diagonal_[free[to_size(a)]];
+      valleys_.solve(residual, image);
       const double previous_norm = std::exchange(norm, dot(residual, image));
       if (step == 0) first_norm = norm;
       if (norm <= 0.02 * first_norm / (1 + round * round)) return;
@@ -123,10 +130,11 @@ class ColumnModel final : public QuadraticModel {
       add_scaled(1, image, direction);
       multiply(free, direction, state, image);
       for (Index a = 0; a < size; ++a) {
-        image[a] += 1e-12 * diagonal_[free[to_size(a)]] * direction[a];  // it may be singular
+        const Index i = free[to_size(a)];
+        image[a] += (valleys_.covers(i) ? least_resolved : 1e-12) * diagonal_[i] * direction[a];  // it may be singular
       }
       const double curvature = dot(direction, image);
-      if (curvature <= 0) return;
+      if (curvature <= 0 || !context_.monitor.poll(sweep_cost())) return;
       add_scaled(norm / curvature, direction, values);
       add_scaled(-norm / curvature, image, residual);
     }
@@ -135,7 +143,7 @@ class ColumnModel final : public QuadraticModel {
  private:
   void for_each_part(FunctionRef<void(Index)> body) const { parallel_for(parts_, context_.problem.threads, body); }
 
-  double ridge(Index i) const { return set_.is_weight(i) ? context_.problem.l2 : 0; }
+  double ridge(Index i) const { return set_.is_weight(i) ? context_.problem.penalty.curvature() : 0; }
 
   double total_of_parts(Index i) const {
     double total = 0;
@@ -179,7 +187,7 @@ class ColumnModel final : public QuadraticModel {
   void write(Index i, Range parts, double by, Eigen::VectorXd& state) const {
     const auto [first, end] = entries(i, parts);
     const int* rows = entry_rows_.data();
-    const float* values = values_.data();
+    const double* values = values_.data();
     double* scores = of_plane(i, state.data());
     for (Index entry = first; entry < end; ++entry) scores[rows[entry]] += by * values[entry];
     if (planes_ == 1) return;
@@ -196,8 +204,9 @@ class ColumnModel final : public QuadraticModel {
   std::vector<Index> starts_;  // of each part of each column
   Buffer<int> entry_rows_;
   Buffer<double> cells_;
-  Buffer<float> values_;  // the cells times the root of their row's curvature, or for softmax of its weight
+  Buffer<double> values_;  // the cells times the root of their row's curvature, or for softmax of its weight
   Matrix<double> probabilities_;
+  FreeValleys valleys_;
   Eigen::VectorXd diagonal_;
   Matrix<double> partials_;
 };

@@ -14,16 +14,15 @@ namespace hyperplane::detail {
 class MatrixModel final : public QuadraticModel {
  public:
   MatrixModel(const Context& context, const WorkingSet& set)
-      : context_(context),
-        set_(set),
-        sampler_(context.problem, context.statistics, context.curvature, context.costs, &set.columns()) {}
+      : context_(context), set_(set), sampler_(context, &set.columns()) {}
 
   void refresh(double draws, bool precise) override {
     precise_ = precise;
     hessian_ = dense_in(storage_, set_.size(), set_.size(), Layout::rows);
     sampler_.write_matrix(draws, precise, set_.unknowns(), hessian_);
     for (Index i = 0; i < hessian_.rows; ++i) {
-      hessian_(i, i) += damping_for(precise) * hessian_(i, i) + (set_.is_weight(i) ? context_.problem.l2 : 0);
+      hessian_(i, i) +=
+          damping_for(precise) * hessian_(i, i) + (set_.is_weight(i) ? context_.problem.penalty.curvature() : 0);
     }
     mirror_upper(hessian_);
   }
@@ -42,6 +41,8 @@ class MatrixModel final : public QuadraticModel {
   }
 
   bool needs_precision() const override { return !precise_ && least_pivot_ < 30 * damping_for(false); }
+
+  double sweep_cost() const override { return cost::streamed_entry * std::pow(to_double(set_.size()), 2); }
 
   Index state_size() const override { return set_.size(); }
   double diagonal(Index i) const override { return hessian_(i, i); }

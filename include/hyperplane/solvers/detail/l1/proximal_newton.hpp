@@ -1,5 +1,6 @@
-// The exact solver with an L1 penalty. Each step minimises a quadratic model plus the penalty on a working set: the
-// weights that are not 0, and those that break their optimality condition. Every pass checks that of all weights.
+// The exact solver with an L1 penalty: proximal Newton (Lee, Sun and Saunders, 2014). Each step searches along
+//   d = argmin  gradient' d + d' H d / 2 + l1 * |W + d|_1
+// on a working set: the weights that are not 0, and those that break their optimality condition.
 #pragma once
 
 #include <algorithm>
@@ -12,137 +13,117 @@
 #include <hyperplane/solvers/detail/l1/matrix_model.hpp>
 #include <hyperplane/solvers/detail/l1/subproblem.hpp>
 #include <hyperplane/solvers/detail/line_search.hpp>
-#include <hyperplane/solvers/settings.hpp>
+#include <hyperplane/solvers/detail/plan.hpp>
 
 namespace hyperplane::detail {
 
 class ProximalNewton {
  public:
   /// `point` is the one that the objective has evaluated last, and follows the fit.
-  ProximalNewton(const Context& context, const Exact& settings, Point& point)
+  ProximalNewton(const Context& context, const Planner& planner, const Plan& plan, Certificate& certificate,
+                 Point& point)
       : context_(context),
         problem_(context.problem),
-        settings_(settings),
+        planner_(planner),
+        method_(plan.method),
+        fixed_(plan.fixed),
+        certificate_(certificate),
         point_(point),
-        optimality_(context),
         set_(context.problem, context.statistics) {}
 
-  Stop run() {
-    while (context_.monitor.passes() < settings_.max_passes) {
-      optimality_.note(point_.value);
-      const double allowance = allowance_at(point_, settings_.tolerance);
-      const Drift drift = update_model();
-      const double decrease = minimize_model(allowance);
-      decrease_ = decrease > allowance ? decrease : 0;
-      const bool nearly_done = set_.complete() && 5 * decrease <= allowance && !model_->needs_precision() &&
-                               optimality_.slopes_are_settled(point_, allowance);
-      const bool stepped = take_step();  // even from the optimum, since it sets weights to exactly 0
+  /// It takes a step even from the optimum, since that sets weights to exactly 0.
+  Stop run(Index max_passes) {
+    while (context_.monitor.passes() < max_passes) {
+      update_model();
+      minimize_model();
+      if (!context_.monitor.poll(0)) return Stop::cancelled;
+      const bool stepped = !stagnation_.note(point_.value, decrease_) && take_step();
       const bool wanted = !stepped || context_.monitor.record(point_.value);
-      drift_ = stepped ? context_.curvature.drift() : drift;
-      const bool at_rest = age_ == 0 && !context_.curvature.remembers_guards() && decrease <= 1e-16 * point_.value;
-      if (nearly_done && (at_rest || optimality_.curvature_holds(drift, drift_, decrease, allowance))) {
-        return Stop::converged;
-      }
+      const std::optional<Stop> stop =
+          stepped ? certificate_.check(point_, decrease_) : certificate_.check_stalled(point_);
+      if (stop) return *stop;
       if (!wanted) return Stop::cancelled;
-      const bool blind = 5 * decrease <= allowance && !optimality_.intercepts_are_settled(point_, allowance);
-      if (nearly_done) context_.curvature.drop_guards();
-      if (blind) context_.curvature.raise_guard();
-      stale_ = nearly_done || blind || model_->needs_precision();
-      precise_ |= model_->needs_precision();
-      if ((!stepped || optimality_.stuck()) && !try_harder()) return nearly_done ? Stop::converged : Stop::stalled;
+      if (decrease_ <= certificate_.allowance(point_)) context_.curvature.drop_guards();
+      // A failed proof has taken the curvature from any row that pins a weight.
+      stale_ = certificate_.found_step().size() > 0 || model_->needs_precision();
+      if (model_->needs_precision()) demand_precision();
+      if (!stepped && !try_harder()) return Stop::stalled;
     }
     return Stop::pass_limit;
   }
 
  private:
+  void demand_precision() {
+    precise_ = true;
+    if (!fixed_ && !problem_.distributed() && StiffBlock(context_).has_hidden_valley()) fix(Method::l1_columns);
+  }
+
+  void fix(Method method) {
+    if (std::exchange(method_, method) != method) model_.reset();
+    fixed_ = true;
+  }
+
+  /// A class that is ruled out everywhere has no curvature, however hard its rows pull, so the first try raises the
+  /// guard. Later ones turn to the columns, which keep more digits than a matrix.
   bool try_harder() {
+    ++setbacks_ == 1 ? context_.curvature.raise_guard() : context_.curvature.drop_guards();
     effort_ *= 8;
     stale_ = precise_ = true;
-    return ++setbacks_ <= 8;
+    if (setbacks_ == 4 && !problem_.distributed()) fix(Method::l1_columns);
+    return setbacks_ <= 10;
   }
 
   double columns() const { return to_double(std::ssize(set_.columns()) + 1); }
+  double wanted_draws() const { return effort_ * planner_.l1_draws(columns()); }
 
-  double wanted_draws() const {
-    const double affordable = context_.costs.pass() / (to_double(problem_.planes) * context_.costs.draw(columns()));
-    return effort_ * std::max(16 * columns() + 500, affordable);
-  }
-
-  double matrix_cost() const {
-    const double planes = to_double(problem_.planes);
-    return context_.costs.blocks(std::max(1.0, planes * (planes - 1) / 2), wanted_draws(), columns());
-  }
-
-  bool prefers_matrix() const {
-    const double size = to_double(set_.size());
-    const bool fits = 8 * std::max(size * size, columns() * columns()) <= context_.costs.memory();
-    if (problem_.distributed() && !fits) {
-      fail("an L1 fit over several processes needs its ", set_.size(),
-           " active weights' Hessian in memory; raise l1, or fit in one process");
-    }
-    constexpr double sweeps = 60;  // over the columns, in a usual step
-    // The columns in the set are the commoner ones, and may well hold most of the entries.
-    const double sweep =
-        size * context_.statistics.rows * std::min(1.0, (context_.statistics.row_entries + 1) / columns());
-    return problem_.distributed() || (fits && matrix_cost() + 3 * Costs::factorization(size) < sweeps * sweep + 1e6);
-  }
-
-  /// Returns how far the curvature has drifted from the model's.
-  Drift update_model() {
-    if (set_.update(point_, decrease_)) {
+  void update_model() {
+    if (set_.update(point_, decrease_ > certificate_.allowance(point_) ? decrease_ : 0) || !model_) {
       model_.reset();
-      as_matrix_ = prefers_matrix();
-      if (as_matrix_) {
+      if (!fixed_) method_ = planner_.l1_method(to_double(set_.size()), columns(), wanted_draws());
+      context_.monitor.note_method(name_of(method_));
+      if (method_ == Method::l1_matrix) {
         model_ = std::make_unique<MatrixModel>(context_, set_);
       } else {
         model_ = std::make_unique<ColumnModel>(context_, set_);
       }
       stale_ = true;
     }
-    const double regret = drift_.share * (age_ + 1) * context_.costs.pass();
-    stale_ = stale_ || !as_matrix_ || regret > 0.05 * matrix_cost();
+    const auto regret = [&] { return context_.curvature.drift() * (age_ + 1) * context_.costs.pass(); };
+    stale_ = stale_ || method_ == Method::l1_columns ||
+             regret() > cost::l1_patience * planner_.l1_matrix_cost(columns(), wanted_draws());
     age_ = stale_ ? 0 : age_ + 1;
-    if (!stale_) return drift_;
+    if (!stale_) return;
     model_->refresh(wanted_draws(), precise_);
-    context_.curvature.remember();
-    return {};
+    if (method_ == Method::l1_matrix) context_.curvature.remember();
   }
 
-  /// Sets the direction, and returns the decrease that the model predicts.
-  double minimize_model(double allowance) {
+  /// Sets the direction, and the decrease that the model predicts.
+  void minimize_model() {
     const Eigen::VectorXd start = set_.pick(point_.parameters);
     const Eigen::VectorXd gradient = set_.pick(point_.gradient);
-    Eigen::VectorXd penalties(set_.size());
-    for (Index i = 0; i < set_.size(); ++i) penalties[i] = set_.is_weight(i) ? problem_.l1 : 0;
-    L1Subproblem lasso(*model_, start, gradient, penalties);
+    Eigen::VectorXd thresholds(set_.size());
+    for (Index i = 0; i < set_.size(); ++i) thresholds[i] = set_.is_weight(i) ? problem_.penalty.threshold() : 0;
+    L1Subproblem subproblem(*model_, start, gradient, thresholds, context_.monitor);
     // A round costs little beside a pass with the matrix, and several passes with the columns.
-    const double decrease = lasso.minimize(as_matrix_ ? 0.05 : 0.2, allowance);
+    decrease_ = subproblem.minimize(method_ == Method::l1_matrix ? 0.05 : 0.2, setbacks_);
     direction_.setZero(problem_.size());
-    for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = lasso.values()[i] - start[i];
-    return decrease;
+    for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = subproblem.values()[i] - start[i];
   }
 
   bool take_step() {
     // The L1 term is convex, so its mean slope over the step bounds it from above all the way.
     double penalty_slope = 0;
     for (Index i = 0; i < set_.size(); ++i) {
-      const Index place = set_.place(i);
-      if (set_.is_weight(i)) {
-        penalty_slope += std::abs(point_.parameters[place] + direction_[place]) - std::abs(point_.parameters[place]);
-      }
+      const double weight = point_.parameters[set_.place(i)];
+      if (set_.is_weight(i)) penalty_slope += problem_.penalty.kink_rise(weight, weight + direction_[set_.place(i)]);
     }
     const auto slope = [&](const Point& point) {
-      double sum = problem_.l1 * penalty_slope;
+      double sum = penalty_slope;
       for (Index i = 0; i < set_.size(); ++i) sum += point.gradient[set_.place(i)] * direction_[set_.place(i)];
       return sum;
     };
-    const double start_slope = slope(point_);
-    if (!is_finite(start_slope) || start_slope >= 0) return false;
-    const Step step = search_line(context_.objective, point_, direction_, start_slope, 1, slope, trial_);
-    if (step.length == 0) {
-      context_.objective.evaluate(point_);  // the residuals are those of a rejected trial
-      return false;
-    }
+    const Step step = search_line(context_.objective, point_, direction_, slope(point_), 1, slope, trial_);
+    if (step.length == 0) return false;
     if (age_ == 0 && step.length < 1) effort_ *= 2;
     context_.curvature.adapt_guards(step.length, 1 - trial_.value / point_.value);
     model_->learn(set_.change(point_.parameters, trial_.parameters), set_.change(point_.gradient, trial_.gradient));
@@ -152,16 +133,17 @@ class ProximalNewton {
 
   Context context_;
   const Problem& problem_;
-  const Exact& settings_;
+  const Planner& planner_;
+  Method method_;
+  bool fixed_;
+  Certificate& certificate_;
   Point& point_;
   Point trial_;
-  Optimality optimality_;
   WorkingSet set_;
   std::unique_ptr<QuadraticModel> model_;
-  bool as_matrix_ = false;
+  Stagnation stagnation_;
   Parameters direction_;
-  Drift drift_;
-  double decrease_ = 0;  // of the last step, or 0 near the end
+  double decrease_ = 0;
   double effort_ = 1;
   int setbacks_ = 0;
   int age_ = 0;  // steps since the model was refreshed

@@ -19,6 +19,9 @@ class QuadraticModel {
   /// Whether `float` products were too coarse for a system that had to be solved.
   virtual bool needs_precision() const { return false; }
 
+  /// Rough nanoseconds to move and read every unknown once.
+  virtual double sweep_cost() const = 0;
+
   virtual Index state_size() const = 0;
   virtual double diagonal(Index i) const = 0;
   /// Entry `i` of H d, where `step` is entry `i` of d.

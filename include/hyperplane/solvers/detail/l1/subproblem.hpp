@@ -10,6 +10,7 @@
 #include <hyperplane/core/random.hpp>
 #include <hyperplane/math/detail/kernels/vectors.hpp>
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
+#include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/penalty.hpp>
 
 namespace hyperplane::detail {
@@ -18,8 +19,9 @@ namespace hyperplane::detail {
 class L1Subproblem {
  public:
   L1Subproblem(QuadraticModel& model, const Eigen::VectorXd& start, const Eigen::VectorXd& gradient,
-               const Eigen::VectorXd& penalties)
+               const Eigen::VectorXd& penalties, Monitor& monitor)
       : model_(model),
+        monitor_(monitor),
         start_(start),
         gradient_(gradient),
         penalties_(penalties),
@@ -29,21 +31,19 @@ class L1Subproblem {
     std::iota(order_.begin(), order_.end(), Index{0});
   }
 
-  /// Works until a round adds less than `precision` to the decrease so far, and returns that. A decrease below
-  /// `allowance` would end the fit, so it counts only after a full Newton step.
-  double minimize(double precision, double allowance) {
+  /// Works until a round adds less than `precision` to the decrease so far, and returns that. It takes at least
+  /// `least_rounds` Newton steps.
+  double minimize(double precision, int least_rounds) {
     double total = 0;
-    for (int round = 0; round < 50; ++round) {
+    for (int round = 0; round < 50 && monitor_.poll(2 * model_.sweep_cost()); ++round) {
       double gain = sweep_coordinates();
       gain += sweep_coordinates();
-      if (round > 0 && gain <= 0.1 * precision * total && total > allowance) return total + gain;
+      if (round > least_rounds && gain <= 0.1 * precision * total) return total + gain;
       // A shortened step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
       bool shortened = true;
       for (int tries = 0; shortened && tries < 1 + round * round; ++tries) gain += newton_step(round, shortened);
       total += gain;
-      if (gain <= std::max(precision * total, 1e-4 * allowance) && (total > allowance || !shortened || round >= 4)) {
-        break;
-      }
+      if (round >= least_rounds && gain <= precision * total) break;
     }
     return total;
   }
@@ -116,6 +116,7 @@ class L1Subproblem {
   }
 
   QuadraticModel& model_;
+  Monitor& monitor_;
   const Eigen::VectorXd& start_;
   const Eigen::VectorXd& gradient_;
   const Eigen::VectorXd& penalties_;

@@ -27,9 +27,6 @@ class WorkingSet {
   Index place(Index i) const { return places_[to_size(i)]; }
   bool is_weight(Index i) const { return unknowns_[to_size(i)].column < std::ssize(columns_); }
 
-  /// Whether every weight outside the set meets its optimality condition.
-  bool complete() const { return complete_; }
-
   Eigen::VectorXd pick(const Parameters& all) const {
     Eigen::VectorXd values(size());
     for (Index i = 0; i < size(); ++i) values[i] = all[place(i)];
@@ -48,33 +45,32 @@ class WorkingSet {
   bool update(const Point& point, double last_decrease) {
     std::vector<Index> places;
     std::vector<Candidate> candidates;
-    const double near = 0.8 * problem_.l1;
-    complete_ = true;
+    const double threshold = problem_.penalty.threshold();
+    const double nearly = 0.8 * threshold;
+    bool complete = true;
     double forgone = 0;
     for (Index place = 0; place < problem_.weight_count(); ++place) {
       const double pull = std::abs(point.gradient[place]);
       if (point.parameters[place] != 0) {
         places.push_back(place);
-      } else if (pull > near) {
-        const bool violates = pull > problem_.l1;
+      } else if (pull > nearly) {
+        const bool violates = pull > threshold;
         const double curvature =
-            problem_.l2 + statistics_.mean_squares[unknown_at(place).column] * point.value + 1e-300;
-        const double promise = (pull - near) * (pull - near) / curvature;
+            problem_.penalty.curvature() + statistics_.mean_squares[unknown_at(place).column] * point.value + 1e-300;
+        const double promise = (pull - nearly) * (pull - nearly) / curvature;
         if (violates && !member_[to_size(place)]) {
-          complete_ = false;
-          forgone += (pull - problem_.l1) * (pull - problem_.l1) / curvature;
+          complete = false;
+          forgone += (pull - threshold) * (pull - threshold) / curvature;
         }
         candidates.emplace_back(violates ? -promise : 1 / (1 + promise), place);
       }
     }
-    const bool serves = chosen_ && (complete_ || forgone < 0.02 * last_decrease);
+    const bool serves = chosen_ && (complete || forgone < 0.02 * last_decrease);
     if (serves && 3 * (std::ssize(places) + std::ssize(candidates)) > size()) return false;
 
-    complete_ = true;
     const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);
     if (std::ssize(candidates) > room) {
       std::nth_element(candidates.begin(), candidates.begin() + room, candidates.end());
-      complete_ = candidates[to_size(room)].first > 0;
       candidates.resize(to_size(room));
     }
     for (const Candidate& candidate : candidates) places.push_back(candidate.second);
@@ -130,7 +126,6 @@ class WorkingSet {
   std::vector<Unknown> unknowns_;
   std::vector<Index> places_;
   bool chosen_ = false;
-  bool complete_ = false;
 };
 
 }  // namespace hyperplane::detail

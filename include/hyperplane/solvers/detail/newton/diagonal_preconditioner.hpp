@@ -1,52 +1,49 @@
-// The Hessian's diagonal, for problems with too many columns for more.
+// The Hessian's diagonal (Jacobi's preconditioner), for problems with too many columns for more. Columns are measured
+// from their means, and the valleys that a diagonal cannot see get exact steps: those of categories and of large
+// columns.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include <hyperplane/solvers/detail/context.hpp>
+#include <hyperplane/solvers/detail/hessian_diagonal.hpp>
 #include <hyperplane/solvers/detail/newton/one_hot_deflation.hpp>
 #include <hyperplane/solvers/detail/newton/preconditioner.hpp>
+#include <hyperplane/solvers/detail/newton/valley_correction.hpp>
 
 namespace hyperplane::detail {
 
 class DiagonalPreconditioner final : public Preconditioner {
  public:
-  explicit DiagonalPreconditioner(const Context& context)
+  DiagonalPreconditioner(const Context& context, ValleyCorrection& valleys)
       : context_(context),
         centred_(context.problem.design, context.statistics.shifts),
-        deflation_(context.problem, context.statistics),
+        deflation_(context),
+        valleys_(valleys),
         inverse_(context.problem.size()),
         columns_(context.problem.cols(), 0.5 * to_double(context.problem.planes), context.problem.threads) {}
 
   double refresh(double /*draws*/, bool /*precise*/) override {
     const Problem& problem = context_.problem;
-    problem.pass().run(inverse_.data(), inverse_.size(), [&](Range rows, double* sums, Workspace& workspace) {
-      problem.design.for_each_tile(rows, problem.planes, workspace.loaded, [&](Index first, const Tile& tile) {
-        const Strided<double> curvatures = dense_in(workspace.scores, problem.planes, tile.rows(), Layout::rows);
-        for (Index k = 0; k < problem.planes; ++k) {
-          double total = 0;
-          for (Index i = 0; i < tile.rows(); ++i) total += curvatures(k, i) = context_.curvature.at(k, first + i);
-          sums[problem.weight_count() + k] += total;
-        }
-        centred_.apply<Power::two>(tile, workspace.derived)
-            .add_gradient(curvatures.read_only(), problem.design.planes(sums, problem.planes), workspace.derived);
-      });
-      return 0.0;
-    });
-    context_.monitor.count_pass();
+    write_hessian_diagonal(context_, centred_, inverse_);
     // With more columns than rows, most directions have only the penalty's curvature, whatever the diagonal says.
     const double share = std::clamp(std::pow(context_.statistics.rows / to_double(2 * problem.cols()), 2), 0.03, 1.0);
     for (Index i = 0; i < inverse_.size(); ++i) {
-      const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.l2 : 0);
+      const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.penalty.curvature() : 0);
       inverse_[i] = diagonal > 1e-300 ? 1 / diagonal : 0;
     }
+    valleys_.refresh(false);
+    for (Index k = 0; k < problem.planes && !valleys_.empty(); ++k) {
+      for (const int col : valleys_.columns()) problem.weights(inverse_)(k, col) = 0;
+      problem.intercepts(inverse_)[k] = 0;
+    }
+    block_scale_ = 1 / share;
     return 1;
   }
 
   void apply(Parameters& values, double scale) override {
-    deflation_.deflate(values, [&] { divide(values, scale); });
+    valleys_.add(values, block_scale_ * scale, [&] { deflation_.deflate(values, [&] { divide(values, scale); }); });
     remove_class_mean(context_.problem, values);
   }
 
@@ -54,7 +51,7 @@ class DiagonalPreconditioner final : public Preconditioner {
     const Problem& problem = context_.problem;
     const std::vector<double> squares = sum_over_weights(
         values, [](Index, double step, double slope) { return step * slope; }, false);
-    double sum = 0;
+    double sum = block_scale_ * valleys_.square(values);
     for (Index k = 0; k < problem.planes; ++k) {
       sum += squares[to_size(k)] + problem.intercepts(inverse_)[k] * std::pow(problem.intercepts(values)[k], 2);
     }
@@ -102,7 +99,9 @@ class DiagonalPreconditioner final : public Preconditioner {
   Context context_;
   Standardizer centred_;
   OneHotDeflation deflation_;
+  ValleyCorrection& valleys_;
   Parameters inverse_;
+  double block_scale_ = 1;
   mutable Pass columns_;
 };
 

@@ -17,7 +17,7 @@ class BlockPreconditioner final : public Preconditioner {
  public:
   explicit BlockPreconditioner(const Context& context)
       : problem_(context.problem),
-        sampler_(context.problem, context.statistics, context.curvature, context.costs),
+        sampler_(context),
         factors_(to_size(problem_.planes)),
         planes_(problem_.planes, sampler_.size()) {
     for (Cholesky& factor : factors_) matrices_.push_back(factor.matrix(sampler_.size()));
@@ -26,8 +26,8 @@ class BlockPreconditioner final : public Preconditioner {
   double refresh(double draws, bool precise) override {
     sampler_.write_blocks(draws, precise, matrices_);
     std::vector<double> pivots(factors_.size());
-    for_each_block(Costs::factorization(to_double(sampler_.size())), [&](Index k) {
-      for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.l2;
+    for_each_block(cost::factorization(to_double(sampler_.size())), [&](Index k) {
+      for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.penalty.curvature();
       pivots[to_size(k)] =
           factors_[to_size(k)].factor(damping_for(precise), problem_.planes == 1 ? problem_.threads : 1);
     });
@@ -35,7 +35,7 @@ class BlockPreconditioner final : public Preconditioner {
   }
 
   void apply(Parameters& values, double /*scale*/) override {
-    for_each_block(Costs::solution(to_double(sampler_.size())), [&](Index k) {
+    for_each_block(cost::solution(to_double(sampler_.size())), [&](Index k) {
       get_plane(problem_, values, k, &planes_(k, 0));
       factors_[to_size(k)].solve(&planes_(k, 0));
     });
@@ -56,28 +56,25 @@ class BlockPreconditioner final : public Preconditioner {
   Matrix<double> planes_;
 };
 
-/// The whole softmax Hessian. It is singular along the shift that all classes share, so the largest class is held at
-/// 0, and the penalty is that of the weights less their mean over classes.
+/// The whole softmax Hessian. One class is held at 0, so the penalty is that of the weights less their mean over
+/// classes.
 class SoftmaxPreconditioner final : public Preconditioner {
  public:
   explicit SoftmaxPreconditioner(const Context& context)
-      : problem_(context.problem), sampler_(context.problem, context.statistics, context.curvature, context.costs) {
-    const Eigen::VectorXd totals = problem_.class_weights();
-    held_ = std::max_element(totals.data(), totals.data() + totals.size()) - totals.data();
-    for (int k = 0; k < problem_.planes; ++k) {
-      for (int j = 0; j < sampler_.size() && k != held_; ++j) unknowns_.push_back({k, j});
-    }
-    step_.setZero(problem_.size());
-  }
+      : problem_(context.problem),
+        sampler_(context),
+        held_(held_class(problem_)),
+        unknowns_(unknowns_without(held_, problem_.planes, sampler_.size())),
+        step_(Eigen::VectorXd::Zero(problem_.size())) {}
 
   double refresh(double draws, bool precise) override {
     const Strided<double> hessian = factor_.matrix(std::ssize(unknowns_));
     sampler_.write_matrix(draws, precise, unknowns_, hessian);
     for (Index i = 0; i < hessian.rows; ++i) {
       if (unknowns_[to_size(i)].column == problem_.cols()) continue;
-      hessian(i, i) += problem_.l2;
+      hessian(i, i) += problem_.penalty.curvature();
       for (Index j = i; j < hessian.cols; j += sampler_.size()) {
-        hessian(i, j) -= problem_.l2 / to_double(problem_.planes);
+        hessian(i, j) -= problem_.penalty.curvature() / to_double(problem_.planes);
       }
     }
     return factor_.factor(damping_for(precise), problem_.threads);
@@ -99,7 +96,7 @@ class SoftmaxPreconditioner final : public Preconditioner {
  private:
   const Problem& problem_;
   HessianSampler sampler_;
-  Index held_ = 0;
+  Index held_;
   std::vector<Unknown> unknowns_;
   Cholesky factor_;
   Eigen::VectorXd step_;

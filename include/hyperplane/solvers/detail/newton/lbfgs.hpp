@@ -1,4 +1,5 @@
-// The L-BFGS memory: recent steps and the changes of gradient along them, which correct a preconditioner.
+// The L-BFGS memory: recent steps and the changes of gradient along them, which correct a preconditioner by the
+// two-loop recursion (Nocedal, 1980).
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // Runs of indicator columns that sum to 1 in every row. Adding a number to all their weights and taking it off the
 // intercept changes no score, so only the penalty bends the objective that way, which a diagonal cannot know.
+// Deflation (Nicolaides, 1987) takes the exact step, slope / l2, along each such direction.
 #pragma once
 
 #include <algorithm>
@@ -7,16 +8,19 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/solvers/detail/data_statistics.hpp>
-#include <hyperplane/solvers/detail/problem.hpp>
+#include <hyperplane/solvers/detail/context.hpp>
 
 namespace hyperplane::detail {
 
 class OneHotDeflation {
  public:
+  static constexpr std::string_view name = "one-hot deflation";
+
   /// They are found by their means and checked on a few rows. A false one would cost time, but not change the optimum.
-  OneHotDeflation(const Problem& problem, const DataStatistics& statistics) : problem_(problem) {
-    if (!problem.intercept || problem.l2 == 0 || problem.distributed()) return;
+  explicit OneHotDeflation(const Context& context) : problem_(context.problem) {
+    const Problem& problem = context.problem;
+    const DataStatistics& statistics = context.statistics;
+    if (!problem.intercept || !problem.penalty.quadratic() || problem.distributed()) return;
     Eigen::VectorXd centres = Eigen::VectorXd::Zero(problem.cols());
     for (const Shift& shift : statistics.shifts) centres[shift.column] = shift.centre;
     const auto share = [&](Index col) { return statistics.means[col] + centres[col]; };
@@ -36,8 +40,7 @@ class OneHotDeflation {
     double shares = 0;
     for (Range run; run.end < problem.cols();) {
       const Index col = run.end++;
-      // A column of zeros and ones lies at a distance of 0 or 1 from its centre.
-      const bool indicator = std::abs(statistics.mean_squares[col] - std::abs(statistics.means[col])) < rounding;
+      const bool indicator = statistics.is_indicator(col);
       for (shares += share(col); indicator && shares > 1 + rounding && run.size() > 1;) shares -= share(run.begin++);
       const bool whole = indicator && share(col) != 0 && shares > 1 - rounding && sums_to_one(run);
       if (whole) {
@@ -52,6 +55,7 @@ class OneHotDeflation {
         shares = 0;
       }
     }
+    if (!runs_.empty()) context.monitor.note_method(name);
   }
 
   /// Calls `precondition` for the slopes across these directions alone, and takes the exact step along each.
@@ -62,7 +66,7 @@ class OneHotDeflation {
     for_each_run([&](const Run& run, Index k) {
       const double slope = mean(weights, run, k) - run.sum * intercepts[k] / to_double(std::ssize(run.columns));
       add(-slope, weights, run, k);
-      steps.push_back(slope / problem_.l2);
+      steps.push_back(slope / problem_.penalty.curvature());
     });
     precondition();
     auto step = steps.begin();

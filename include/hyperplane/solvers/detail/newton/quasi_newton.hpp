@@ -1,5 +1,6 @@
-// The exact solver for smooth objectives: L-BFGS around a preconditioner. With a fresh, whole Hessian at each step, as
-// small problems get, it is Newton's method.
+// The exact solver for smooth objectives: L-BFGS (Nocedal, 1980) whose first matrix is a preconditioner P,
+//   direction = -(P, corrected by the latest steps and changes of gradient) * gradient
+// With a fresh, whole Hessian at each step, as small problems get, it is Newton's method.
 #pragma once
 
 #include <algorithm>
@@ -7,103 +8,42 @@
 #include <utility>
 
 #include <hyperplane/solvers/detail/certificate/certificate.hpp>
-#include <hyperplane/solvers/detail/certificate/separation.hpp>
 #include <hyperplane/solvers/detail/line_search.hpp>
 #include <hyperplane/solvers/detail/newton/adaptive_preconditioner.hpp>
 #include <hyperplane/solvers/detail/newton/lbfgs.hpp>
-#include <hyperplane/solvers/settings.hpp>
 
 namespace hyperplane::detail {
 
 class QuasiNewton {
  public:
   /// `point` is the one that the objective has evaluated last, and follows the fit.
-  QuasiNewton(const Context& context, const Exact& settings, Point& point)
+  QuasiNewton(const Context& context, const Planner& planner, Method method, Certificate& certificate, Point& point)
       : context_(context),
-        settings_(settings),
+        certificate_(certificate),
         point_(point),
-        preconditioner_(context),
-        memory_(memory_size(context), context.problem.threads),
-        optimality_(context) {
-    if (context.problem.l2 == 0) separation_.emplace(context);
-  }
+        preconditioner_(context, planner, method),
+        memory_(planner.lbfgs_memory(), context.problem.threads) {}
 
-  Stop run() {
+  Stop run(Index max_passes) {
     refresh();
     while (true) {
-      optimality_.note(point_.value);
       find_direction();
-      if (separable()) return Stop::separable;
-      if (optimal() && confirmed()) return Stop::converged;
-      if (context_.monitor.passes() >= settings_.max_passes) return Stop::pass_limit;
-      if (!preconditioner_.fresh() && preconditioner_.due(nearly_done(allowance()) || last_step_.length < 0.3)) {
-        refresh();
-        find_direction();
-        if (optimal() && confirmed()) return Stop::converged;
+      if (const std::optional<Stop> stop = certificate_.check(point_, decrease_)) return *stop;
+      if (context_.monitor.passes() >= max_passes) return Stop::pass_limit;
+      bool stepped = take_found_step() || take_own_step();
+      if (!stepped) {
+        if (const std::optional<Stop> stop = certificate_.check_stalled(point_)) return *stop;
+        stepped = ++rescues_ <= 100 && take_found_step();
+        if (!stepped && !try_harder()) return Stop::stalled;
       }
-      if (take_step()) {
-        if (!context_.monitor.record(point_.value)) return Stop::cancelled;
-      } else if (const std::optional<Stop> stop = recover()) {
-        return *stop;
-      }
+      if (stepped && !context_.monitor.record(point_.value)) return Stop::cancelled;
     }
   }
 
  private:
-  /// The memory may cost about half as much as a pass.
-  static Index memory_size(const Context& context) {
-    return static_cast<Index>(std::clamp(context.costs.pass() / to_double(3 * context.problem.size()), 5.0, 30.0));
-  }
-
-  double allowance() const {
-    return allowance_at(point_,
-                        separation_ ? std::min(settings_.tolerance, Separation::tolerance) : settings_.tolerance);
-  }
-
-  bool nearly_done(double allowance) const { return 5 * decrease_ <= allowance; }
-
-  bool optimal() const {
-    const double allowed = allowance();
-    if (!nearly_done(allowed) || !optimality_.slopes_are_settled(point_, allowed)) return false;
-    if (optimality_.bounded_by_penalty(point_, allowed) || decrease_ <= 1e-17 * point_.value) return true;
-    if (!last_step_.as_predicted() && decrease_ > 1e-12 * point_.value) return false;
-    // The diagonal hides whole directions, such as a category's levels against the intercept, until the rest is
-    // settled.
-    if (!preconditioner_.whole()) {
-      return optimality_.levelled_off(preconditioner_.diagonal() ? 1e-3 * allowed : allowed);
-    }
-    return optimality_.curvature_holds(preconditioner_.drift(), preconditioner_.drift_after_step(), decrease_,
-                                       allowed) &&
-           (!preconditioner_.singular() || optimality_.levelled_off(allowed));
-  }
-
-  /// Whether what seems optimal still does with the strongest preconditioner that is worth asking.
-  bool confirmed() {
-    while (!optimality_.bounded_by_penalty(point_, allowance()) && preconditioner_.seek_second_opinion()) {
-      memory_.clear();
-      refresh();
-      find_direction();
-      if (!optimal()) return false;
-    }
-    return true;
-  }
-
-  bool separable() {
-    if (!separation_) return false;
-    return separation_->complete(point_) ||
-           (separation_->partial(point_, decrease_) && optimality_.slopes_are_settled(point_, 1e-6 * point_.value));
-  }
-
   void refresh() {
-    if (nearly_done(allowance())) {
-      context_.curvature.drop_guards();
-      const bool blind = decrease_ != 0 && !optimality_.intercepts_are_settled(point_, allowance());
-      if (blind) context_.curvature.raise_guard();
-    }
     // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
-    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift().share > 0.3)) {
-      memory_.clear();
-    }
+    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift() > 0.3)) memory_.clear();
     preconditioner_.refresh();
   }
 
@@ -114,11 +54,14 @@ class QuasiNewton {
     decrease_ = -memory_.descend(point_.gradient, precondition, direction_) / 2;
   }
 
-  bool take_step() {
-    if (!is_finite(decrease_) || decrease_ <= 0 || optimality_.stuck()) return false;
-    const auto slope = [&](const Point& point) { return dot(point.gradient, direction_, context_.problem.threads); };
-    const double length = memory_.empty() ? stretch_ : 1;
-    const Step step = search_line(context_.objective, point_, direction_, -2 * decrease_, length, slope, trial_);
+  bool take_own_step() {
+    if (!preconditioner_.fresh() && preconditioner_.due(last_length_ < 0.3)) {
+      if (decrease_ <= certificate_.allowance(point_)) context_.curvature.drop_guards();
+      refresh();
+      find_direction();
+    }
+    if (stagnation_.note(point_.value, decrease_)) return false;
+    const Step step = search(direction_, -2 * decrease_, memory_.empty() ? stretch_ : 1);
     if (step.length == 0) return false;
     if (preconditioner_.fresh() && step.best_length < 0.5) preconditioner_.draw_more();
     // Far from the optimum the curvature falls along each step, so Newton's steps are too short again and again.
@@ -126,39 +69,56 @@ class QuasiNewton {
                    ? std::clamp(step.best_length, 1.0, 2.0)
                    : 1;
     context_.curvature.adapt_guards(step.length, 1 - trial_.value / point_.value, !preconditioner_.whole());
-    last_step_ = step;
-    memory_.remember(point_, trial_);
-    std::swap(point_, trial_);
-    preconditioner_.note_step();
+    last_length_ = step.length;
+    move_to_trial();
     return true;
   }
 
-  /// No step helped. Tries again with better curvature, or gives the reason to stop.
-  std::optional<Stop> recover() {
-    context_.objective.evaluate(point_);  // the residuals are those of a rejected trial
-    const bool best_effort = (preconditioner_.fresh() && memory_.empty()) || ++setbacks_ > 2;
-    if (best_effort && !preconditioner_.strengthen()) {
-      const double allowed = allowance();
-      return nearly_done(allowed) && optimality_.slopes_are_settled(point_, allowed) ? Stop::converged : Stop::stalled;
+  /// A failed proof can show a way that the preconditioner does not see.
+  bool take_found_step() {
+    const Parameters& step = certificate_.found_step();
+    if (step.size() == 0 || search(step, dot(point_.gradient, step, context_.problem.threads), 1).length == 0) {
+      return false;
     }
+    last_length_ = 0;
+    move_to_trial();
+    return true;
+  }
+
+  Step search(const Parameters& direction, double start_slope, double length) {
+    const auto slope = [&](const Point& point) { return dot(point.gradient, direction, context_.problem.threads); };
+    return search_line(context_.objective, point_, direction, start_slope, length, slope, trial_);
+  }
+
+  void move_to_trial() {
+    memory_.remember(point_, trial_);
+    std::swap(point_, trial_);
+    preconditioner_.note_step();
+  }
+
+  /// Returns false if there is nothing left to try. A class that is ruled out everywhere has no curvature, however
+  /// hard its rows pull, so the first try raises the guard.
+  bool try_harder() {
+    if (++setbacks_ > 2 && !preconditioner_.strengthen()) return false;
+    setbacks_ == 1 ? context_.curvature.raise_guard() : context_.curvature.drop_guards();
     memory_.clear();
     refresh();
-    return std::nullopt;
+    return true;
   }
 
   Context context_;
-  const Exact& settings_;
+  Certificate& certificate_;
   Point& point_;
   Point trial_;
   AdaptivePreconditioner preconditioner_;
   Lbfgs memory_;
-  Optimality optimality_;
-  std::optional<Separation> separation_;
+  Stagnation stagnation_;
   Parameters direction_;
   double decrease_ = 0;  // that the quadratic model predicts for a full step
-  Step last_step_{1, 1};
+  double last_length_ = 1;
   double stretch_ = 1;
   int setbacks_ = 0;
+  int rescues_ = 0;
 };
 
 }  // namespace hyperplane::detail

@@ -16,7 +16,7 @@ class OnlineSgd {
 
   /// Here and below, `shape` is a problem with no rows, which tells the sizes, the penalties and the layout.
   OnlineSgd(const Problem& shape, const Sgd& solver, Parameters start)
-      : tally_(needs_tally(solver, shape.l1) ? shape.cols() : 0) {
+      : tally_(needs_tally(solver, shape.penalty) ? shape.cols() : 0) {
     if (!solver.learning_rate) mean_ = start;
     state_.place(shape, std::move(start), {});
   }
@@ -78,8 +78,8 @@ class OnlineSgd {
       if (std::exchange(next, shift.column) > shift.column || shift.column >= shape.cols()) return false;
     }
     return state_.position.size() == shape.size() && mean_.size() == (solver.learning_rate ? 0 : shape.size()) &&
-           state_.pulls.size() == (shape.l1 > 0 ? shape.weight_count() : 0) &&
-           std::ssize(tally_.columns) == (needs_tally(solver, shape.l1) ? shape.cols() : 0) &&
+           state_.pulls.size() == (!shape.penalty.smooth() ? shape.weight_count() : 0) &&
+           std::ssize(tally_.columns) == (needs_tally(solver, shape.penalty) ? shape.cols() : 0) &&
            (scales.empty() || std::ssize(scales) == shape.cols());
   }
 

@@ -72,7 +72,9 @@ struct ColumnTally {
 };
 
 /// The textbook rule needs no tally, unless it has an L1 penalty to settle.
-inline bool needs_tally(const Sgd& solver, double l1) { return !solver.learning_rate || l1 > 0; }
+inline bool needs_tally(const Sgd& solver, const ElasticNet& penalty) {
+  return !solver.learning_rate || !penalty.smooth();
+}
 
 /// Rates for so many `epochs` over the tallied rows. As in AdaGrad, a column's rate is inverse to its typical square
 /// and to the root of its count of steps. It is also so low that the penalties, paid `penalty_epochs` times, erase a
@@ -96,7 +98,8 @@ inline Scaling choose_scaling(const Problem& problem, const ColumnTally& tally, 
     if (centred) scaling.shifts.push_back({col, mean});
     const double square = centred ? variance : spread + level * level;
     const double steps = epochs * std::max(1.0, (centred ? tally.weight : weight) / unit);
-    const double penalties = penalty_epochs * (problem.l2 + problem.l1 * std::sqrt(square)) / unit;
+    const double penalties =
+        penalty_epochs * (problem.penalty.curvature() + problem.penalty.threshold() * std::sqrt(square)) / unit;
     scaling.scales.push_back(
         1 / std::sqrt((square > 1e-280 ? square * std::sqrt(steps) / boldness : 1) + penalties / erasures));
   }

@@ -1,4 +1,5 @@
-// Stochastic gradient descent over rows that are all in memory.
+// Stochastic gradient descent (Robbins and Monro, 1951) over rows that are all in memory. Each row takes the step
+//   W = W - rate * (weight * residual * x' + its share of the penalty's gradient)
 #pragma once
 
 #include <cmath>
@@ -14,9 +15,10 @@ inline int default_epochs(double rows) { return 1 + static_cast<int>(std::ceil(3
 
 inline Report solve(const Sgd& solver, Problem& problem, Parameters& parameters, Monitor& monitor) {
   if (problem.distributed()) fail("Sgd takes its steps one after another, so it cannot span processes; use Exact");
+  monitor.note_method("SGD");
   const double rows = to_double(problem.rows());
   const int epochs = solver.epochs.value_or(default_epochs(rows));
-  ColumnTally tally(needs_tally(solver, problem.l1) ? problem.cols() : 0);
+  ColumnTally tally(needs_tally(solver, problem.penalty) ? problem.cols() : 0);
   tally.add(problem);
   const StepRule rule(solver, tally, rows);
   SgdState state;

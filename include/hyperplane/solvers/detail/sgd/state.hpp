@@ -37,7 +37,7 @@ struct SgdState {
   /// The weights of the scaled columns, over `shrinkage`, and then the intercepts.
   Parameters position{};
   /// For each weight, a running mean of the loss's pull on it in units of the L1 penalty, from -1 to 1. A weight
-  /// leaves 0 only when that reaches an end, so single noisy steps cannot move it.
+  /// leaves 0 only when that thresholdes an end, so single noisy steps cannot move it.
   Eigen::VectorXd pulls{};
   Scaling scaling{};
   /// The textbook's weight decay is one factor for all weights.
@@ -54,7 +54,7 @@ struct SgdState {
     shrinkage = 1;
     move_origin(problem, scaling.shifts, 1, position);
     for_each_weight(problem, [&](Index i, double scale) { position[i] /= scale; });
-    if (problem.l1 > 0 && pulls.size() == 0) pulls.setZero(problem.weight_count());
+    if (!problem.penalty.smooth() && pulls.size() == 0) pulls.setZero(problem.weight_count());
   }
 
   /// In the units of x, without the penalties that are still owed.
@@ -67,18 +67,18 @@ struct SgdState {
 
   /// One proximal step for all that is owed. Pulls are averaged over about half an epoch.
   void settle(const Problem& problem, const StepRule& rule) {
-    const double l2 = rule.learning_rate ? 0 : rule.per_row(problem.l2);
-    const double l1 = rule.per_row(problem.l1);
+    const double l2 = rule.learning_rate ? 0 : rule.per_row(problem.penalty.curvature());
+    const double l1 = rule.per_row(problem.penalty.threshold());
     const double past = std::min(settled_time, rule.rows / 2 * rule.learning_rate.value_or(1));
     const double owed = std::exchange(owed_time, 0);
     const double factor = std::exchange(shrinkage, 1);
     double* weights = position.data();
     if (l1 > 0 && owed > 0) {
       for_each_weight(problem, [=, pull = pulls.data()](Index i, double scale) {
-        const double reach = l1 * scale * (past + owed);
+        const double threshold = l1 * scale * (past + owed);
         const double pulled = weights[i] * factor + l1 * scale * past * pull[i];
-        const double held = std::clamp(pulled, -reach, reach);
-        pull[i] = held / (reach + 1e-300);
+        const double held = std::clamp(pulled, -threshold, threshold);
+        pull[i] = held / (threshold + 1e-300);
         weights[i] = (pulled - held) / (1 + l2 * owed * scale * scale);
       });
     } else {

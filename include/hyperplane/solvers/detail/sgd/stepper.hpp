@@ -25,13 +25,13 @@ class Stepper {
         rule_(rule),
         standardizer_(standardizer),
         state_(state),
-        l2_(rule.per_row(problem.l2)),
+        l2_(rule.per_row(problem.penalty.curvature())),
         batch_(std::clamp<Index>(problem.rows(), 1, rule.batch_size)),
         stride_(batch_ * std::max<Index>(1, shared_rows / batch_)),
         width_(problem.planes == 1 ? 1 : round_up(problem.planes, widest_pack / 2)) {
     if (rule.learning_rate.value_or(0) * l2_ >= 1) {
-      fail("learning_rate ", *rule.learning_rate, " is too high for l2 ", problem.l2, "; keep it below ", 1 / l2_,
-           ", or leave it unset");
+      fail("learning_rate ", *rule.learning_rate, " is too high for l2 ", problem.penalty.curvature(),
+           "; keep it below ", 1 / l2_, ", or leave it unset");
     }
   }
 
@@ -88,21 +88,19 @@ class Stepper {
       std::fill_n(products, rows.count * rows.count, 0.0);
       block.add_scores(block.dense, row_major(products, rows.count, rows.count));
     }
-    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-      with_plane_pack<double, Target>(width_, [&]<class P>(const P&, Index width) HYPERPLANE_KERNEL {
-        for (Index first = 0; first < rows.count; first += batch_) {
-          const Range batch{first, std::min(first + batch_, rows.count)};
-          scores_to_steps<P>(block, rows, batch, products, width);
-        }
-      });
+    dispatch_loss(problem_.loss(), [&]<class Loss, class Target>(Loss, Target) HYPERPLANE_KERNEL {
+      for (Index first = 0; first < rows.count; first += batch_) {
+        scores_to_steps<Loss, RowPack<Loss, Target>>(block, rows, {first, std::min(first + batch_, rows.count)},
+                                                     products);
+      }
     });
     block.add_gradient(steps.transposed().read_only(), weights, turned_);
   }
 
   /// Replaces the products of a batch's rows with the weights by the factors with which those rows join the weights.
-  template <class P>
-  HYPERPLANE_INLINE void scores_to_steps(const Tile& block, RowSet rows, Range batch, const double* products,
-                                         Index width) {
+  template <class Loss, class P>
+  HYPERPLANE_INLINE void scores_to_steps(const Tile& block, RowSet rows, Range batch, const double* products) {
+    const Index width = Loss::couples_planes ? width_ : 1;
     double* steps = steps_.data();
     double* intercepts = intercepts_.data();
     const double intercept_rate = problem_.intercept ? state_.scaling.intercept_rate : 0;
@@ -117,7 +115,7 @@ class Stepper {
         }
         multiply_add(P::all(state_.shrinkage), sum, P::load(intercepts + k)).store(scores + k);
       }
-      const double miss = to_residuals<P>(scores, width, problem_.target(rows[i]));
+      const double miss = Loss::template row_to_residuals<P>(scores, width, problem_.target(rows[i]));
       weights += weight(rows[i]);
       if (!rule_.learning_rate) stiffness += weight(rows[i]) * miss / 4 * (squared_length(block, i) + intercept_rate);
     }
@@ -144,17 +142,6 @@ class Stepper {
     state_.owed_time += rate * weights;
     pace_.factor -= pace_.fall * rows;
     return rate;
-  }
-
-  /// Replaces scores by probabilities less the one-hot target, and returns the probability of a wrong class.
-  template <class P>
-  HYPERPLANE_INLINE static double to_residuals(double* scores, Index width, Index target) {
-    if (width == 1) {
-      *scores = Logistic(Pack<double, 1>{*scores}).sigmoid().native - to_double(target);
-      return std::abs(*scores);
-    }
-    apply_softmax(AlongRow<P>{scores, scores, width / P::lanes});
-    return -(scores[target] -= 1);
   }
 
   double weight(Index row) const { return problem_.row_weight(row) * visits_->share(row) / rule_.mean_weight; }

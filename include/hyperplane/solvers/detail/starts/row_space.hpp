@@ -1,28 +1,19 @@
 // With an L2 penalty, the optimal weights are a combination of the rows. So data with far more columns than rows has a
-// twin with only as many columns as rows: any square matrix whose rows have the same dot products.
+// twin with only as many columns as rows (Hastie and Tibshirani, 2004):
+//   X X' = L L',   W = V L^-1 X,   where V is the fit to L
 #pragma once
 
 #include <algorithm>
 #include <vector>
 
 #include <hyperplane/math/detail/linear_algebra/cholesky.hpp>
-#include <hyperplane/solvers/detail/costs.hpp>
+#include <hyperplane/solvers/detail/data_statistics.hpp>
 #include <hyperplane/solvers/detail/objective.hpp>
 
 namespace hyperplane::detail {
 
 class RowSpace {
  public:
-  /// Whether it beats the few hundred passes that wide data takes with a diagonal preconditioner.
-  static bool pays(const Problem& problem, const Costs& costs) {
-    if (problem.design.sparse() || problem.l1 > 0 || problem.l2 == 0 || problem.distributed()) return false;
-    const double rows = to_double(problem.rows());
-    const double cols = to_double(problem.cols());
-    const double products = 0.01 * rows * rows * cols;
-    return 2 * rows < cols &&
-           products + 15 * to_double(problem.planes) * Costs::factorization(rows) < 300 * costs.pass();
-  }
-
   RowSpace(const Problem& problem, const DataStatistics& statistics)
       : problem_(problem),
         statistics_(statistics),

@@ -1,4 +1,5 @@
 // Where rows far outnumber unknowns, a fit to a few of them ends close to the optimum, and saves most of the passes.
+// Each row that is kept counts with its weight over its chance (Horvitz and Thompson, 1952).
 #pragma once
 
 #include <algorithm>
@@ -10,12 +11,11 @@
 
 namespace hyperplane::detail {
 
-/// A weighted sample whose objective estimates the whole one, if that is much smaller. Rare classes are kept whole.
-inline std::optional<Problem> subsample(const Problem& problem, const Eigen::VectorXd& class_weights) {
+/// A weighted sample, of about so many rows for each class, whose objective estimates the whole one. Rare classes are
+/// kept whole. There is none if it misses a class.
+inline std::optional<Problem> sample_rows(const Problem& problem, const Eigen::VectorXd& class_weights,
+                                          double per_class) {
   const double rows = to_double(problem.rows());
-  // Enough rows to pin a hyperplane's weights, and few enough to cost less than a pass or two.
-  const double per_class = std::max(200 * to_double(problem.cols() + 1), 0.02 * rows / to_double(problem.classes()));
-  if (problem.distributed() || 8 * per_class * to_double(problem.classes()) > rows) return std::nullopt;
   const Eigen::VectorXd odds = (class_weights * (rows / class_weights.sum() / per_class)).cwiseMax(1);
   Problem sample = problem.settings_for(problem.design, problem.planes);
   std::vector<Index> kept;

@@ -1,0 +1,110 @@
+// For any distributions q, one for each row, whose weighted class totals are those of the labels y, the objective is
+// above its optimum by at most the Fenchel duality gap (Boyd and Vandenberghe, 2004, chapter 5)
+//   sum of weight * KL(q || p)  +  R(W) + R*(-G) + <W, G>,   G = X' diag(weight) (q - y)
+// where p are the model's probabilities and R is the penalty. With q = p and the L2 penalty, that is
+// |gradient|^2 / (2 l2). Each q here is p tilted by a step d: q = p + (a row's Hessian) * (its scores under d). Its
+// divergence is at most d' H d, and G changes by H d.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include <hyperplane/solvers/detail/certificate/intercept_hessian.hpp>
+
+namespace hyperplane::detail {
+
+/// The penalty's share of the gap, sorted by the columns' mean squares. The share of a large column stays large even
+/// near the optimum, since the bound credits it with no curvature but the penalty's.
+class PenaltyGaps {
+ public:
+  /// `slopes` are the smooth objective's at the dual point. A column's may be off by the root of its scatter times
+  /// `doubt`.
+  PenaltyGaps(const Context& context, const Parameters& parameters, const Parameters& slopes, double doubt = 0)
+      : statistics_(context.statistics) {
+    const Problem& problem = context.problem;
+    const auto weights = problem.weights(parameters);
+    for (Index col = 0; col < problem.cols(); ++col) {
+      const FenchelGap share =
+          problem.penalty.fenchel_gap(weights.at(0, col), problem.weights(slopes).at(0, col), problem.planes,
+                                      weights.row_step, doubt > 0 ? std::sqrt(doubt * statistics_.scatter(col)) : 0);
+      bands_[band(col)].add(share);
+    }
+  }
+
+  FenchelGap all() const {
+    FenchelGap gap;
+    for (const FenchelGap& each : bands_) gap.add(each);
+    return gap;
+  }
+
+  /// The greatest mean square up to which the columns' share is within `allowance`, to be passed to `columns_above`.
+  std::size_t bearable_band(double objective, double allowance) const {
+    FenchelGap gap = bands_[0];
+    std::size_t last = 0;
+    for (; last + 1 < bands_.size(); ++last) {
+      gap.add(bands_[last + 1]);
+      if (!(gap.total(0, objective) <= allowance)) break;
+    }
+    return last;
+  }
+
+  static constexpr std::size_t band_count = 129;
+
+  /// Band 0 has the constant columns.
+  static std::vector<int> columns_above(const DataStatistics& statistics, std::size_t last) {
+    std::vector<int> columns;
+    for (int col = 0; col < statistics.mean_squares.size(); ++col) {
+      if (band_of(statistics.mean_squares[col]) > last) columns.push_back(col);
+    }
+    return columns;
+  }
+
+ private:
+  /// Each band spans a factor of 4, from 2^-96 to 2^160.
+  static std::size_t band_of(double mean_square) {
+    const auto exponent = static_cast<Index>(magnitude_bits(mean_square) >> 52) - 1023;
+    return mean_square == 0 ? 0 : to_size(1 + std::clamp<Index>(exponent + 96, 0, 255) / 2);
+  }
+  std::size_t band(Index col) const { return band_of(statistics_.mean_squares[col]); }
+
+  const DataStatistics& statistics_;
+  std::array<FenchelGap, band_count> bands_{};
+};
+
+/// The gap for a tilt by the intercepts alone, without reading the data: by Cauchy and Schwarz, it changes a column's
+/// slopes by at most the root of its scatter times greatest_curvature * d' H d.
+inline double gradient_bound(const Context& context, const Point& point) {
+  const Problem& problem = context.problem;
+  const auto residuals = [&](Range rows, Buffer<double>& buffer) {
+    return context.objective.residual_tile(rows, buffer);
+  };
+  const std::optional<Eigen::VectorXd> step = intercept_step(problem, residuals, problem.intercepts(point.gradient));
+  if (!step) return infeasible;
+  const double divergence = std::abs(dot(step->data(), problem.intercepts(point.gradient), problem.planes));
+  const double doubt = divergence * with_loss(problem.loss(), [](auto loss) { return loss.greatest_curvature; });
+  return PenaltyGaps(context, point.parameters, point.gradient, doubt).all().total(divergence, point.value);
+}
+
+/// The relative excess that a gap proves, with what rounding can add to it in the sums.
+inline double relative_gap(double objective, double gap) {
+  const double excess = std::max(gap, 0.0) + 1e-14 * objective;
+  return excess < objective ? excess / (objective - excess) : infeasible;
+}
+
+/// The gap once the intercepts have made up for the centres, which rounds them if a column lies far from 0. An error
+/// in every score moves the root of the gap by at most itself times the root of the rows' curvature.
+inline double uncentred_gap(const Context& context, const Point& point, double gap) {
+  const auto weights = context.problem.weights(point.parameters);
+  double offset = 0;
+  for (Index k = 0; k < weights.rows; ++k) {
+    double sum = 0;
+    for (const Shift& shift : context.statistics.shifts) sum += std::abs(weights(k, shift.column) * shift.centre);
+    offset = std::max(offset, sum);
+  }
+  const double curvature = std::min(context.statistics.total_weight, 2 * point.value);
+  return std::pow(std::sqrt(gap) + 1e-15 * offset * std::sqrt(curvature), 2);
+}
+
+}  // namespace hyperplane::detail

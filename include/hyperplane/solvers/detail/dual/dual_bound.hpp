@@ -1,0 +1,55 @@
+// The duality gap of dual ascent. Its dual variables are tilted until each class has the labels' total weight, and
+// the dual objective is then summed afresh, so that nothing that the epochs approximate enters the proof:
+//   dual = sum of weight * entropy(q)  -  |G|^2 / (2 l2),   G = X' diag(weight) (q - y)
+#pragma once
+
+#include <hyperplane/solvers/detail/certificate/intercept_hessian.hpp>
+
+namespace hyperplane::detail {
+
+struct DualBound {
+  double primal;
+  /// Far below 0 if there is no proof.
+  double dual;
+};
+
+/// `residuals` has a row of dual variables for each of the data. It reads the data once.
+inline DualBound dual_bound(const Problem& problem, Objective& objective, const Parameters& parameters,
+                            Strided<const double> residuals) {
+  const auto tile_of = [&](Range rows, Buffer<double>& buffer) {
+    const Strided<double> tile = zero_tile(buffer, problem.planes, rows.size());
+    copy(residuals.middle_rows(rows.begin, rows.size()), tile.transposed());
+    return tile;
+  };
+  Eigen::VectorXd imbalance(problem.planes);
+  Pass(problem.intercept ? problem.rows() : 0, to_double(problem.planes), problem.threads)
+      .run(imbalance.data(), problem.planes, [&](Range rows, double* sums, Workspace&) {
+        for (Index row = rows.begin; row < rows.end; ++row) {
+          for (Index k = 0; k < problem.planes; ++k) sums[k] += problem.row_weight(row) * residuals.at(row)[k];
+        }
+        return 0.0;
+      });
+  const std::optional<Eigen::VectorXd> step = intercept_step(problem, tile_of, imbalance.data());
+  if (!step) return {objective.value(parameters), -infeasible};
+
+  // A sweep adds up one number, so each tile's loss gets a place of its own. Tiles start 8 rows apart or more.
+  Eigen::VectorXd losses = Eigen::VectorXd::Zero(ceil_div(problem.rows(), 8));
+  Parameters gradient;
+  const double entropy =
+      objective.sweep(parameters, &gradient, [&](Index first, const LossTile& tile, Workspace& space) {
+        losses[first / 8] = apply_loss(tile);
+        const Strided<double> own = tile_of({first, first + tile.scores.cols}, space.column_factors);
+        fill_rows(step->data(), tile.scores);
+        if (problem.intercept) {
+          LossTile unweighted = tile;
+          unweighted.weights = nullptr;
+          apply_tilt(unweighted, own);
+        }
+        add_scaled(1, own.data, tile.scores.data, own.rows * own.row_step);
+        return apply_dual(tile);
+      });
+  const double squares = dot(gradient.data(), gradient.data(), problem.weight_count());
+  return {losses.sum() + objective.penalty(parameters), entropy - squares / (2 * problem.penalty.curvature())};
+}
+
+}  // namespace hyperplane::detail

@@ -1,0 +1,219 @@
+// The exact solver's choice of methods, all in one place: by the shape of the data at first, and then by what each has
+// cost so far. The constants are in costs.hpp.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <hyperplane/solvers/detail/problem.hpp>
+
+namespace hyperplane::detail {
+
+enum class Method { dual_ascent, diagonal_lbfgs, block_lbfgs, newton, l1_matrix, l1_columns };
+
+/// Where a primal method starts: at the caller's parameters, or at the fit of a smaller problem.
+enum class StartFrom { given, sample, row_space };
+
+/// As the manual calls them.
+constexpr std::string_view name_of(Method method) {
+  constexpr std::string_view names[] = {"dual coordinate ascent", "diagonal L-BFGS",           "block L-BFGS", "Newton",
+                                        "proximal Newton",        "proximal Newton by columns"};
+  return names[static_cast<int>(method)];
+}
+
+constexpr std::string_view name_of(StartFrom start) {
+  return start == StartFrom::sample ? "sample start" : "row-space start";
+}
+
+/// How a fit begins. A method that turns out slow hands over to a stronger one.
+struct Plan {
+  Method method;
+  StartFrom start = StartFrom::given;
+  /// Whether an L1 fit keeps its method for every working set, as long as that makes progress.
+  bool fixed = false;
+};
+
+/// The mean of weight * |x|^2 / l2 over a few hundred rows, which is how far a row's dual step moves its own score.
+struct RowStiffness {
+  double mean = 0;
+  /// The part of it from columns that few rows have.
+  double own = 0;
+  /// As the rows of an encoded table are.
+  bool equally_long = true;
+
+  explicit RowStiffness(const Problem& problem) {
+    TileBuffer buffer;
+    const std::vector<Index> picks = spread_rows(problem.rows(), 512);
+    const Tile sample = problem.design.tile({0, std::ssize(picks), picks.data()}, buffer);
+    std::vector<std::uint16_t> counts(to_size(problem.cols()));
+    for (Index i = 0; i < sample.rows(); ++i) {
+      sample.for_each_in_row(i, [&](Index col, double) { ++counts[to_size(col)]; });
+      equally_long =
+          equally_long && (!problem.design.sparse() || sample.sparse.row(i).size == sample.sparse.row(0).size);
+    }
+    for (Index i = 0; i < sample.rows(); ++i) {
+      const double share =
+          problem.row_weight(picks[to_size(i)]) / (to_double(sample.rows()) * problem.penalty.curvature());
+      sample.for_each_in_row(i, [&](Index col, double value) {
+        mean += share * value * value;
+        own += 8 * (counts[to_size(col)] - 1) < sample.rows() ? share * value * value : 0;
+      });
+    }
+  }
+};
+
+class Planner {
+ public:
+  explicit Planner(const Problem& problem) : problem_(problem), costs_(problem.shape()) {}
+
+  const Costs& costs() const { return costs_; }
+
+  /// `cold` says that the caller gave no start.
+  Plan plan(bool cold) const { return dual_pays() ? Plan{Method::dual_ascent} : primal_plan(cold); }
+
+  Plan primal_plan(bool cold) const {
+    const StartFrom start = row_space_pays()        ? StartFrom::row_space
+                            : cold && sample_pays() ? StartFrom::sample
+                                                    : StartFrom::given;
+    if (!problem_.penalty.smooth()) return {Method::l1_matrix, start};
+    Method best = Method::diagonal_lbfgs;
+    for (const Method method : {Method::block_lbfgs, Method::newton}) {
+      if (applies(method) && fit_cost(method) < fit_cost(best)) best = method;
+    }
+    return {best, start};
+  }
+
+  /// The rows of each class that a sample start takes: enough to pin a hyperplane's weights.
+  double sample_rows() const {
+    return std::max(cost::sample_rows_per_column * columns(),
+                    cost::least_sample_share * costs_.rows / to_double(problem_.classes()));
+  }
+
+  /// The epochs after which dual ascent would have done better to leave the fit to L-BFGS.
+  static double dual_patience(double stiffness) {
+    return std::clamp(cost::primal_per_stiffness * std::cbrt(stiffness), cost::least_primal_passes,
+                      cost::most_primal_passes);
+  }
+
+  /// The next closer preconditioner for L-BFGS, or the same if none fits in memory.
+  Method stronger(Method method) const {
+    const Method next = method == Method::diagonal_lbfgs && costs_.planes > 1 ? Method::block_lbfgs : Method::newton;
+    return applies(next) ? next : method;
+  }
+
+  /// Progress is poor once a method has cost as much as a whole fit with the next one would.
+  bool outgrown(Method method, Index passes) const {
+    return stronger(method) != method && to_double(passes) * step_cost(method) > fit_cost(stronger(method));
+  }
+
+  /// Whether to try the next one where no step helps.
+  bool worth_a_last_try(Method method) const {
+    return stronger(method) != method && fit_cost(stronger(method)) < 100 * fit_cost(method);
+  }
+
+  /// Whether the passes made with a preconditioner, weighted by its relative error, outweigh a refresh.
+  bool refresh_due(Method method, double error, Index passes, double draws) const {
+    return error * to_double(passes) * step_cost(method) > habits(method).patience * refresh_cost(method, draws);
+  }
+
+  /// Later estimates get more rows, since they serve longer and are asked for more digits.
+  double draws(Index passes) const {
+    const double budget = costs_.pass() * cost::draws_per_pass * to_double(2 + passes);
+    const double affordable = budget / (costs_.planes * costs_.draw(columns()));
+    return std::max(least_draws(), std::min(cost::most_draws_per_column * columns(), affordable));
+  }
+
+  /// The steps that L-BFGS remembers, which may cost about half as much as a pass.
+  Index lbfgs_memory() const {
+    return static_cast<Index>(std::clamp(costs_.pass() / to_double(3 * problem_.size()), 5.0, 30.0));
+  }
+
+  /// For the Hessian of a working set with so many columns.
+  double l1_draws(double columns) const {
+    const double affordable = costs_.pass() / (costs_.planes * costs_.draw(columns));
+    return std::max(cost::l1_draws_per_column * columns + 2.5 * cost::extra_draws, affordable);
+  }
+
+  double l1_matrix_cost(double columns, double draws) const { return costs_.blocks(costs_.pairs(), draws, columns); }
+
+  Method l1_method(double unknowns, double columns, double draws) const {
+    const bool fits = 8 * std::max(unknowns * unknowns, columns * columns) <= costs_.memory();
+    if (problem_.distributed() && !fits) {
+      fail("an L1 fit over several processes needs its ", unknowns,
+           " active weights' Hessian in memory; raise l1, or fit in one process");
+    }
+    // The columns in the set are the commoner ones, and may well hold most of the entries.
+    const double sweep = unknowns * costs_.rows * std::min(1.0, (costs_.row_entries + 1) / columns);
+    const double matrix = l1_matrix_cost(columns, draws) + cost::factors_per_step * cost::factorization(unknowns);
+    const bool cheaper = fits && matrix < cost::sweeps_per_step * sweep + cost::instant;
+    return problem_.distributed() || cheaper ? Method::l1_matrix : Method::l1_columns;
+  }
+
+ private:
+  double columns() const { return costs_.cols + 1; }
+  double least_draws() const { return cost::least_draws_per_column * columns() + cost::extra_draws; }
+
+  static cost::Lbfgs habits(Method method) {
+    return method == Method::newton ? cost::whole : method == Method::block_lbfgs ? cost::blocks : cost::diagonal;
+  }
+  double factor_count(Method method) const { return method == Method::newton ? 1 : costs_.planes; }
+  double factor_size(Method method) const { return method == Method::newton ? costs_.unknowns(columns()) : columns(); }
+
+  /// A single block is the whole Hessian.
+  bool applies(Method method) const {
+    return (method != Method::block_lbfgs || costs_.planes > 1) &&
+           8 * factor_count(method) * std::pow(factor_size(method), 2) <= costs_.memory();
+  }
+
+  double step_cost(Method method) const {
+    return costs_.pass() +
+           (method == Method::diagonal_lbfgs ? 0 : factor_count(method) * cost::solution(factor_size(method)));
+  }
+
+  double refresh_cost(Method method, double draws) const {
+    if (method == Method::diagonal_lbfgs) return cost::diagonal_in_passes * costs_.pass();
+    return costs_.blocks(method == Method::newton ? costs_.pairs() : costs_.planes, draws, columns()) +
+           factor_count(method) * cost::factorization(factor_size(method));
+  }
+
+  double fit_cost(Method method) const {
+    return habits(method).steps * step_cost(method) + cost::refreshes * refresh_cost(method, least_draws());
+  }
+
+  /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
+  /// are short beside the penalty, or few enough to have columns of their own, which make up much of their length.
+  bool dual_pays() const {
+    if (!costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed()) return false;
+    const double hessian = costs_.planes * cost::factorization(costs_.cols);
+    if (hessian < costs_.pass()) return false;
+    const RowStiffness stiffness(problem_);
+    const double epochs = std::max(std::clamp(stiffness.mean, 1.0, 10.0), std::cbrt(stiffness.mean));
+    if (!is_finite(stiffness.mean) || hessian < epochs * costs_.pass()) return false;
+    // With many classes a primal method's steps are dear and many, unless the diagonal knows a table's categories.
+    const double leeway = costs_.planes > 1 && !stiffness.equally_long ? cost::many_class_leeway : 1;
+    if (stiffness.mean < cost::mild_stiffness * leeway) return true;
+    return costs_.rows < cost::rows_per_own_column * leeway * costs_.cols &&
+           stiffness.mean < cost::shared_over_own * stiffness.own;
+  }
+
+  bool row_space_pays() const {
+    if (costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed()) return false;
+    const double products = cost::multiply_add / 2 * costs_.rows * costs_.rows * costs_.cols;
+    const double twin = cost::twin_factorizations * costs_.planes * cost::factorization(costs_.rows);
+    return 2 * costs_.rows < costs_.cols && products + twin < cost::wide_passes * costs_.pass();
+  }
+
+  /// Without a penalty a sample may be separable where the whole is not.
+  bool sample_pays() const {
+    return !problem_.penalty.absent() && !problem_.distributed() &&
+           cost::rows_over_sample * sample_rows() * to_double(problem_.classes()) <= costs_.rows;
+  }
+
+  const Problem& problem_;
+  Costs costs_;
+};
+
+}  // namespace hyperplane::detail
