@@ -1,8 +1,9 @@
-// Each method of the exact solver, on data of the shape that calls for it, against the optimality conditions.
+// Each method of the exact solver, against the optimality conditions.
 #include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/solvers/detail/objective.hpp>
 
 #include "support/checks.hpp"
+#include "support/planned.hpp"
 #include "support/problems.hpp"
 #include "support/reference.hpp"
 
@@ -10,8 +11,11 @@ namespace exact_test {
 
 using support::near;
 
+using support::Method;
+using support::StartFrom;
+
 struct Shape {
-  const char* method;
+  support::Plan plan;
   hp::Index rows;
   hp::Index cols;
   int classes;
@@ -21,36 +25,38 @@ struct Shape {
 };
 
 const Shape shapes[] = {
-    {"a sampled Hessian", 6000, 40, 2, 1, 1},
-    {"a sampled softmax Hessian", 3000, 8, 6, 1, 0.1},
-    {"a block for each class", 900, 30, 25, 1, 1},
-    {"a start from a subsample", 40000, 3, 3, 1, 1},
-    {"the row space", 30, 900, 3, 1, 0.01},
-    {"a scattered Hessian", 8000, 90, 2, 0.04, 1},
-    {"dual steps", 900, 700, 2, 0.003, 1},
-    {"dual softmax steps", 900, 700, 11, 0.003, 1},
-    {"the diagonal", 500, 1500, 3, 0.01, 0.5},
-    {"L1 with a matrix", 2000, 30, 4, 1, 0, 15},
-    {"an elastic net", 500, 30, 2, 1, 5, 5},
-    {"L1 through columns", 2500, 1200, 2, 0.01, 0, 0.5},
-    {"softmax L1 through columns", 900, 600, 4, 0.01, 0, 0.5},
+    {{Method::newton}, 6000, 40, 2, 1, 1},
+    {{Method::newton}, 3000, 8, 6, 1, 0.1},
+    {{Method::newton}, 8000, 90, 2, 0.04, 1},
+    {{Method::newton, StartFrom::sample}, 40000, 3, 3, 1, 1},
+    {{Method::block_lbfgs}, 900, 30, 25, 1, 1},
+    {{Method::diagonal_lbfgs}, 500, 1500, 3, 0.01, 0.5},
+    {{Method::diagonal_lbfgs, StartFrom::row_space}, 30, 900, 3, 1, 0.01},
+    {{Method::dual_ascent}, 900, 700, 2, 0.003, 1},
+    {{Method::dual_ascent}, 900, 700, 11, 0.003, 1},
+    {{Method::l1_matrix, StartFrom::given, true}, 2000, 30, 4, 1, 0, 15},
+    {{Method::l1_matrix, StartFrom::given, true}, 500, 30, 2, 1, 5, 5},
+    {{Method::l1_columns, StartFrom::given, true}, 2500, 1200, 2, 0.01, 0, 0.5},
+    {{Method::l1_columns, StartFrom::given, true}, 900, 600, 4, 0.01, 0, 0.5},
+    {{Method::l1_columns, StartFrom::given, true}, 1500, 40, 40, 1, 0, 3},
 };
 
 TEST_CASE("every method meets the optimality conditions, with the same bits on any threads") {
   for (const Shape& shape : shapes) {
     for (const bool intercept : {true, false}) {
-      CAPTURE(std::string(shape.method));
+      CAPTURE(std::string(name_of(shape.plan.method)));
+      CAPTURE(shape.rows);
       CAPTURE(intercept);
       const auto problem = support::random_problem(shape.rows, shape.cols, shape.classes, 21, shape.density);
       const hp::SparseMatrix<double> sparse = problem.x.sparseView();
       const Eigen::VectorXd weights =
           intercept ? Eigen::VectorXd::LinSpaced(shape.rows, 0.5, 1.5).eval() : Eigen::VectorXd::Ones(shape.rows);
       const auto fit = [&](double tolerance, int threads) {
-        const hp::Rule rule = shape.classes == 2 ? hp::Rule::logistic : hp::Rule::softmax;
         const hp::Options options{
             .l2 = shape.l2, .l1 = shape.l1, .intercept = intercept, .solver = hp::Exact{tolerance}, .threads = threads};
-        return shape.density < 1 ? hp::fit(rule, options, sparse, problem.y, weights)
-                                 : hp::fit(rule, options, problem.x, problem.y, weights);
+        const hp::NumbersView each = weights;
+        return shape.density < 1 ? support::fit_by_plan(shape.plan, options, sparse, problem.y, each)
+                                 : support::fit_by_plan(shape.plan, options, problem.x, problem.y, each);
       };
       const auto precise = fit(1e-13, 0);
       const support::Reference reference(problem.x, problem.y, weights, shape.l2, shape.l1, intercept, precise.model);
@@ -63,6 +69,8 @@ TEST_CASE("every method meets the optimality conditions, with the same bits on a
 
       const auto usual = fit(1e-6, 1);
       CHECK(usual.report.converged);
+      CHECK(usual.report.methods.at(shape.plan.start == StartFrom::given ? 0 : 1) == name_of(shape.plan.method));
+      CHECK(usual.report.objective / precise.report.objective - 1 <= usual.report.gap.value_or(-1));
       CHECK(usual.report.objective == near(precise.report.objective, 1e-6));
       CHECK(usual.model.weights() == fit(1e-6, 3).model.weights());
     }
@@ -94,7 +102,7 @@ TEST_CASE("dual steps on word counts end where a Hessian does, however weak the 
     const auto dual = hp::fit(rule, options, hp::SparseMatrix<double>(problem.x.sparseView()), problem.y, weights);
     options.solver = hp::Exact{1e-11};
     CHECK(dual.report.converged);
-    CHECK(2 * std::ssize(dual.report.history) < dual.report.passes);  // dual epochs are not in the history
+    CHECK(dual.report.methods == std::vector<std::string>{"dual coordinate ascent"});
     CHECK(dual.report.objective == near(hp::fit(rule, options, problem.x, problem.y, weights).report.objective, 1e-6));
   }
 }
@@ -117,6 +125,7 @@ TEST_CASE("the weights of a category with many levels sum to 0, and an unseen le
     x.setFromTriplets(cells.begin(), cells.end());
     const auto [model, report] = hp::SoftmaxRegression({.l2 = 0.3}).fit(x, y);
     CHECK(report.converged);
+    CHECK(support::ran(report, "one-hot deflation"));
     CHECK(report.objective ==
           near(hp::SoftmaxRegression({.l2 = 0.3, .solver = hp::Exact{1e-12}}).fit(x, y).report.objective, 1e-6));
     for (int i = 0; i < 3; ++i)
@@ -167,7 +176,7 @@ TEST_CASE("the gradient matches finite differences") {
   const hp::detail::Design design(hp::detail::strided(data.x));
   const std::vector<hp::detail::Shift> shifts{{1, 2.5}};
   for (const hp::Index planes : {1, 3}) {
-    hp::detail::Problem problem{.design = design, .planes = planes, .l2 = 0.3};
+    hp::detail::Problem problem{.design = design, .planes = planes, .penalty = {0.3, 0}};
     for (const int label : data.y) problem.targets.push_back(static_cast<float>(planes == 1 ? label % 2 : label));
     hp::detail::Monitor monitor;
     hp::detail::Objective objective(problem, monitor, shifts);

@@ -103,7 +103,8 @@ class LineDescent {
     for (const auto& [row, move] : along.scores) {
       const auto change = static_cast<double>(length * move);
       if (std::abs(change) > 20) return 1;  // past this, the running totals would lose their digits
-      sum += std::log1p(odds_(row, k + held_) / totals_[row] * std::expm1(change)) - (y_[row] == k + held_ ? change : 0);
+      sum +=
+          std::log1p(odds_(row, k + held_) / totals_[row] * std::expm1(change)) - (y_[row] == k + held_ ? change : 0);
     }
     return sum;
   }

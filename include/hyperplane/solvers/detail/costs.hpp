@@ -70,10 +70,13 @@ constexpr double least_primal_passes = 80;   // measured
 constexpr double most_primal_passes = 2000;  // measured
 
 // L1.
-constexpr double sweeps_per_step = 60;  // measured: over the columns of the working set
-constexpr double factors_per_step = 3;  // measured
-constexpr double l1_patience = 0.05;    // measured: as for L-BFGS
-constexpr double instant = 1e6;         // derived: nobody notices a millisecond
+constexpr double sweeps_per_step = 60;      // measured: over the columns of the working set
+constexpr double factors_per_step = 3;      // measured
+constexpr double l1_patience = 0.05;        // measured: as for L-BFGS
+constexpr double least_probability = 0.03;  // measured: classes below it share a row's draws
+constexpr double short_share = 0.2;         // measured: of the entries, in the columns that count as short
+constexpr int short_sweeps = 4;             // measured: over these, in each round
+constexpr double instant = 1e6;             // derived: nobody notices a millisecond
 
 // Starts.
 constexpr double sample_rows_per_column = 200;  // derived: leaves about 1/400 for each row above the optimum

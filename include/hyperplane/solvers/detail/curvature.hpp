@@ -43,10 +43,13 @@ class Curvature {
   /// As a share of what a column's diagonal entry would be if all rows had the mean curvature.
   double ridge() const { return ridge_; }
 
-  /// Of a class, where the loss couples them.
-  double probability(Index k, Index row) const {
-    const double lift = std::max(0.0, floor_ - 1 - residuals_(problem_.target(row), row));
-    return (double{residuals_(k, row)} + (problem_.target(row) == k ? 1 + lift : 0)) / (1 + lift);
+  /// A row's, where the loss couples the classes.
+  void write_probabilities(Index row, double* p) const {
+    const Index own = problem_.target(row);
+    const double lift = std::max(0.0, floor_ - 1 - residuals_(own, row));
+    const double share = 1 / (1 + lift);
+    for (Index k = 0; k < problem_.planes; ++k) p[k] = residuals_(k, row) * share;
+    p[own] += 1;
   }
 
   /// Writes a block's curvatures, without the row weights, and pads them with zeros to a whole pack.

@@ -21,6 +21,14 @@ struct Unknown {
   int column;
 };
 
+/// Where each hyperplane's unknowns start among some that ascend, and where the last end.
+inline std::vector<Index> plane_starts(std::span<const Unknown> unknowns, Index planes) {
+  std::vector<Index> starts(to_size(planes + 1));
+  for (const Unknown& unknown : unknowns) ++starts[to_size(unknown.plane + 1)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
 /// All unknowns of so many hyperplanes but `held`, each with `size` of them.
 inline std::vector<Unknown> unknowns_without(Index held, Index planes, Index size) {
   std::vector<Unknown> unknowns;
@@ -47,7 +55,7 @@ class HessianSampler {
         curvature_(context.curvature),
         sampler_(context),
         costs_(context.costs),
-        centre_noise_(context.statistics.has_far_column() ? 0 : 1e-9),
+        shifting_(&context.objective),
         scales_(inverse_spreads(context.statistics)),
         standardizer_(design_, context.statistics.shifts, scales_, columns),
         size_(standardizer_.cols() + 1),
@@ -86,9 +94,7 @@ class HessianSampler {
   /// Writes the upper triangle of the Hessian for unknowns that ascend by hyperplane and then by their place among
   /// this sampler's columns. Softmax sums a block for each pair of classes, which has no cancellation.
   void write_matrix(double draws, bool precise, std::span<const Unknown> unknowns, Strided<double> hessian) {
-    std::vector<Index> starts(to_size(problem_.planes + 1));
-    for (const Unknown& unknown : unknowns) ++starts[to_size(unknown.plane + 1)];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    const std::vector<Index> starts = plane_starts(unknowns, problem_.planes);
     std::vector<Block> blocks;
     for (Index k = 0; k < problem_.planes; ++k) {
       for (Index l = problem_.planes == 1 ? 0 : k + 1; l < problem_.planes; ++l) blocks.push_back({k, l});
@@ -123,7 +129,7 @@ class HessianSampler {
 
   /// The same from all rows, in `double`, and with nothing added.
   void write_exact(std::span<const Unknown> unknowns, Strided<double> hessian) {
-    centre_noise_ = 0;
+    shifting_ = nullptr;
     write_matrix(costs_.rows * costs_.pairs(), true, unknowns, hessian);
   }
 
@@ -199,7 +205,7 @@ class HessianSampler {
     }
     for (Index i = 0; i + 1 < size_; ++i) {
       // A shifted column's gradient has rounding errors on the scale of its centre, which must not become long steps.
-      const double noise = centre_noise_ * standardizer_.centre(i);
+      const double noise = shifting_ && !shifting_->shifts_tiles() ? 1e-9 * standardizer_.centre(i) : 0;
       out(i, i) += (noise * noise + curvature_.ridge() * spreads[i] * spreads[i]) * out(size_ - 1, size_ - 1);
     }
   }
@@ -209,7 +215,7 @@ class HessianSampler {
   const Curvature& curvature_;
   ImportanceSampler sampler_;
   const Costs& costs_;
-  double centre_noise_ = 0;
+  const Objective* shifting_ = nullptr;  // whose gradient the Hessian will meet, unless it must be exact
   std::vector<double> scales_;
   Standardizer standardizer_;
   Index size_;

@@ -53,7 +53,8 @@ Step search_line(Objective& objective, Point& from, const Parameters& direction,
     objective.evaluate(to);
     const Trial trial{length, to.value - from.value, slope(to)};
     // Near the optimum the decrease drowns in rounding errors, but the slope does not.
-    const bool level = std::abs(trial.rise) <= 1e-10 * from.value && trial.slope <= -0.5 * start_slope;
+    const bool slight = std::abs(trial.rise) <= 1e-10 * from.value || -start_slope * length <= 1e-8 * from.value;
+    const bool level = trial.slope <= (slight ? -0.5 * start_slope : 0);
     if (is_finite(trial.rise) && is_finite(trial.slope) && (trial.rise <= 1e-3 * length * start_slope || level)) {
       if (!high || trial.slope >= 0.7 * start_slope || trials > 12) {
         return {length, length / std::max(1 - trial.slope / start_slope, 0.1)};
@@ -73,18 +74,26 @@ Step search_line(Objective& objective, Point& from, const Parameters& direction,
 /// Tells when steps go on but gain nothing, as happens when only rounding errors are left.
 class Stagnation {
  public:
+  /// It waits for about so many steps that gain nothing. A decrease below the share `noise` of the objective
+  /// gains only if it has halved.
+  Stagnation(int patience, double noise) : patience_(patience), noise_(noise) {}
+
   /// Takes the objective and the next step's predicted decrease. It says so once for each such stretch.
   bool note(double value, double decrease) {
-    constexpr int patience = 8;
-    idle_ = value < (1 - 1e-15) * least_value_ || decrease < least_decrease_ / 2 ? 0 : idle_ + 1;
-    if (idle_ == 0 || idle_ > patience) least_decrease_ = decrease;
+    const bool slight = decrease <= noise_ * value;
+    const bool gains = decrease < least_decrease_ / 2 || (!slight && value < least_value_);
+    idle_ = gains ? 0 : idle_ + (slight ? 2 : 1);
+    if (gains) least_decrease_ = decrease;
     least_value_ = std::min(least_value_, value);
-    if (idle_ <= patience && decrease > 1e-32 * value) return false;
+    if (idle_ <= patience_ && decrease > 1e-32 * value) return false;
     idle_ = 0;
+    least_decrease_ = 1e300;
     return true;
   }
 
  private:
+  int patience_;
+  double noise_;
   double least_value_ = 1e300;
   double least_decrease_ = 1e300;
   int idle_ = 0;

@@ -22,6 +22,8 @@ class Monitor {
 
   void count_pass() { ++report_.passes; }
   Index passes() const { return report_.passes; }
+  /// Rough nanoseconds that were spent besides the passes, as told to `poll`.
+  double other_work() const { return other_work_; }
   void note_method(std::string_view name) { add_method(report_, name); }
   void note_gap(std::optional<double> gap) { report_.gap = gap; }
 
@@ -40,6 +42,7 @@ class Monitor {
   /// The same within a long step, which has just worked for about so many nanoseconds.
   [[nodiscard]] bool poll(double nanoseconds) {
     constexpr double longest_silence = 2e8;
+    other_work_ += nanoseconds;
     silence_ += nanoseconds;
     return silence_ < longest_silence ? wanted_ : ask();
   }
@@ -62,6 +65,7 @@ class Monitor {
   ProgressCallback callback_;
   Report report_;
   Progress latest_;
+  double other_work_ = 0;
   double silence_ = 0;
   bool wanted_ = true;
 };

@@ -41,6 +41,8 @@ class Objective {
   /// From now on, each tile is shifted instead. That is slower, but loses no digits to a column far from 0.
   void shift_tiles() { centred_.emplace(problem_.design, std::exchange(shifts_, {})); }
 
+  bool shifts_tiles() const { return centred_.has_value(); }
+
   /// From now on, `evaluate` keeps each row's residuals.
   void keep_residuals() {
     residuals_ = dense_in(kept_, problem_.planes, problem_.rows(), Layout::rows);
@@ -95,6 +97,8 @@ class Objective {
 
   /// The one pass over the rows. Sets `gradient`, unless it is null, to X' times the converted scores.
   double sweep(const Parameters& parameters, Parameters* gradient, Convert convert) {
+    // The weights of nearly dependent columns grow far larger than their spreads suggest.
+    if (largest_offset(problem_.weights(parameters), shifts_) > 1e5) shift_tiles();
     for (Index k = 0; k < problem_.planes; ++k) {
       intercepts_[k] = problem_.intercepts(parameters)[k] - offset(problem_.weights(parameters), k, shifts_);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include <hyperplane/math/detail/design/standardizer.hpp>
@@ -27,6 +28,17 @@ inline double offset(Strided<const double> weights, Index k, std::span<const Shi
   double sum = 0;
   for (const Shift& shift : shifts) sum += weights(k, shift.column) * shift.centre;
   return sum;
+}
+
+/// The most that such a score's terms add up to without their signs, which sets its rounding error.
+inline double largest_offset(Strided<const double> weights, std::span<const Shift> shifts) {
+  double largest = 0;
+  for (Index k = 0; k < weights.rows; ++k) {
+    double sum = 0;
+    for (const Shift& shift : shifts) sum += std::abs(weights(k, shift.column) * shift.centre);
+    largest = std::max(largest, sum);
+  }
+  return largest;
 }
 
 /// Moves the origin of the features by `sign` times the shifts, changing the intercepts so that scores stay the same.

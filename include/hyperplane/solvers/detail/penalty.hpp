@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include <hyperplane/math/detail/kernels/vectors.hpp>
 
@@ -58,7 +60,10 @@ class ElasticNet {
   }
 
   /// The rise of the term that is not smooth, when a weight moves.
-  double kink_rise(double from, double to) const { return l1_ * (std::abs(to) - std::abs(from)); }
+  double kink_rise(double weight, double move) const {
+    return l1_ * (weight * (weight + move) > 0 ? std::copysign(1.0, weight) * move
+                                               : std::abs(weight + move) - std::abs(weight));
+  }
 
   /// Adds the smooth term's gradient.
   void add_gradient(const double* weights, double* gradient, Index count) const {
@@ -67,6 +72,23 @@ class ElasticNet {
 
   /// The proximal map of the term that is not smooth, after a step at `rate`.
   double proximal(double weight, double rate) const { return soft_threshold(weight, rate * l1_); }
+
+  /// The number whose removal from all `weights` makes their penalty least: their mean without an L1 term, and a median
+  /// without an L2 term. It reorders them.
+  double best_shift(std::span<double> weights) const {
+    const auto count = to_double(std::ssize(weights));
+    if (l2_ == 0 && 2 * std::count(weights.begin(), weights.end(), 0.0) >= std::ssize(weights)) return 0;
+    std::sort(weights.begin(), weights.end());
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    // The slope by the shift, just above the weight in place i.
+    const auto slope_above = [&](std::size_t i) {
+      return l2_ * (count * weights[i] - sum) + l1_ * (2 * static_cast<double>(i + 1) - count);
+    };
+    std::size_t i = 0;
+    while (i + 1 < weights.size() && (slope_above(i) < 0 || (slope_above(i) == 0 && weights[i + 1] <= 0))) ++i;
+    const double slope_below = slope_above(i) - 2 * l1_;
+    return weights[i] - (slope_below > 0 && l2_ > 0 ? slope_below / (l2_ * count) : 0);
+  }
 
   /// The smooth objective's slope that would make a weight optimal, and is nearest to its present `slope`.
   double optimal_slope(double weight, double slope) const {

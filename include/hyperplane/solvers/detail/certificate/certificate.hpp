@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <hyperplane/solvers/detail/certificate/newton_bound.hpp>
+#include <hyperplane/solvers/detail/certificate/separating_column.hpp>
 #include <hyperplane/solvers/detail/certificate/separation.hpp>
 
 namespace hyperplane::detail {
@@ -43,29 +44,43 @@ class Certificate {
     if (problem_.penalty.absent()) return check_unpenalized(point, estimate);
     if (!(estimate <= allowance(point))) return std::nullopt;
     if (!goal_.proved) return 5 * estimate <= allowance(point) ? std::optional(Stop::converged) : std::nullopt;
-    return proves(point, false) ? std::optional(Stop::converged) : std::nullopt;
+    return proves(point, false, {nullptr, point.gradient}) ? std::optional(Stop::converged) : std::nullopt;
   }
 
-  /// The same where no step helps any more, so that any proof is worth its cost.
-  std::optional<Stop> check_stalled(const Point& point) {
+  /// The same where no step helps any more, so that any proof is worth its cost. A step that rounding keeps the
+  /// parameters from taking can still serve as a tilt.
+  std::optional<Stop> check_stalled(const Point& point, const Parameters* untaken = nullptr) {
     step_.resize(0);
     if (problem_.penalty.absent()) return judge_unpenalized(point, tolerance_ * point.value);
-    return !goal_.proved || proves(point, true) ? std::optional(Stop::converged) : std::nullopt;
+    return !goal_.proved || (untaken && proves_after(point, *untaken)) || proves(point, true, {nullptr, point.gradient})
+               ? std::optional(Stop::converged)
+               : std::nullopt;
   }
 
   /// A step that the latest check found, and that gains more than the method expected. Empty if there is none.
   Parameters& found_step() { return step_; }
 
+  /// Whether such a step has paid. One that has not was held up by a row that the proof had left out.
+  bool gains_enough(const Point& from, const Point& to) const { return from.value - to.value > allowance(from) / 10; }
+
   /// What proves the stop `separable`, for the centred columns.
   const Parameters& separating_direction() const { return separating_; }
 
  private:
-  /// Dear proofs wait until the passes since the last attempt have cost as much, which at most doubles the time.
-  bool due(double cost) {
-    if (waiting_since_ < 0) waiting_since_ = context_.monitor.passes();
-    return cost <= to_double(context_.monitor.passes() - waiting_since_ + 1) * context_.costs.pass() * 1.2;
+  double work() const {
+    return to_double(context_.monitor.passes()) * context_.costs.pass() + context_.monitor.other_work();
   }
-  void note_attempt() { waiting_since_ = context_.monitor.passes(); }
+
+  /// Dear proofs wait until the steps since the last attempt have cost as much, which at most doubles the time.
+  bool due(double cost) {
+    if (waiting_since_ < 0) waiting_since_ = work();
+    const double waited = work() - waiting_since_;
+    return cost <= 1.2 * (waited + context_.costs.pass()) && waited >= pause_ * context_.costs.pass();
+  }
+  void note_attempt() {
+    waiting_since_ = work();
+    pause_ += 1 + pause_ / 2;
+  }
 
   bool affordable(const std::vector<int>& columns, bool last_resort) const {
     const double memory = std::max(context_.costs.memory(), last_resort ? cost::last_resort_memory : 0);
@@ -77,32 +92,51 @@ class Certificate {
     const double relative = relative_gap(point.value, uncentred_gap(context_, point, gap));
     const double rounding = relative_gap(point.value, uncentred_gap(context_, point, 0));
     if (relative <= goal_.tolerance) context_.monitor.note_gap(relative);
-    return relative <= goal_.tolerance || 4 * rounding > goal_.tolerance;
+    return relative <= goal_.tolerance || (4 * rounding > goal_.tolerance && representable(point));
   }
 
-  bool proves(const Point& point, bool stalled) {
+  /// Whether the model keeps the objective's digits once its intercepts have made up for the centres.
+  bool representable(const Point& point) const {
+    return uncentred_gap(context_, point, 0) <= std::max(tolerance_, 1e-6) / 2 * point.value;
+  }
+
+  bool stands_in(const Point& point, const NewtonBound& bound, double allowed) const {
+    return bound.estimate <= allowed && representable(point);
+  }
+
+  bool proves(const Point& point, bool stalled, const FirstTilt& first) {
     const double allowed = allowance(point);
-    const PenaltyGaps gaps(context_, point.parameters, point.gradient);
-    if (gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point))) return true;
+    const PenaltyGaps gaps(context_, point.parameters, first.slopes);
+    if (!first.step && gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point)))
+      return true;
 
     std::size_t band =
         std::min(gaps.bearable_band(point.value, allowed / 2), std::exchange(band_, PenaltyGaps::band_count));
     while (true) {
       std::vector<int> columns = PenaltyGaps::columns_above(context_.statistics, band);
-      if (!affordable(columns, stalled)) return false;
-      if (!due(context_.costs.newton_step(to_double(std::ssize(columns) + 1))) && !stalled) return false;
-      NewtonBound bound = newton_bound(context_, point, std::move(columns), allowed);
+      const double cost = context_.costs.newton_step(to_double(std::ssize(columns) + 1));
+      if (!affordable(columns, stalled) || !(stalled ? worth_a_last_try(cost) : due(cost))) return false;
+      NewtonBound bound = newton_bound(context_, point, first, std::move(columns), allowed);
       note_attempt();
       step_ = std::move(bound.step);
       band_ = bound.bearable_band;
       if (accept(point, bound.gap)) return true;
       if (!stalled || step_.size() > 0) return false;
       // Only rounding stands in the way, so the decrement stands in for the proof.
-      if (band == 0 || (bound.estimate <= allowed && !affordable(all_columns(), true)))
-        return bound.estimate <= allowed;
+      if (band == 0) return stands_in(point, bound, allowed);
       band = bound.bearable_band < band ? bound.bearable_band : 0;
     }
   }
+
+  bool proves_after(const Point& point, const Parameters& tilt) {
+    Parameters slopes;
+    if (!(context_.objective.tilt(tilt, slopes, false) <= allowance(point))) return false;
+    add_scaled(1, point.gradient, slopes);
+    return proves(point, true, {&tilt, slopes});
+  }
+
+  /// An L1 fit has better remedies than a Hessian of many columns, most of whose weights are 0.
+  bool worth_a_last_try(double cost) const { return problem_.penalty.smooth() || cost <= cost::instant + 3 * work(); }
 
   std::optional<Stop> check_unpenalized(const Point& point, double estimate) {
     // A row with a margin of 0 or less would cost at least its weight times ln 2.
@@ -113,8 +147,7 @@ class Certificate {
     if (!(estimate <= 1e-6 * point.value)) return std::nullopt;
     const bool whole = affordable(all_columns(), true);
     const double newton_step = whole ? context_.costs.newton_step(context_.costs.cols + 1) : 0;
-    if (estimate <= allowance(point) && (failures_ == 0 || due(newton_step))) {
-      ++failures_;
+    if (estimate <= allowance(point) && (!std::exchange(judged_, true) || due(newton_step))) {
       const std::optional<Stop> stop = judge_unpenalized(point, allowance(point));
       return stop || whole ? stop : Stop::stalled;
     }
@@ -124,11 +157,12 @@ class Certificate {
 
   std::optional<Stop> judge_unpenalized(const Point& point, double allowed) {
     const bool whole = affordable(all_columns(), true);
-    NewtonBound bound = whole ? newton_bound(context_, point, all_columns(), allowed) : NewtonBound{.degenerate = true};
+    NewtonBound bound = whole ? newton_bound(context_, point, {nullptr, point.gradient}, all_columns(), allowed)
+                              : NewtonBound{.degenerate = true};
     note_attempt();
     step_ = std::move(bound.step);
     if ((bound.degenerate || has_vanished_residual()) && separable(point, whole)) return Stop::separable;
-    return bound.estimate <= allowed ? std::optional(Stop::converged) : std::nullopt;
+    return stands_in(point, bound, allowed) ? std::optional(Stop::converged) : std::nullopt;
   }
 
   bool has_vanished_residual() const {
@@ -142,7 +176,9 @@ class Certificate {
   }
 
   bool separable(const Point& point, bool whole) {
-    const std::optional<Parameters> direction = SeparationSearch(context_).find(point.parameters, whole);
+    std::optional<Parameters> direction;
+    if (!std::exchange(columns_checked_, true)) direction = find_separating_column(context_);
+    if (!direction && whole) direction = SeparationSearch(context_).find(point.parameters);
     note_attempt();
     if (direction) separating_ = *direction;
     return direction.has_value();
@@ -155,8 +191,10 @@ class Certificate {
   Goal goal_;
   double tolerance_;
   double lightest_ = 0;
-  Index waiting_since_ = -1;
-  int failures_ = 0;
+  double waiting_since_ = -1;
+  double pause_ = 0;  // the least passes between attempts, which grows as they fail
+  bool judged_ = false;
+  bool columns_checked_ = false;
   std::size_t band_ = PenaltyGaps::band_count;  // what the last attempt found bearable
   Parameters step_;
   Parameters separating_;

@@ -89,22 +89,16 @@ inline double gradient_bound(const Context& context, const Point& point) {
 
 /// The relative excess that a gap proves, with what rounding can add to it in the sums.
 inline double relative_gap(double objective, double gap) {
-  const double excess = std::max(gap, 0.0) + 1e-14 * objective;
+  const double excess = std::max(gap, 0.0) + 1e-13 * objective;
   return excess < objective ? excess / (objective - excess) : infeasible;
 }
 
 /// The gap once the intercepts have made up for the centres, which rounds them if a column lies far from 0. An error
 /// in every score moves the root of the gap by at most itself times the root of the rows' curvature.
 inline double uncentred_gap(const Context& context, const Point& point, double gap) {
-  const auto weights = context.problem.weights(point.parameters);
-  double offset = 0;
-  for (Index k = 0; k < weights.rows; ++k) {
-    double sum = 0;
-    for (const Shift& shift : context.statistics.shifts) sum += std::abs(weights(k, shift.column) * shift.centre);
-    offset = std::max(offset, sum);
-  }
+  const double offset = largest_offset(context.problem.weights(point.parameters), context.statistics.shifts);
   const double curvature = std::min(context.statistics.total_weight, 2 * point.value);
-  return std::pow(std::sqrt(gap) + 1e-15 * offset * std::sqrt(curvature), 2);
+  return std::pow(std::sqrt(gap) + 4e-16 * offset * std::sqrt(curvature), 2);
 }
 
 }  // namespace hyperplane::detail

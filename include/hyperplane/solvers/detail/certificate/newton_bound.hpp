@@ -25,56 +25,54 @@ struct NewtonBound {
   bool degenerate = false;
 };
 
-/// Sets a column's slopes to the nearest that are optimal for its weights, and that a dual point can have: those of
-/// the loss sum to 0 over coupled hyperplanes.
-inline void aim_column(const Problem& problem, Strided<const double> weights, Strided<double> slopes,
-                       bool unpenalized) {
-  const ElasticNet& penalty = problem.penalty;
+/// A tilt that the Newton step adds to, or none, and the smooth objective's slopes after it.
+struct FirstTilt {
+  const Parameters* step;
+  const Parameters& slopes;
+};
+
+/// Moves a column's slopes, within the L1 threshold as far as it can, until those of the loss sum to 0 over coupled
+/// hyperplanes, as they do at any dual point.
+inline void balance_slopes(const ElasticNet& penalty, Strided<const double> weights, Strided<double> slopes) {
   double excess = 0;
-  for (Index k = 0; k < weights.rows; ++k) {
-    slopes(k, 0) = unpenalized ? 0 : penalty.optimal_slope(weights(k, 0), slopes(k, 0));
-    excess += slopes(k, 0) - penalty.curvature() * weights(k, 0);
-  }
-  if (weights.rows == 1) return;
-  for (const bool at_zero : {true, false}) {  // the slope of a weight at 0 is free within the threshold
-    for (Index k = 0; k < weights.rows; ++k) {
-      if ((weights(k, 0) == 0) != at_zero) continue;
-      const double moved = penalty.optimal_slope(0, slopes(k, 0) - excess);
-      excess += moved - std::exchange(slopes(k, 0), moved);
-    }
+  for (Index k = 0; k < weights.rows; ++k) excess += slopes(k, 0) - penalty.curvature() * weights(k, 0);
+  std::vector<std::pair<double, Index>> cheapest;  // a move costs in proportion to the weight
+  for (Index k = 0; k < weights.rows; ++k) cheapest.emplace_back(std::abs(weights(k, 0)), k);
+  std::sort(cheapest.begin(), cheapest.end());
+  for (const auto& [size, k] : cheapest) {
+    const double moved = penalty.optimal_slope(0, slopes(k, 0) - excess);
+    excess += moved - std::exchange(slopes(k, 0), moved);
   }
   for (Index k = 0; k < weights.rows; ++k) slopes(k, 0) -= excess / to_double(weights.rows);
 }
 
-/// The slopes that the tilt should bring about: the gradient outside the subspace.
-inline Parameters aimed_slopes(const Context& context, const Point& point, const std::vector<int>& columns,
-                               double allowance) {
-  const Problem& problem = context.problem;
-  Parameters aim = point.gradient;
+/// The slopes that the tilt should bring about: in the subspace, the nearest that are optimal for the weights. A first
+/// tilt has found better ones for weights that it takes to 0, so after one they only have to be within the threshold.
+inline Parameters aimed_slopes(const Problem& problem, const Point& point, const FirstTilt& first,
+                               const std::vector<int>& columns) {
+  Parameters aim = first.slopes;
   std::fill_n(problem.intercepts(aim), problem.planes, 0.0);
   for (const int col : columns) {
     const auto weights = problem.weights(point.parameters).middle_cols(col, 1);
-    // Where rounding drowns the L1 threshold, a slope of 0 is the safer aim, and costs only the weights' penalty.
-    double forgone = 0;
-    for (Index k = 0; k < problem.planes; ++k) forgone += problem.penalty.kink_rise(0, weights(k, 0));
-    const double noise = 1e-9 * point.value * std::sqrt(context.statistics.mean_squares[col]);
-    const bool drowned =
-        problem.penalty.threshold() < noise && 8 * forgone * to_double(std::ssize(columns)) < allowance;
-    aim_column(problem, weights, problem.weights(aim).middle_cols(col, 1), drowned);
+    const auto slopes = problem.weights(aim).middle_cols(col, 1);
+    for (Index k = 0; k < problem.planes; ++k) {
+      slopes(k, 0) = problem.penalty.optimal_slope(first.step ? 0 : weights(k, 0), slopes(k, 0));
+    }
+    if (problem.planes > 1) balance_slopes(problem.penalty, weights, slopes);
   }
   return aim;
 }
 
 /// `point` is the one that the objective has evaluated last. Rows that the step would tilt too far, such as an outlier
 /// whose fading curvature pins a weight, are left out of it, and have no curvature until the next evaluation.
-inline NewtonBound newton_bound(const Context& context, const Point& point, std::vector<int> columns,
-                                double allowance) {
+inline NewtonBound newton_bound(const Context& context, const Point& point, const FirstTilt& first,
+                                std::vector<int> columns, double allowance) {
   const Problem& problem = context.problem;
   Curvature unguarded(problem, context.statistics, context.objective);
   SubspaceHessian hessian({problem, context.statistics, context.objective, unguarded, context.costs, context.monitor},
                           std::move(columns), point.value);
-  const Parameters aim = aimed_slopes(context, point, hessian.columns(), allowance);
-  Parameters excess = point.gradient;
+  const Parameters aim = aimed_slopes(problem, point, first, hessian.columns());
+  Parameters excess = first.slopes;
   add_scaled(-1, aim, excess);
   Parameters slopes;
   NewtonBound bound;
@@ -88,8 +86,11 @@ inline NewtonBound newton_bound(const Context& context, const Point& point, std:
       bound.step = std::move(newton.step);
       break;
     }
+    if (first.step) add_scaled(1, *first.step, newton.step);
     const double divergence = context.objective.tilt(newton.step, slopes, true);
-    if (!is_finite(divergence) || divergence > 1e-50 * infeasible) continue;
+    const bool feasible = is_finite(divergence) && divergence < 1e-50 * infeasible;
+    if (!feasible && first.step) break;  // its slopes were those of rows that are now left out
+    if (!feasible) continue;
     bound.estimate = decrement;
     if (problem.penalty.absent()) break;
 
@@ -108,7 +109,7 @@ inline NewtonBound newton_bound(const Context& context, const Point& point, std:
     };
     bound.gap = std::min(bound.gap, restate(1).all().total(divergence, point.value));
     const PenaltyGaps ideal = restate(0);
-    bound.estimate = ideal.all().total(decrement, point.value);
+    bound.estimate = ideal.all().total(std::max(decrement, divergence), point.value);
     bound.bearable_band = ideal.bearable_band(point.value, allowance / 2);
     break;
   }

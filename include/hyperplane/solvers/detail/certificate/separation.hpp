@@ -11,7 +11,6 @@
 
 #include <hyperplane/solvers/detail/certificate/duality_gap.hpp>
 #include <hyperplane/solvers/detail/certificate/subspace_hessian.hpp>
-#include <hyperplane/solvers/detail/hessian_diagonal.hpp>
 
 namespace hyperplane::detail {
 
@@ -20,37 +19,43 @@ class SeparationSearch {
  public:
   explicit SeparationSearch(const Context& context)
       : twin_(with_even_rows(context)),
-        centred_(twin_, context.statistics, context.costs, context.monitor),
+        statistics_(twin_, context.monitor),
+        centred_(twin_, statistics_, context.costs, context.monitor),
         context_(centred_.context()),
         marks_(context_.objective.residuals()),
+        holds_(Matrix<float>::Zero(twin_.planes, twin_.rows())),
         shifted_(twin_.design, context.statistics.shifts) {
     constexpr float least_probability = 1e-4F;
     const Strided<float> residuals = context.objective.residuals();
     for (Index row = 0; row < twin_.rows(); ++row) {
       for (Index k = 0; k < twin_.planes; ++k) marks_(k, row) = 0;
-      for_each_rival(
-          row, [&](Index k) { std::abs(residuals(k, row)) < least_probability ? void(++faded_) : revive(k, row); });
+      for_each_rival(row, [&](Index k) {
+        const float probability = std::abs(residuals(k, row));
+        holds_(k, row) = probability < 1e-25F ? loose : firm;
+        probability < least_probability ? void(++faded_) : revive(k, row);
+      });
     }
     faded_ = twin_.sum(faded_);
   }
 
-  /// A separating direction for the centred columns, if the parameters lead to one. Without the `whole` Hessian, it
-  /// finds only those along weights that no lasting pair meets.
-  std::optional<Parameters> find(const Parameters& parameters, bool whole) {
-    constexpr int most_rounds = 8;
+  /// A separating direction for the centred columns, if the parameters lead to one.
+  std::optional<Parameters> find(const Parameters& parameters) {
+    constexpr int most_rounds = 20;
     for (int round = 0; round < most_rounds && faded_ > 0; ++round) {
       Parameters direction = parameters;
-      whole ? project(direction) : keep_untouched(direction);
+      project(direction);
       clean(direction);
-      const auto [positive, negative, revived] = check_margins(direction);
+      const auto [positive, negative] = check_margins(direction);
       if (negative == 0 && positive > 0) return direction;
-      if (revived == 0) break;
-      faded_ -= revived;
+      if (!tighten()) break;
     }
     return std::nullopt;
   }
 
  private:
+  static constexpr float firm = 1e-7F;
+  static constexpr float loose = 1e-12F;
+
   /// Only which pairs count matters, so no heavy or long row should drown the others.
   static Problem with_even_rows(const Context& context) {
     Problem twin = context.problem;
@@ -71,14 +76,24 @@ class SeparationSearch {
   }
 
   void revive(Index k, Index row) {
+    holds_(k, row) = 0;
     marks_(k, row) = 1 / static_cast<float>(twin_.classes());
     if (twin_.planes > 1) marks_(twin_.target(row), row) -= marks_(k, row);
   }
 
-  /// Takes off what the lasting pairs see. Each round measures that on the rows anew, and so gains digits.
+  void add_holds(float sign) {
+    for (Index k = 0; k < holds_.rows(); ++k) {
+      for (Index row = 0; row < holds_.cols(); ++row) marks_(k, row) += sign * holds_(k, row);
+    }
+  }
+
+  /// Takes off what the lasting pairs see, with the least change to the others' margins. Each round measures that on
+  /// the rows anew, and so gains digits.
   void project(Parameters& direction) {
     SubspaceHessian hessian(context_, PenaltyGaps::columns_above(context_.statistics, 0), 1);
+    add_holds(1);
     hessian.factor();
+    add_holds(-1);
     Parameters seen;
     for (int round = 0; round < 3; ++round) {
       context_.objective.tilt(direction, seen, false);
@@ -97,12 +112,6 @@ class SeparationSearch {
     }
   }
 
-  void keep_untouched(Parameters& direction) const {
-    Parameters diagonal;
-    write_hessian_diagonal(context_, shifted_, diagonal);
-    for (Index i = 0; i < direction.size(); ++i) direction[i] = diagonal[i] > 0 ? 0 : direction[i];
-  }
-
   /// Sets to 0 what is only rounding, as judged by its effect on a usual row.
   void clean(Parameters& direction) const {
     Parameters effects = direction.cwiseAbs();
@@ -115,13 +124,12 @@ class SeparationSearch {
     for (Index i = 0; i < direction.size(); ++i) direction[i] = effects[i] > least ? direction[i] : 0;
   }
 
-  /// Counts the margins above and below 0 by more than their rounding errors, and the faded pairs among the latter,
-  /// which last from now on.
-  std::array<double, 3> check_margins(const Parameters& direction) {
+  /// Counts the margins above and below 0 by more than their rounding errors. The holds of the latter change sign.
+  std::array<double, 2> check_margins(const Parameters& direction) {
     constexpr double rounding = 1e-13;
     const Parameters squares = direction.cwiseAbs2();
-    std::array<double, 3> counts{};
-    twin_.pass().run(counts.data(), 3, [&](Range rows, double* sums, Workspace& space) {
+    std::array<double, 2> counts{};
+    twin_.pass().run(counts.data(), 2, [&](Range rows, double* sums, Workspace& space) {
       twin_.design.for_each_tile(rows, twin_.planes, space.loaded, [&](Index first, const Tile& tile) {
         const auto score = [&](const Tile& cells, const Parameters& planes, Buffer<double>& buffer) {
           const Strided<double> scores = dense_in(buffer, twin_.planes, tile.rows(), Layout::rows);
@@ -142,9 +150,7 @@ class SeparationSearch {
               return;
             }
             ++sums[1];
-            if (marks_(k, first + i) != 0) return;
-            ++sums[2];
-            revive(k, first + i);
+            holds_(k, first + i) = -holds_(k, first + i);
           });
         }
       });
@@ -154,10 +160,30 @@ class SeparationSearch {
     return counts;
   }
 
+  /// Faded pairs whose margins were negative are held more firmly or, if all were already, last from now on. Returns
+  /// false if there are none.
+  bool tighten() {
+    const auto count = [&](float hold) {
+      return twin_.sum(to_double(std::count(holds_.data(), holds_.data() + holds_.size(), hold)));
+    };
+    const double slipped = count(-loose);
+    const double failed = slipped + count(-firm);
+    const bool revives = slipped == 0;
+    for (Index k = 0; k < holds_.rows(); ++k) {
+      for (Index row = 0; row < holds_.cols(); ++row) {
+        if (holds_(k, row) < 0) revives ? revive(k, row) : void(holds_(k, row) = firm);
+      }
+    }
+    faded_ -= revives ? failed : 0;
+    return failed > 0;
+  }
+
   Problem twin_;
+  DataStatistics statistics_;
   CentredObjective centred_;
   Context context_;
   Strided<float> marks_;
+  Matrix<float> holds_;  // how firmly a projection keeps each faded pair's margin
   Standardizer shifted_;
   double faded_ = 0;
 };

@@ -142,7 +142,7 @@ class AcceleratedDescent {
       for (Index i = 0; i < to.size(); ++i) {
         const double move = to[i] - from.parameters[i];
         bound += move * (from.gradient[i] + move / (2 * length_ * rates_[i]));
-        if (i < problem_.weight_count()) bound += problem_.penalty.kink_rise(from.parameters[i], to[i]);
+        if (i < problem_.weight_count()) bound += problem_.penalty.kink_rise(from.parameters[i], move);
       }
       const double value = objective_.value(to);
       if ((is_finite(value) && value <= bound) || length_ < 1e-12) return value;

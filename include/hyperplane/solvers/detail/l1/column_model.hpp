@@ -1,214 +1,285 @@
-// The exact Hessian on a working set, never formed: products with it go through the set's columns of the data.
+// The Hessian on a working set, never formed: products with it go through the set's columns of the data, as in
+// newGLMNET (Yuan, Ho and Lin, 2012). With scores z[k] = X d[k], and their mean m under each row's probabilities,
+//   (H d)[k] = X' (weight * p[k] * (z[k] - m)) + l2 * d[k]
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <hyperplane/solvers/detail/l1/column_panels.hpp>
 #include <hyperplane/solvers/detail/l1/free_valleys.hpp>
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
-#include <hyperplane/solvers/detail/l1/working_set.hpp>
 
 namespace hyperplane::detail {
 
-/// Its state is each row's change of scores and, for softmax, their mean under the row's probabilities. The rows are
-/// cut into parts, so that threads can each work on their own part of every column.
+/// The rows are cut into parts, so that threads can each work on their own part of every column.
 class ColumnModel final : public QuadraticModel {
  public:
   ColumnModel(const Context& context, const WorkingSet& set)
       : context_(context),
+        problem_(context.problem),
         set_(set),
-        rows_(context.problem.rows()),
-        planes_(context.problem.planes),
-        parts_(std::min<Index>(4, part_count(context.costs.pass() / 10, 10 * to_double(set.size())))),
+        starts_(plane_starts(set.unknowns(), problem_.planes)),
+        parts_(to_size(part_total(context, set))),
+        partials_(std::ssize(parts_), set.size()),
         valleys_(context, set),
-        diagonal_(set.size()),
-        partials_(parts_, set.size()) {
-    const Index columns = std::ssize(set.columns()) + 1;
-    const Standardizer picked(context.problem.design, context.statistics.shifts, {}, &set.columns());
-    std::vector<Index> cursors(to_size(parts_ * columns));
-    const auto for_each_entry = [&](const auto& visit) {
-      for_each_part([&](Index part) {
-        Workspace workspace;
-        Index* own = cursors.data() + part * columns;
-        context.problem.design.for_each_tile(
-            part_of(rows_, part, parts_), 1, workspace.loaded, [&](Index first, const Tile& loaded) {
-              const Tile tile = picked.apply(loaded, workspace.derived);
-              for (Index i = 0; i < tile.rows(); ++i) {
-                tile.for_each_in_row(i, [&](Index column, double value) { visit(own[column]++, first + i, value); });
-                if (context.problem.intercept) visit(own[columns - 1]++, first + i, 1.0);
-              }
-            });
-      });
-    };
-    for_each_entry([](Index, Index, double) {});
-    starts_.push_back(0);
-    for (Index run = 0; run < columns * parts_; ++run) {
-      const Index start = starts_.back();
-      starts_.push_back(start + std::exchange(cursors[to_size(run % parts_ * columns + run / parts_)], start));
-    }
-    int* entry_rows = entry_rows_.reserve(starts_.back());
-    double* cells = cells_.reserve(starts_.back());
-    values_.reserve(starts_.back());
-    for_each_entry([=](Index entry, Index row, double value) {
-      entry_rows[entry] = static_cast<int>(row);
-      cells[entry] = value;
-    });
-    context.monitor.count_pass();
+        precise_(context.statistics.mean_squares.maxCoeff() > 1e40) {
+    for (Index i = 0; i < std::ssize(parts_); ++i)
+      parts_[to_size(i)].rows = part_of(problem_.rows(), i, std::ssize(parts_));
   }
 
-  void refresh(double /*draws*/, bool /*precise*/) override {
-    const Curvature& curvature = context_.curvature;
-    Eigen::VectorXd factors(rows_);
-    probabilities_.resize(planes_ == 1 ? 0 : planes_, rows_);
-    for_each_part([&](Index part) {
-      const Range rows = part_of(rows_, part, parts_);
-      if (planes_ == 1) curvature.write_weighted({0, 0}, rows, factors.data() + rows.begin);
-      for (Index row = rows.begin; row < rows.end; ++row) {
-        factors[row] = std::sqrt(planes_ == 1 ? factors[row] : context_.problem.row_weight(row));
-        for (Index k = 0; k < probabilities_.rows(); ++k) probabilities_(k, row) = curvature.probability(k, row);
-      }
-      for (Index run = part; run + 1 < std::ssize(starts_); run += parts_) {
-        for (Index entry = starts_[to_size(run)]; entry < starts_[to_size(run + 1)]; ++entry) {
-          values_.data()[entry] = cells_.data()[entry] * factors[entry_rows_.data()[entry]];
+  void refresh(double effort, bool precise) override {
+    valleys_.refresh();
+    const bool was_precise = std::exchange(precise_, precise || precise_ || !valleys_.empty());
+    const bool refill = problem_.planes > 1 || entries_ == 0 || precise_ != was_precise;
+    std::optional<Standardizer> picked;
+    if (refill) picked.emplace(problem_.design, context_.statistics.shifts, std::span<const double>(), &set_.columns());
+    const double least = context_.costs.pass() < cost::instant / 10 ? 0 : cost::least_probability / effort;
+    const std::uint64_t seed = random_.next();
+    for_each_part([&](Part& part, double* diagonal) {
+      choose_rows(part, least, Random(seed + to_size(part.rows.begin)));
+      if (refill) fill(part, *picked);
+      for_each_unknown([&](Index k, Index unknown, Index i) {
+        const ColumnPanel::Row* rows = part.panels[to_size(k)].rows.data();
+        diagonal[i] = part.panels[to_size(k)].sum(unknown, [=](Index row, double cell) {
+          return cell * cell * rows[row].weight * (1 - rows[row].probability);
+        });
+      });
+    });
+    if (refill) context_.monitor.count_pass();
+    entries_ = 1;
+    for (const Part& part : parts_) {
+      for (const ColumnPanel& panel : part.panels) entries_ += to_double(panel.entries());
+    }
+    diagonal_.resize(set_.size());
+    for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
+  }
+
+  double diagonal(Index i) const override { return diagonal_[i]; }
+
+  /// One hyperplane after another, since its panels then stay in cache. Sweeps cannot be shared among threads, so they
+  /// leave long columns to the Newton steps, once those are away from 0, and spend their time on the short ones.
+  void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> at_zero) override {
+    for_each_part([&](Part& part, double*) { score(part, step); });
+    std::vector<Index> order;
+    Eigen::VectorXd moved = Eigen::VectorXd::Zero(step.size());
+    for (Index k = 0; k < problem_.planes; ++k) {
+      const Index first = starts_[to_size(k)];
+      const Index longest_short = choose_order(k, at_zero, order);
+      for (Part& part : parts_) write_pulls(part, k, true);
+      for (int round = 0; round < cost::short_sweeps; ++round) {
+        if (round == 1)
+          std::erase_if(order,
+                        [&](Index unknown) { return length(k, unknown) > longest_short || at_zero(first + unknown); });
+        random_.shuffle(order);
+        for (const Index unknown : order) {
+          const Index i = first + unknown;
+          double product = ridge(i) * step[i];
+          for (const Part& part : parts_) product += part.panels[to_size(k)].dot(unknown, part.pulls.data());
+          const double move = visit(i, product);
+          if (move == 0) continue;
+          moved[i] += move;
+          for (Part& part : parts_) {
+            part.panels[to_size(k)].for_each(
+                unknown, [move, pulls = part.pulls.data(), bends = part.bends.data()](Index row, double cell) {
+                  pulls[row] += move * cell * bends[row];
+                });
+          }
         }
       }
-      for (Index i = 0; i < set_.size(); ++i) {
-        const double* p = planes_ == 1 ? nullptr : of_plane(i, probabilities_.data());
-        partials_(part, i) = sum(entries(i, {part, part + 1}), [=](int row, double value) {
-          return value * value * (p ? p[row] * (1 - p[row]) : 1);
-        });
-      }
-    });
-    for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
-    valleys_.refresh();
+      if (k + 1 == problem_.planes) break;
+      for (Part& part : parts_) add_to_means(part, k, moved.data() + first, part.pulls.data());
+    }
+    static_cast<void>(context_.monitor.poll(2 * entries_));
   }
 
-  double sweep_cost() const override { return 2 * to_double(planes_ * starts_.back()); }
-
-  Index state_size() const override { return planes_ == 1 ? rows_ : (planes_ + 1) * rows_; }
-  double diagonal(Index i) const override { return diagonal_[i]; }
-  double product(Index i, double step, const Eigen::VectorXd& state) const override {
-    return ridge(i) * step + read(i, {0, parts_}, state);
-  }
-  void move(Index i, double by, Eigen::VectorXd& state) const override { write(i, {0, parts_}, by, state); }
-
-  void multiply(std::span<const Index> free, const Eigen::VectorXd& moves, Eigen::VectorXd& state,
-                Eigen::VectorXd& image) override {
-    for_each_part([&](Index part) {
-      const Range rows = part_of(rows_, part, parts_);
-      for (Index first = 0; first < state.size(); first += rows_) {
-        std::fill_n(state.data() + first + rows.begin, rows.size(), 0.0);
+  Eigen::VectorXd multiply(std::span<const Index> free, const Eigen::VectorXd& moves,
+                           const Eigen::VectorXd* rest) override {
+    Eigen::VectorXd step = rest ? *rest : Eigen::VectorXd::Zero(set_.size());
+    for (Index a = 0; a < moves.size(); ++a) step[free[to_size(a)]] = moves[a];
+    for_each_part([&](Part& part, double* image) {
+      score(part, step);
+      for (Index k = 0, a = 0; k < problem_.planes; ++k) {
+        write_pulls(part, k, false);
+        for (; a < moves.size() && free[to_size(a)] < starts_[to_size(k + 1)]; ++a) {
+          image[a] = part.panels[to_size(k)].dot(free[to_size(a)] - starts_[to_size(k)], part.pulls.data());
+        }
       }
-      for (Index a = 0; a < moves.size(); ++a) write(free[to_size(a)], {part, part + 1}, moves[a], state);
-      for (Index a = 0; a < moves.size(); ++a) partials_(part, a) = read(free[to_size(a)], {part, part + 1}, state);
     });
+    Eigen::VectorXd image(moves.size());
     for (Index a = 0; a < moves.size(); ++a) image[a] = ridge(free[to_size(a)]) * moves[a] + total_of_parts(a);
+    return image;
   }
 
-  /// Solves roughly, by conjugate gradients. Later rounds take more steps.
-  void solve(std::span<const Index> free, Eigen::VectorXd& values, int round) override {
+  /// Solves roughly, by preconditioned conjugate gradients (Hestenes and Stiefel, 1952). Later rounds take more steps.
+  /// Each direction is made conjugate to all before it, which rounding would undo where columns are nearly dependent.
+  Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Eigen::VectorXd& /*stops*/,
+                        int round) override {
     const Index size = values.size();
     Eigen::VectorXd residual = values;
-    Eigen::VectorXd direction = Eigen::VectorXd::Zero(size);
-    Eigen::VectorXd image(size);
-    Eigen::VectorXd state(state_size());
+    Eigen::VectorXd product = Eigen::VectorXd::Zero(size);
     values.setZero();
     valleys_.factor(free);
-    double first_norm = 0;
-    double norm = 1;
-    for (int step = 0; step < 5 << std::min(round, 8); ++step) {
-      for (Index a = 0; a < size; ++a) image[a] = residual[a] / diagonal_[free[to_size(a)]];
-      valleys_.solve(residual, image);
-      const double previous_norm = std::exchange(norm, dot(residual, image));
-      if (step == 0) first_norm = norm;
-      if (norm <= 0.02 * first_norm / (1 + round * round)) return;
-      scale(norm / previous_norm, direction.data(), size);
-      add_scaled(1, image, direction);
-      multiply(free, direction, state, image);
+    std::vector<std::pair<Eigen::VectorXd, Eigen::VectorXd>>
+        earlier;  // directions, and their images over their curvature
+    double enough = 0;
+    for (Index step = 0; step < std::min<Index>(size, 5 << std::min(round, 5)); ++step) {
+      Eigen::VectorXd direction(size);
+      for (Index a = 0; a < size; ++a) direction[a] = residual[a] / diagonal_[free[to_size(a)]];
+      valleys_.solve(residual, direction);
+      const double norm = dot(residual, direction);
+      if (step == 0) enough = 0.02 * std::pow(0.2, round) * norm;
+      if (norm <= enough) break;
+      for (const auto& [before, image] : earlier) add_scaled(-dot(image, direction), before, direction);
+      Eigen::VectorXd image = multiply(free, direction, nullptr);
       for (Index a = 0; a < size; ++a) {
         const Index i = free[to_size(a)];
-        image[a] += (valleys_.covers(i) ? least_resolved : 1e-12) * diagonal_[i] * direction[a];  // it may be singular
+        image[a] += (valleys_.covers(i) ? least_resolved : 1e-14) * diagonal_[i] * direction[a];  // it may be singular
       }
       const double curvature = dot(direction, image);
-      if (curvature <= 0 || !context_.monitor.poll(sweep_cost())) return;
-      add_scaled(norm / curvature, direction, values);
-      add_scaled(-norm / curvature, image, residual);
+      if (!(curvature > 0) || !context_.monitor.poll(2 * entries_)) break;
+      const double length = dot(direction, residual) / curvature;
+      add_scaled(length, direction, values);
+      add_scaled(length, image, product);
+      add_scaled(-length, image, residual);
+      scale(1 / curvature, image.data(), size);
+      earlier.emplace_back(std::move(direction), std::move(image));
     }
+    return product;
   }
 
  private:
-  void for_each_part(FunctionRef<void(Index)> body) const { parallel_for(parts_, context_.problem.threads, body); }
+  struct Part {
+    Range rows;
+    std::vector<ColumnPanel> panels;
+    std::vector<std::vector<double>> scores;  // of each panel's rows
+    std::vector<double> means;                // of each row's scores
+    std::vector<double> pulls;                // the change of each row's residual, for one panel
+    std::vector<double> bends;                // and its derivative by that row's score
+  };
 
-  double ridge(Index i) const { return set_.is_weight(i) ? context_.problem.penalty.curvature() : 0; }
+  /// A part's cells are loaded at once, and its rows are numbered in 16 bits.
+  static Index part_total(const Context& context, const WorkingSet& set) {
+    const Index rows = context.problem.rows();
+    const auto by_memory = static_cast<Index>(to_double(rows) * context.costs.row_entries / (1 << 22));
+    const Index by_work = std::min<Index>(4, part_count(context.costs.pass() / 10, 10 * to_double(set.size())));
+    return std::min(rows, round_up(std::max(ceil_div(rows, ColumnPanel::most_rows), by_memory), by_work));
+  }
+
+  /// Each part gets a number for each unknown.
+  void for_each_part(FunctionRef<void(Part&, double*)> body) {
+    parallel_for(std::ssize(parts_), problem_.threads,
+                 [&](Index i) { body(parts_[to_size(i)], partials_.data() + i * set_.size()); });
+  }
+
+  /// Calls `visit(plane, number within it, number in the set)`.
+  template <class Visit>
+  void for_each_unknown(const Visit& visit) const {
+    for (Index k = 0; k < problem_.planes; ++k) {
+      for (Index i = starts_[to_size(k)]; i < starts_[to_size(k + 1)]; ++i) visit(k, i - starts_[to_size(k)], i);
+    }
+  }
+
+  double ridge(Index i) const { return set_.is_weight(i) ? problem_.penalty.curvature() : 0; }
 
   double total_of_parts(Index i) const {
     double total = 0;
-    for (Index part = 0; part < parts_; ++part) total += partials_(part, i);
+    for (Index part = 0; part < partials_.rows(); ++part) total += partials_(part, i);
     return total;
   }
 
-  /// The stretch of `per_row` that belongs to an unknown's hyperplane.
-  template <class T>
-  T* of_plane(Index i, T* per_row) const {
-    return per_row + set_.unknowns()[to_size(i)].plane * rows_;
+  Index length(Index k, Index unknown) const {
+    Index entries = 0;
+    for (const Part& part : parts_) entries += part.panels[to_size(k)].entries(unknown);
+    return entries;
   }
 
-  Range entries(Index i, Range parts) const {
-    const Index* start = starts_.data() + set_.unknowns()[to_size(i)].column * parts_;
-    return {start[parts.begin], start[parts.end]};
-  }
-
-  template <class Term>
-  double sum(Range entries, const Term& term) const {
-    const auto at = [&](Index entry) { return term(entry_rows_.data()[entry], values_.data()[entry]); };
-    double even = 0;
-    double odd = 0;
-    Index entry = entries.begin;
-    for (; entry + 3 < entries.end; entry += 4) {
-      even += at(entry) + at(entry + 2);
-      odd += at(entry + 1) + at(entry + 3);
+  /// Lists a hyperplane's unknowns for a sweep, and returns the length up to which columns are short.
+  Index choose_order(Index k, FunctionRef<bool(Index)> at_zero, std::vector<Index>& order) const {
+    const Index count = starts_[to_size(k + 1)] - starts_[to_size(k)];
+    std::array<double, 64> by_bits{};
+    for (Index unknown = 0; unknown < count; ++unknown) {
+      by_bits[to_size(std::bit_width(to_size(length(k, unknown))))] += to_double(length(k, unknown));
     }
-    for (; entry < entries.end; ++entry) even += at(entry);
-    return even + odd;
+    std::partial_sum(by_bits.begin(), by_bits.end(), by_bits.begin());
+    const double budget = cost::short_share * by_bits.back() + cost::pass_setup;
+    const Index bits = std::upper_bound(by_bits.begin(), by_bits.begin() + 30, budget) - by_bits.begin() - 1;
+    const Index longest = (Index{1} << bits) - 1;
+    order.clear();
+    for (Index unknown = 0; unknown < count; ++unknown) {
+      if (length(k, unknown) <= longest || at_zero(starts_[to_size(k)] + unknown)) order.push_back(unknown);
+    }
+    return longest;
   }
 
-  double read(Index i, Range parts, const Eigen::VectorXd& state) const {
-    const double* scores = of_plane(i, state.data());
-    if (planes_ == 1) return sum(entries(i, parts), [=](int row, double value) { return value * scores[row]; });
-    const double* p = of_plane(i, probabilities_.data());
-    const double* means = state.data() + planes_ * rows_;
-    return sum(entries(i, parts), [=](int row, double value) { return value * p[row] * (scores[row] - means[row]); });
+  void choose_rows(Part& part, double least, Random random) const {
+    part.panels.resize(to_size(problem_.planes));
+    part.scores.resize(part.panels.size());
+    for (std::vector<double>* each : {&part.means, &part.pulls, &part.bends}) each->resize(to_size(part.rows.size()));
+    if (problem_.planes > 1) return resample_classes(context_, part.rows, least, random, part.panels);
+    context_.curvature.write_weighted({0, 0}, part.rows, part.bends.data());
+    part.panels[0].rows.resize(part.bends.size());
+    for (std::size_t i = 0; i < part.bends.size(); ++i)
+      part.panels[0].rows[i] = {static_cast<int>(i), part.bends[i], 0};
   }
 
-  void write(Index i, Range parts, double by, Eigen::VectorXd& state) const {
-    const auto [first, end] = entries(i, parts);
-    const int* rows = entry_rows_.data();
-    const double* values = values_.data();
-    double* scores = of_plane(i, state.data());
-    for (Index entry = first; entry < end; ++entry) scores[rows[entry]] += by * values[entry];
-    if (planes_ == 1) return;
-    const double* p = of_plane(i, probabilities_.data());
-    double* means = state.data() + planes_ * rows_;
-    for (Index entry = first; entry < end; ++entry) means[rows[entry]] += by * values[entry] * p[rows[entry]];
+  void fill(Part& part, const Standardizer& picked) const {
+    Workspace space;
+    const Tile loaded = problem_.design.tile({part.rows.begin, part.rows.size()}, Layout::rows, space.loaded);
+    const Tile tile = picked.apply(loaded, space.derived);
+    std::vector<int> unknown_of;
+    for (Index k = 0; k < problem_.planes; ++k) {
+      const auto count = static_cast<int>(starts_[to_size(k + 1)] - starts_[to_size(k)]);
+      unknown_of.assign(set_.columns().size() + 1, count);
+      for (int j = 0; j < count; ++j) unknown_of[to_size(set_.unknowns()[to_size(starts_[to_size(k)] + j)].column)] = j;
+      part.panels[to_size(k)].fill(tile, unknown_of, count, precise_);
+      part.scores[to_size(k)].resize(part.panels[to_size(k)].rows.size());
+    }
+  }
+
+  /// Writes a hyperplane's scores under `moves`, and adds their share to the means.
+  void add_to_means(Part& part, Index k, const double* moves, double* scores) const {
+    const ColumnPanel& panel = part.panels[to_size(k)];
+    panel.score(moves, scores);
+    for (std::size_t i = 0; i < panel.rows.size() && problem_.planes > 1; ++i) {
+      part.means[to_size(panel.rows[i].number)] += panel.rows[i].probability * scores[i];
+    }
+  }
+
+  void score(Part& part, const Eigen::VectorXd& step) const {
+    if (problem_.planes > 1) std::fill(part.means.begin(), part.means.end(), 0.0);
+    for (Index k = 0; k < problem_.planes; ++k) {
+      add_to_means(part, k, step.data() + starts_[to_size(k)], part.scores[to_size(k)].data());
+    }
+  }
+
+  static void write_pulls(Part& part, Index k, bool with_bends) {
+    const std::vector<ColumnPanel::Row>& rows = part.panels[to_size(k)].rows;
+    const double* scores = part.scores[to_size(k)].data();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      part.pulls[i] = rows[i].weight * (scores[i] - part.means[to_size(rows[i].number)]);
+    }
+    for (std::size_t i = 0; i < rows.size() && with_bends; ++i)
+      part.bends[i] = rows[i].weight * (1 - rows[i].probability);
   }
 
   Context context_;
+  const Problem& problem_;
   const WorkingSet& set_;
-  Index rows_;
-  Index planes_;
-  Index parts_;
-  std::vector<Index> starts_;  // of each part of each column
-  Buffer<int> entry_rows_;
-  Buffer<double> cells_;
-  Buffer<double> values_;  // the cells times the root of their row's curvature, or for softmax of its weight
-  Matrix<double> probabilities_;
+  std::vector<Index> starts_;  // of each hyperplane's unknowns
+  std::vector<Part> parts_;
+  Matrix<double> partials_;
   FreeValleys valleys_;
   Eigen::VectorXd diagonal_;
-  Matrix<double> partials_;
+  double entries_ = 0;
+  bool precise_;
+  Random random_;
 };
 
 }  // namespace hyperplane::detail

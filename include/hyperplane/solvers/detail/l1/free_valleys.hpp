@@ -29,6 +29,8 @@ class FreeValleys {
     }
   }
 
+  bool empty() const { return places_.empty(); }
+
   /// Whether an unknown of the set is in the block.
   bool covers(Index i) const { return !places_.empty() && places_[to_size(i)] >= 0; }
 

@@ -1,38 +1,38 @@
-// The Hessian H on a working set, as coordinate descent needs it.
+// The Hessian H on a working set, as the L1 subproblem needs it.
 #pragma once
 
 #include <span>
 
+#include <hyperplane/core/detail/function_ref.hpp>
 #include <hyperplane/core/types.hpp>
 
 namespace hyperplane::detail {
 
-/// A model reads H d from a `state` that is linear in the step d. Unknowns count within the working set.
+/// Unknowns count within the working set.
 class QuadraticModel {
  public:
+  /// Is given an unknown and its entry of H d, and returns how far it has moved that unknown of d.
+  using Coordinate = FunctionRef<double(Index i, double product)>;
+
   virtual ~QuadraticModel() = default;
 
-  /// Estimates H at the latest point, from about `draws` rows for each hyperplane if it does not take all.
-  virtual void refresh(double draws, bool precise) = 0;
+  /// Estimates H at the latest point. The more `effort`, from 1 up, the more rows or classes it draws.
+  virtual void refresh(double effort, bool precise) = 0;
   /// Takes note of the change of gradient that a step brought.
   virtual void learn(const Eigen::VectorXd& /*step*/, const Eigen::VectorXd& /*change*/) {}
   /// Whether `float` products were too coarse for a system that had to be solved.
   virtual bool needs_precision() const { return false; }
 
-  /// Rough nanoseconds to move and read every unknown once.
-  virtual double sweep_cost() const = 0;
-
-  virtual Index state_size() const = 0;
   virtual double diagonal(Index i) const = 0;
-  /// Entry `i` of H d, where `step` is entry `i` of d.
-  virtual double product(Index i, double step, const Eigen::VectorXd& state) const = 0;
-  /// Adds `by` to entry `i` of d.
-  virtual void move(Index i, double by, Eigen::VectorXd& state) const = 0;
-  /// Sets `state` and `image`, which is H d, for the d that moves just the `free` unknowns.
-  virtual void multiply(std::span<const Index> free, const Eigen::VectorXd& moves, Eigen::VectorXd& state,
-                        Eigen::VectorXd& image) = 0;
-  /// Replaces an image by its moves, more precisely in later rounds.
-  virtual void solve(std::span<const Index> free, Eigen::VectorXd& values, int round) = 0;
+  /// Visits unknowns of `step`, at least all those whose weights are `at_zero`.
+  virtual void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> at_zero) = 0;
+  /// The `free` entries of H d, for the d whose entries there are `moves`, and are else those of `rest`, or 0.
+  virtual Eigen::VectorXd multiply(std::span<const Index> free, const Eigen::VectorXd& moves,
+                                   const Eigen::VectorXd* rest = nullptr) = 0;
+  /// Replaces such a product by its moves, more precisely in later rounds, and returns the product that they have. If
+  /// it can do so cheaply, it holds an unknown at its entry of `stops`, unless that is 0, once it would pass that.
+  virtual Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Eigen::VectorXd& stops,
+                                int round) = 0;
 };
 
 }  // namespace hyperplane::detail

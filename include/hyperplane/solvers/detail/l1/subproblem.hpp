@@ -1,129 +1,209 @@
-// Minimises a quadratic model plus an L1 term. Coordinate descent finds which unknowns are 0, and Newton steps on the
-// others make up for its slowness when columns are correlated.
+// Minimises a quadratic model plus an L1 term over the step d:
+//   gradient' d + d' H d / 2 + sum of threshold * |start + d|
+// Coordinate descent finds which unknowns are 0 (Friedman, Hastie and Tibshirani, 2010). Newton steps on the others
+// make up for its slowness when columns are correlated, as in feature-sign search (Lee, Battle, Raina and Ng, 2006).
 #pragma once
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 #include <vector>
 
-#include <hyperplane/core/random.hpp>
-#include <hyperplane/math/detail/kernels/vectors.hpp>
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
 #include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/penalty.hpp>
 
 namespace hyperplane::detail {
 
-/// gradient' d + d' H d / 2 + sum of penalty * |start + d|.
 class L1Subproblem {
  public:
   L1Subproblem(QuadraticModel& model, const Eigen::VectorXd& start, const Eigen::VectorXd& gradient,
-               const Eigen::VectorXd& penalties, Monitor& monitor)
+               const Eigen::VectorXd& thresholds, Monitor& monitor)
       : model_(model),
         monitor_(monitor),
         start_(start),
         gradient_(gradient),
-        penalties_(penalties),
-        values_(start),
-        state_(Eigen::VectorXd::Zero(model.state_size())),
-        order_(to_size(start.size())) {
-    std::iota(order_.begin(), order_.end(), Index{0});
-  }
+        thresholds_(thresholds),
+        step_(Eigen::VectorXd::Zero(start.size())) {}
 
-  /// Works until a round adds less than `precision` to the decrease so far, and returns that. It takes at least
-  /// `least_rounds` Newton steps.
-  double minimize(double precision, int least_rounds) {
+  /// How hard to work. Later rounds solve more precisely.
+  struct Effort {
+    /// It ends when a round adds less than this share to the decrease so far.
+    double precision;
+    int first_round;
+    int last_round;
+    /// Newton steps in a round, as long as each sends unknowns to 0.
+    int tries;
+  };
+
+  /// Returns the decrease.
+  double minimize(const Effort& effort) {
     double total = 0;
-    for (int round = 0; round < 50 && monitor_.poll(2 * model_.sweep_cost()); ++round) {
+    for (int round = effort.first_round; round <= effort.last_round && monitor_.poll(0); ++round) {
       double gain = sweep_coordinates();
-      gain += sweep_coordinates();
-      if (round > least_rounds && gain <= 0.1 * precision * total) return total + gain;
-      // A shortened step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
-      bool shortened = true;
-      for (int tries = 0; shortened && tries < 1 + round * round; ++tries) gain += newton_step(round, shortened);
+      if (total > 0 && !blocked_ && gain <= 0.1 * effort.precision * total) return total + gain;
+      // A blocked step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
+      free_all();
+      blocked_ = true;
+      for (int tries = 0; blocked_ && tries < effort.tries && monitor_.poll(0); ++tries) gain += newton_step(round);
       total += gain;
-      if (round >= least_rounds && gain <= precision * total) break;
+      if (gain <= effort.precision * total && !(blocked_ && effort.tries > 2)) break;
     }
     return total;
   }
 
-  /// start + d, with exact zeros.
-  const Eigen::VectorXd& values() const { return values_; }
+  /// It is kept apart from the start, which would round it. An unknown that ends at 0 has exactly minus its start.
+  const Eigen::VectorXd& step() const { return step_; }
 
  private:
-  double slope(Index i) const { return gradient_[i] + model_.product(i, values_[i] - start_[i], state_); }
+  /// A move of the free unknowns, with the Hessian times it.
+  struct Move {
+    Eigen::VectorXd moves;
+    Eigen::VectorXd image;
+    double gain = 0;
+  };
+
+  double value(Index i) const { return start_[i] + step_[i]; }
+
+  void advance(Index i, double move) { step_[i] = move == -value(i) ? -start_[i] : step_[i] + move; }
+
+  /// What the L1 term rises by in a move, beyond the slope that it has at the present sign.
+  double crossing_cost(Index i, double move) const {
+    const double beyond = value(i) == 0 ? std::abs(move) / 2 : -std::copysign(1.0, value(i)) * (value(i) + move);
+    return 2 * thresholds_[i] * std::max(beyond, 0.0);
+  }
+
+  /// With the L1 term's slope at the present sign.
+  double held_slope(Index i, double product) const {
+    return gradient_[i] + product + (value(i) == 0 ? 0 : std::copysign(thresholds_[i], value(i)));
+  }
 
   double sweep_coordinates() {
-    random_.shuffle(order_);
     double gain = 0;
-    for (const Index i : order_) {
+    const auto visit = [&](Index i, double product) {
       const double curvature = model_.diagonal(i);
-      const double pull = slope(i);
-      const double unpenalized = values_[i] * curvature - pull;
-      const double excess = soft_threshold(unpenalized, penalties_[i]);
-      if (excess != 0 && curvature <= 1e-300) continue;
-      const double value = excess != 0 ? excess / curvature : 0;
-      const double move = value - values_[i];
-      if (move == 0) continue;
-      gain -= move * (pull + curvature * move / 2) + penalties_[i] * (std::abs(value) - std::abs(values_[i]));
-      model_.move(i, move, state_);
-      values_[i] = value;
-    }
+      const double pull = gradient_[i] + product;
+      const double excess = soft_threshold(value(i) * curvature - pull, thresholds_[i]);
+      if (excess != 0 && curvature <= 1e-300) return 0.0;
+      const double move = excess != 0 ? -(pull + std::copysign(thresholds_[i], excess)) / curvature : -value(i);
+      gain -= move * (held_slope(i, product) + curvature * move / 2) + crossing_cost(i, move);
+      advance(i, move);
+      return move;
+    };
+    model_.sweep(step_, visit, [&](Index i) { return value(i) == 0; });
     return gain;
   }
 
-  /// With their signs held, the unknowns that are not 0 have a smooth model. Those that its step would take past 0
-  /// stop there, and if that spoils the step, it is shortened, at worst to where the first of them arrives.
-  /// Returns the gain.
-  double newton_step(int round, bool& shortened) {
-    std::vector<Index> free;
-    for (Index i = 0; i < values_.size(); ++i) {
-      if ((values_[i] != 0 || penalties_[i] == 0) && model_.diagonal(i) > 1e-300) free.push_back(i);
-    }
-    const Index size = std::ssize(free);
-    Eigen::VectorXd descent(size);
-    for (Index a = 0; a < size; ++a) {
-      const Index i = free[to_size(a)];
-      descent[a] = -slope(i) - std::copysign(penalties_[i], values_[i]);
-    }
-    Eigen::VectorXd direction = descent;
-    model_.solve(free, direction, round);
-    const auto arrival = [&](Index a) {
-      const Index i = free[to_size(a)];
-      return penalties_[i] > 0 && values_[i] * direction[a] < 0 ? -values_[i] / direction[a] : 2;
-    };
-    double first_arrival = 1;
-    for (Index a = 0; a < size; ++a) first_arrival = std::min(first_arrival, arrival(a));
+  bool is_free(Index i) const { return (value(i) != 0 || thresholds_[i] == 0) && model_.diagonal(i) > 1e-300; }
 
-    shortened = first_arrival < 1;
-    Eigen::VectorXd moves(size);
-    Eigen::VectorXd image(size);
-    Eigen::VectorXd change(state_.size());
-    for (const double length : {1.0, 0.3, 0.1, 0.01, first_arrival}) {
-      if (length < first_arrival) continue;
-      for (Index a = 0; a < size; ++a) {
-        moves[a] = arrival(a) <= length ? -values_[free[to_size(a)]] : length * direction[a];
-      }
-      model_.multiply(free, moves, change, image);
-      const double gain = dot(descent, moves) - dot(moves, image) / 2;
-      if (!is_finite(gain) || gain <= 0) continue;
-      for (Index a = 0; a < size; ++a) values_[free[to_size(a)]] += moves[a];
-      add_scaled(1, change, state_);
-      return gain;
+  void free_all() {
+    free_.clear();
+    for (Index i = 0; i < step_.size(); ++i) {
+      if (is_free(i)) free_.push_back(i);
     }
-    return 0;
+    Eigen::VectorXd moves(std::ssize(free_));
+    for (Index a = 0; a < moves.size(); ++a) moves[a] = step_[free_[to_size(a)]];
+    products_ = model_.multiply(free_, moves, &step_);
+  }
+
+  /// Takes the move, and fixes the unknowns that it leaves at 0.
+  void take(const Move& move) {
+    Index kept = 0;
+    for (Index a = 0; a < move.moves.size(); ++a) {
+      const Index i = free_[to_size(a)];
+      advance(i, move.moves[a]);
+      free_[to_size(kept)] = i;
+      products_[kept] = products_[a] + move.image[a];
+      kept += is_free(i);
+    }
+    free_.resize(to_size(kept));
+  }
+
+  /// With their signs held, the unknowns that are not 0 have a smooth model. Its Newton step is taken as far as the
+  /// whole model falls, or with those that it would take past 0 stopping there, whichever gains more. Returns the gain.
+  double newton_step(int round) {
+    descent_.resize(std::ssize(free_));
+    Eigen::VectorXd to_zero(descent_.size());
+    for (Index a = 0; a < descent_.size(); ++a) {
+      const Index i = free_[to_size(a)];
+      descent_[a] = -held_slope(i, products_[a]);
+      to_zero[a] = thresholds_[i] > 0 ? -value(i) : 0;
+    }
+    direction_ = descent_;
+    Eigen::VectorXd image = model_.solve(free_, direction_, to_zero, round);
+
+    double length = 0;
+    Move best = along_ray(std::move(image), length);
+    for (const double tried : {1.0, 0.3, 0.1}) {
+      if (!blocked_ || tried <= length) break;
+      if (Move stopped = stopping_at_zero(tried); stopped.gain > best.gain) {
+        best = std::move(stopped);
+        break;
+      }
+    }
+    if (!is_finite(best.gain) || best.gain <= 0) {
+      blocked_ = false;
+      return 0;
+    }
+    take(best);
+    return best.gain;
+  }
+
+  /// The length at which a free unknown reaches 0, or a huge one.
+  double arrival(Index a) const {
+    const Index i = free_[to_size(a)];
+    return thresholds_[i] > 0 && value(i) * direction_[a] < 0 ? -value(i) / direction_[a] : 1e300;
+  }
+
+  /// The minimum along the direction, of a parabola whose slope jumps wherever an unknown passes 0.
+  Move along_ray(Eigen::VectorXd image, double& length) {
+    Move move{direction_, std::move(image)};
+    const double curvature = std::max(dot(direction_, move.image), 1e-300);
+    std::vector<std::pair<double, Index>> kinks;
+    for (Index a = 0; a < direction_.size(); ++a) {
+      if (arrival(a) <= 1) kinks.emplace_back(arrival(a), a);
+    }
+    std::sort(kinks.begin(), kinks.end());
+    blocked_ = !kinks.empty();
+    double fall = dot(descent_, direction_);
+    length = fall > 0.999 * curvature ? 1 : fall / curvature;
+    for (const auto& [place, a] : kinks) {
+      if (place > length) break;
+      fall -= 2 * thresholds_[free_[to_size(a)]] * std::abs(direction_[a]);
+      length = std::clamp(fall / curvature, place, 1.0);
+    }
+    scale(length, move.image.data(), move.image.size());
+    move.gain = length * (dot(descent_, direction_) - length * curvature / 2);
+    for (Index a = 0; a < direction_.size(); ++a) {
+      const Index i = free_[to_size(a)];
+      move.moves[a] = arrival(a) == length ? -value(i) : length * direction_[a];
+      move.gain -= crossing_cost(i, move.moves[a]);
+    }
+    return move;
+  }
+
+  Move stopping_at_zero(double length) {
+    Move move{direction_, {}};
+    for (Index a = 0; a < direction_.size(); ++a) {
+      move.moves[a] = arrival(a) <= length ? -value(free_[to_size(a)]) : length * direction_[a];
+    }
+    move.image = model_.multiply(free_, move.moves);
+    move.gain = dot(descent_, move.moves) - dot(move.moves, move.image) / 2;
+    return move;
   }
 
   QuadraticModel& model_;
   Monitor& monitor_;
   const Eigen::VectorXd& start_;
   const Eigen::VectorXd& gradient_;
-  const Eigen::VectorXd& penalties_;
-  Eigen::VectorXd values_;
-  Eigen::VectorXd state_;
-  std::vector<Index> order_;
-  Random random_;
+  const Eigen::VectorXd& thresholds_;
+  Eigen::VectorXd step_;
+  std::vector<Index> free_;
+  Eigen::VectorXd products_;  // the free entries of H d
+  // Of the latest Newton step:
+  Eigen::VectorXd descent_;
+  Eigen::VectorXd direction_;
+  bool blocked_ = false;  // it would have taken some unknown past 0
 };
 
 }  // namespace hyperplane::detail

@@ -47,12 +47,14 @@ class WorkingSet {
     std::vector<Candidate> candidates;
     const double threshold = problem_.penalty.threshold();
     const double nearly = 0.8 * threshold;
+    bool covered = chosen_;
     bool complete = true;
     double forgone = 0;
     for (Index place = 0; place < problem_.weight_count(); ++place) {
       const double pull = std::abs(point.gradient[place]);
       if (point.parameters[place] != 0) {
         places.push_back(place);
+        covered = covered && member_[to_size(place)];
       } else if (pull > nearly) {
         const bool violates = pull > threshold;
         const double curvature =
@@ -65,7 +67,7 @@ class WorkingSet {
         candidates.emplace_back(violates ? -promise : 1 / (1 + promise), place);
       }
     }
-    const bool serves = chosen_ && (complete || forgone < 0.02 * last_decrease);
+    const bool serves = covered && (complete || forgone < 0.02 * last_decrease);
     if (serves && 3 * (std::ssize(places) + std::ssize(candidates)) > size()) return false;
 
     const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <vector>
 
-#include <hyperplane/solvers/detail/hessian_diagonal.hpp>
 #include <hyperplane/solvers/detail/newton/one_hot_deflation.hpp>
 #include <hyperplane/solvers/detail/newton/preconditioner.hpp>
 #include <hyperplane/solvers/detail/newton/valley_correction.hpp>
@@ -26,7 +25,19 @@ class DiagonalPreconditioner final : public Preconditioner {
 
   double refresh(double /*draws*/, bool /*precise*/) override {
     const Problem& problem = context_.problem;
-    write_hessian_diagonal(context_, centred_, inverse_);
+    problem.pass().run(inverse_.data(), inverse_.size(), [&](Range rows, double* sums, Workspace& workspace) {
+      problem.design.for_each_tile(rows, problem.planes, workspace.loaded, [&](Index first, const Tile& tile) {
+        const Strided<double> curvatures = dense_in(workspace.scores, problem.planes, tile.rows(), Layout::rows);
+        for (Index k = 0; k < problem.planes; ++k) {
+          context_.curvature.write_weighted({k, k}, {first, first + tile.rows()}, curvatures.at(k));
+          sums[problem.weight_count() + k] += Eigen::VectorXd::Map(curvatures.at(k), tile.rows()).sum();
+        }
+        centred_.apply<Power::two>(tile, workspace.derived)
+            .add_gradient(curvatures.read_only(), problem.design.planes(sums, problem.planes), workspace.derived);
+      });
+      return 0.0;
+    });
+    context_.monitor.count_pass();
     // With more columns than rows, most directions have only the penalty's curvature, whatever the diagonal says.
     const double share = std::clamp(std::pow(context_.statistics.rows / to_double(2 * problem.cols()), 2), 0.03, 1.0);
     for (Index i = 0; i < inverse_.size(); ++i) {

@@ -33,7 +33,7 @@ class QuasiNewton {
       bool stepped = take_found_step() || take_own_step();
       if (!stepped) {
         if (const std::optional<Stop> stop = certificate_.check_stalled(point_)) return *stop;
-        stepped = ++rescues_ <= 100 && take_found_step();
+        stepped = take_found_step();
         if (!stepped && !try_harder()) return Stop::stalled;
       }
       if (stepped && !context_.monitor.record(point_.value)) return Stop::cancelled;
@@ -77,7 +77,10 @@ class QuasiNewton {
   /// A failed proof can show a way that the preconditioner does not see.
   bool take_found_step() {
     const Parameters& step = certificate_.found_step();
-    if (step.size() == 0 || search(step, dot(point_.gradient, step, context_.problem.threads), 1).length == 0) {
+    if (step.size() == 0) return false;
+    const double length = search(step, dot(point_.gradient, step, context_.problem.threads), 1).length;
+    if (length == 0 || !certificate_.gains_enough(point_, trial_)) {
+      context_.objective.evaluate(point_);
       return false;
     }
     last_length_ = 0;
@@ -112,13 +115,12 @@ class QuasiNewton {
   Point trial_;
   AdaptivePreconditioner preconditioner_;
   Lbfgs memory_;
-  Stagnation stagnation_;
+  Stagnation stagnation_{40, 1e-14};
   Parameters direction_;
   double decrease_ = 0;  // that the quadratic model predicts for a full step
   double last_length_ = 1;
   double stretch_ = 1;
   int setbacks_ = 0;
-  int rescues_ = 0;
 };
 
 }  // namespace hyperplane::detail
