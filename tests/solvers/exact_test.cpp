@@ -99,7 +99,7 @@ TEST_CASE("dual steps on word counts end where a Hessian does, however weak the 
     const Eigen::VectorXd weights = Eigen::VectorXd::LinSpaced(problem.y.size(), 1, seed % 4 < 2 ? 1 : 30);
     const hp::Rule rule = classes == 2 ? hp::Rule::logistic : hp::Rule::softmax;
     hp::Options options{.l2 = std::pow(10, -4 * random.uniform()), .intercept = seed % 3 > 0};
-    const auto dual = hp::fit(rule, options, hp::SparseMatrix<double>(problem.x.sparseView()), problem.y, weights);
+    const auto dual = support::fit_by_plan({Method::dual_ascent}, options, hp::SparseMatrix<double>(problem.x.sparseView()), problem.y, hp::NumbersView(weights));
     options.solver = hp::Exact{1e-11};
     CHECK(dual.report.converged);
     CHECK(dual.report.methods == std::vector<std::string>{"dual coordinate ascent"});

@@ -67,7 +67,8 @@ class DataStatistics {
     for (const Shift& shift : shifts)
       all[to_size(shift.column)] = {shift.column, shift.centre + means[shift.column], shift.constant};
     shifts = std::move(all);
-    means.setZero();  // the mean squares stay, as upper bounds
+    for (Index col = 0; col < means.size(); ++col) mean_squares[col] = variance(col, true);
+    means.setZero();
     return std::move(*this);
   }
 

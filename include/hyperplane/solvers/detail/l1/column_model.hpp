@@ -205,7 +205,7 @@ class ColumnModel final : public QuadraticModel {
     const Index count = starts_[to_size(k + 1)] - starts_[to_size(k)];
     std::array<double, 64> by_bits{};
     for (Index unknown = 0; unknown < count; ++unknown) {
-      by_bits[to_size(std::bit_width(to_size(length(k, unknown))))] += to_double(length(k, unknown));
+      by_bits[static_cast<std::size_t>(std::bit_width(to_size(length(k, unknown))))] += to_double(length(k, unknown));
     }
     std::partial_sum(by_bits.begin(), by_bits.end(), by_bits.begin());
     const double budget = cost::short_share * by_bits.back() + cost::pass_setup;
