@@ -8,10 +8,18 @@
 
 #include <hyperplane/classifiers/detail/classifiers_impl.hpp>
 #include <hyperplane/classifiers/detail/online_impl.hpp>
+#include <hyperplane/classifiers/detail/options_impl.hpp>
 #include <hyperplane/core/detail/compiled_impl.hpp>
 #include <hyperplane/core/detail/parallel_impl.hpp>
+#include <hyperplane/data/detail/libsvm_impl.hpp>
+#include <hyperplane/data/detail/split_impl.hpp>
+#include <hyperplane/data/detail/table_reader_impl.hpp>
+#include <hyperplane/evaluation/detail/curves_impl.hpp>
 #include <hyperplane/evaluation/detail/inference/inference_impl.hpp>
+#include <hyperplane/evaluation/detail/metrics_impl.hpp>
+#include <hyperplane/evaluation/detail/tuning/cross_validation_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
+#include <hyperplane/evaluation/detail/tuning/tuning_impl.hpp>
 #include <hyperplane/model/detail/model_impl.hpp>
 #include <hyperplane/pipeline/detail/stream_impl.hpp>
 #include <hyperplane/pipeline/detail/train_impl.hpp>

@@ -6,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include <hyperplane/data/detail/text/date_text.hpp>
 #include <hyperplane/data/table_reader.hpp>
 
 #include "support/checks.hpp"

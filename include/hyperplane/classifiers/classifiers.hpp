@@ -23,6 +23,10 @@ template <Real Scalar>
 Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, std::span<const int> y,
                        RowWeights row_weights, const Processes& processes = {});
 
+#ifdef HYPERPLANE_SEPARATE_COMPILATION
+extern template Tile load_tile(Strided<const double>, RowSet, Layout, TileBuffer&);
+#endif
+
 }  // namespace detail
 
 /// Fits a rule that is chosen at run time. `x` has one sample per row, and is not copied; `y` holds any integer labels.

@@ -48,20 +48,11 @@ struct Options {
 
 namespace detail {
 
-inline void check(const Options& options) {
-  for (const auto& [name, value] : {std::pair("l2", options.effective_l2()), std::pair("l1", options.l1)}) {
-    if (!is_weight(value)) fail(name, " is ", value, "; it must be finite and not negative");
-  }
-  check_threads(options.threads);
-  std::visit([](const auto& solver) { check(solver); }, options.solver);
-  if (const auto* given = std::get_if<std::map<int, double>>(&options.class_weights)) {
-    for (const auto& [label, weight] : *given) {
-      if (!is_weight(weight)) {
-        fail("class_weights gives ", weight, " to class ", label, "; it must be finite and not negative");
-      }
-    }
-  }
-}
+HYPERPLANE_COMPILED void check(const Options& options);
 
 }  // namespace detail
 }  // namespace hyperplane
+
+#ifndef HYPERPLANE_SEPARATE_COMPILATION
+#include <hyperplane/classifiers/detail/options_impl.hpp>
+#endif

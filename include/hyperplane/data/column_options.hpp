@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include <hyperplane/data/detail/layout/layout_detection.hpp>
 #include <hyperplane/data/remarks.hpp>
+#include <hyperplane/data/table_format.hpp>
 
 namespace hyperplane {
 

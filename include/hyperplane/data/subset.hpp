@@ -75,4 +75,8 @@ BasicDataset<Storage> subset(const BasicDataset<Storage>& data, std::span<const 
           data.notes};
 }
 
+#ifdef HYPERPLANE_SEPARATE_COMPILATION
+extern template Dataset subset(const Dataset&, std::span<const Index>);
+#endif
+
 }  // namespace hyperplane

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include <hyperplane/core/detail/class_index.hpp>
+#include <hyperplane/core/detail/compiled.hpp>
 #include <hyperplane/core/detail/parallel.hpp>
 #include <hyperplane/core/vector_view.hpp>
-#include <hyperplane/evaluation/detail/inference/normal.hpp>
 #include <hyperplane/evaluation/measure.hpp>
 
 namespace hyperplane {
@@ -78,51 +78,21 @@ double mean_over_distributions(const LabelsView& truth, const Probabilities& pro
 }  // namespace detail
 
 /// The share of rows whose predicted label is the true one.
-inline double accuracy(const LabelsView& truth, const LabelsView& predicted, const NumbersView& weights = {}) {
-  detail::check_one_for_each_label(truth, predicted.size(), "predictions");
-  return detail::weighted_mean(truth.size(), weights, 0.3, [&](Index row) { return truth[row] == predicted[row]; });
-}
+HYPERPLANE_COMPILED double accuracy(const LabelsView& truth, const LabelsView& predicted,
+                                    const NumbersView& weights = {});
 
 /// Where the accuracy on new rows lies, by Wilson's interval. Uneven weights count as fewer rows (Kish's formula), so
 /// their scale does not matter.
-inline Interval accuracy_interval(const LabelsView& truth, const LabelsView& predicted, const NumbersView& weights = {},
-                                  double confidence = 0.95) {
-  const double share = accuracy(truth, predicted, weights);
-  const double total = detail::checked_total_weight(weights, truth.size());
-  const auto part_of_total = [&](Index row) { return detail::weight_of(weights, row) / total; };
-  const double effective_rows =
-      weights.empty() ? total : 1 / detail::weighted_mean(truth.size(), weights, 1, part_of_total);
-  return detail::share_interval(share, effective_rows, detail::critical_z(confidence));
-}
+HYPERPLANE_COMPILED Interval accuracy_interval(const LabelsView& truth, const LabelsView& predicted,
+                                               const NumbersView& weights = {}, double confidence = 0.95);
 
 /// The same for rows that come in groups, such as one patient's, and so tell less than as many strangers would. They
 /// count as the rows that would give the variance between the groups (Kish's design effect). `groups` may be empty.
-inline Interval grouped_accuracy_interval(const LabelsView& truth, const LabelsView& predicted,
-                                          const LabelsView& groups, double confidence = 0.95) {
-  using namespace detail;
-  if (groups.empty()) return accuracy_interval(truth, predicted, {}, confidence);
-  check_one_for_each_label(truth, groups.size(), "groups");
-  const double share = accuracy(truth, predicted);
-  const ClassIndex index(distinct_labels(groups));
-  std::vector<double> residuals(to_size(index.size()));
-  for (Index row = 0; row < truth.size(); ++row) {
-    residuals[to_size(index.find(groups[row], row))] += (truth[row] == predicted[row] ? 1 : 0) - share;
-  }
-  const double count = to_double(index.size());
-  const double rows = to_double(truth.size());
-  const double squares = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
-  // With one group, or with all rows right or all wrong, nothing shows that a group is worth more than one row.
-  const bool informative = count > 1 && share > 0 && share < 1;
-  const double effect = informative ? squares * count / (count - 1) / (rows * share * (1 - share)) : rows / count;
-  return share_interval(share, rows / std::max(effect, 1.0), critical_z(confidence));
-}
+HYPERPLANE_COMPILED Interval grouped_accuracy_interval(const LabelsView& truth, const LabelsView& predicted,
+                                                       const LabelsView& groups, double confidence = 0.95);
 
 /// The accuracy of always answering the most common class of these rows.
-inline double majority_baseline(const LabelsView& truth, const NumbersView& weights = {}) {
-  const double total = detail::checked_total_weight(weights, truth.size());
-  const std::vector<double> sizes = detail::ClassIndex(detail::distinct_labels(truth)).sizes(truth, weights);
-  return *std::max_element(sizes.begin(), sizes.end()) / total;
-}
+HYPERPLANE_COMPILED double majority_baseline(const LabelsView& truth, const NumbersView& weights = {});
 
 /// The mean of -log(probability of the true class). A probability counts as at least 2^-52, so the mean is finite.
 /// `classes` is `model.classes()`, the label of each column; it may be left out if every class occurs in `truth`.
@@ -163,3 +133,7 @@ double top_k_accuracy(const LabelsView& truth, const Probabilities& probabilitie
 }
 
 }  // namespace hyperplane
+
+#ifndef HYPERPLANE_SEPARATE_COMPILATION
+#include <hyperplane/evaluation/detail/metrics_impl.hpp>
+#endif

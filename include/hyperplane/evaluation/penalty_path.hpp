@@ -2,9 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -47,13 +44,7 @@ inline void set_penalty(Options& options, Penalty penalty, double value) {
   options.l2 = penalty == Penalty::l2 ? value : options.l2.value_or(0);
 }
 
-inline std::vector<double> descending(std::vector<double> penalties) {
-  for (const double penalty : penalties) {
-    if (!is_weight(penalty)) fail("one of the penalties is ", penalty, "; they must be finite and not negative");
-  }
-  std::sort(penalties.begin(), penalties.end(), std::greater());
-  return penalties;
-}
+HYPERPLANE_COMPILED std::vector<double> descending(std::vector<double> penalties);
 
 /// Where a penalty matters for some data.
 struct PenaltyRange {
@@ -65,46 +56,6 @@ struct PenaltyRange {
 
 HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, const Design& design,
                                                const LabelsView& y, std::span<const double> weights);
-
-/// Starts each fit along falling penalties where the two before it point.
-class WarmStart {
- public:
-  /// Only the exact solver ends at the same model from any start, so the others keep their own.
-  void apply(double penalty, Options& options) const {
-    if (!last_ || !std::holds_alternative<Exact>(options.solver)) return;
-    options.start = last_->model;
-    if (!before_ || penalty <= 0 || before_->penalty == last_->penalty) return;
-    // Weights move about evenly with the logarithm of the penalty, but not over long distances.
-    const double span = std::log(before_->penalty / last_->penalty);
-    const double stride = std::log(last_->penalty / penalty);
-    const double reach = std::min(1.0, stride / span) / (1 + 0.1 * stride * stride);
-    Matrix<double> weights = last_->model.weights();
-    Vector<double> intercepts = last_->model.intercepts();
-    for (Index i = 0; i < weights.size(); ++i) {
-      double& weight = weights.data()[i];
-      const double next = weight + reach * (weight - before_->model.weights().data()[i]);
-      weight = options.l1 > 0 && next * weight <= 0 ? 0 : next;
-    }
-    for (Index k = 0; k < intercepts.size(); ++k) {
-      intercepts[k] += reach * (intercepts[k] - before_->model.intercepts()[k]);
-    }
-    options.start =
-        Model<double>(last_->model.rule(), std::move(weights), std::move(intercepts), last_->model.classes());
-  }
-
-  void note(double penalty, Model<double> model) {
-    before_ = std::exchange(last_, Waypoint{penalty, std::move(model)});
-  }
-
- private:
-  struct Waypoint {
-    double penalty;
-    Model<double> model;
-  };
-
-  std::optional<Waypoint> before_;
-  std::optional<Waypoint> last_;
-};
 
 HYPERPLANE_COMPILED PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design, const LabelsView& y,
                                                     const PathOptions& options, const NumbersView& weights);

@@ -51,11 +51,7 @@ class Model {
       if constexpr (one_sample<X>) {
         return scorer_.with_scores_of_one(view, [&](const auto& score) { return label(score); });
       } else {
-        Labels labels(view.rows);
-        scorer_.for_each_scored_tile(view, threads, [&](Index first, detail::Strided<Scalar> scores) {
-          for (Index i = 0; i < scores.cols; ++i) labels[first + i] = label([&](Index k) { return scores(k, i); });
-        });
-        return labels;
+        return labels_of(view, threads);
       }
     });
   }
@@ -166,6 +162,9 @@ class Model {
     return scores;
   }
 
+  template <class View>
+  Labels labels_of(const View& x, int threads) const;
+
   /// Asks for the scores in order.
   template <class Score>
   int label(Score&& score) const {
@@ -183,5 +182,20 @@ class Model {
   double threshold_;
   double cutoff_ = 0;  // the threshold as log-odds
 };
+
+template <Real Scalar>
+template <class View>
+Labels Model<Scalar>::labels_of(const View& x, int threads) const {
+  Labels labels(x.rows);
+  scorer_.for_each_scored_tile(x, threads, [&](Index first, detail::Strided<Scalar> scores) {
+    for (Index i = 0; i < scores.cols; ++i) labels[first + i] = label([&](Index k) { return scores(k, i); });
+  });
+  return labels;
+}
+
+#ifdef HYPERPLANE_SEPARATE_COMPILATION
+extern template Labels Model<float>::labels_of(const detail::Strided<const float>&, int) const;
+extern template Labels Model<double>::labels_of(const detail::Strided<const double>&, int) const;
+#endif
 
 }  // namespace hyperplane

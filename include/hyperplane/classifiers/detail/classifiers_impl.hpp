@@ -21,6 +21,7 @@ Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, 
 }
 
 #ifdef HYPERPLANE_SEPARATE_COMPILATION
+template Tile load_tile(Strided<const double>, RowSet, Layout, TileBuffer&);
 template Fit<float> fit_design(Rule, const Options&, const Design&, std::span<const int>, RowWeights, const Processes&);
 template Fit<double> fit_design(Rule, const Options&, const Design&, std::span<const int>, RowWeights,
                                 const Processes&);

@@ -8,15 +8,9 @@
 #include <hyperplane/data/detail/encoding/levels.hpp>
 #include <hyperplane/data/detail/layout/column_names.hpp>
 #include <hyperplane/data/detail/text/date_text.hpp>
+#include <hyperplane/data/table_format.hpp>
 
-namespace hyperplane {
-
-enum class ColumnUse : char { unknown, unused, label, number, date, other };
-
-/// What a model does with each column of such a table, or nothing if it cannot take the table.
-using ColumnUses = std::function<std::vector<ColumnUse>(const TableLayout&)>;
-
-namespace detail {
+namespace hyperplane::detail {
 
 inline bool is_date(std::string_view field) {
   const DateText date(field);
@@ -60,5 +54,4 @@ struct KnownNames {
   }
 };
 
-}  // namespace detail
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

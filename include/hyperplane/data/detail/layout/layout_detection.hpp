@@ -7,28 +7,7 @@
 #include <hyperplane/data/detail/layout/header_finder.hpp>
 #include <hyperplane/data/detail/text/date_text.hpp>
 
-namespace hyperplane {
-
-/// How a table is written. What is left unset is told from its first lines.
-struct TableFormat {
-  std::optional<char> separator{};  ///< A space stands for any run of blanks.
-  std::optional<char> decimal{};
-  std::optional<bool> header{};
-  Names missing{};            ///< More marks for a missing value, such as "-999" or "unknown".
-  std::string date_format{};  ///< Such as "%d/%m/%Y". It settles the order of day, month and year.
-};
-
-/// What a file probably holds, such as the columns of the training file. It settles what a few lines cannot.
-struct TableHints {
-  Names columns{};
-  Names values{};
-  bool has_header = true;
-  char decimal = '.';
-  /// Set if the rows are for a model, whose own columns, kinds and decimal mark then decide.
-  ColumnUses model{};
-};
-
-namespace detail {
+namespace hyperplane::detail {
 
 /// The names that make a column the label.
 inline Names usual_label_names() { return {"label", "class", "target", "y", "species"}; }
@@ -191,5 +170,4 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   return detected;
 }
 
-}  // namespace detail
-}  // namespace hyperplane
+}  // namespace hyperplane::detail

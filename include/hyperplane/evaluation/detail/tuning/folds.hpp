@@ -8,8 +8,9 @@
 
 #include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/classifiers/detail/labelling.hpp>
+#include <hyperplane/data/detail/group_parts.hpp>
 #include <hyperplane/data/split.hpp>
-#include <hyperplane/evaluation/fold_options.hpp>
+#include <hyperplane/evaluation/detail/tuning/fold_source.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/math/detail/design/moments.hpp>
 
@@ -74,16 +75,12 @@ class Folds {
 
   /// Calls `work(fold)` for each fold that is `wanted(number)`. Folds of one matrix run side by side while there
   /// are enough to go round, and the rest share the threads. A function's matrices are made one at a time.
-  template <FoldFeatures X>
-  void for_each(const AnyTrainer& trainer, const X& x, const std::function<bool(int)>& wanted,
+  void for_each(const AnyTrainer& trainer, const FoldSource& x, const std::function<bool(int)>& wanted,
                 const std::function<void(Fold&)>& work) const {
-    if constexpr (Features<X>) {
-      with_design(x, [&](const Design& design) { share_out(trainer, design, wanted, work); });
-    } else {
-      for (int number = 0; number < count(); ++number) {
-        if (!wanted(number)) continue;
-        with_design(x(training_rows(number)), [&](const Design& design) { run(number, trainer, design, work); });
-      }
+    if (x.shared) return share_out(trainer, *x.shared, wanted, work);
+    for (int number = 0; number < count(); ++number) {
+      if (!wanted(number)) continue;
+      x.make(training_rows(number), [&](const Design& design) { run(number, trainer, design, work); });
     }
   }
 

@@ -3,12 +3,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include <hyperplane/classifiers/detail/training.hpp>
+#include <hyperplane/evaluation/detail/tuning/warm_start.hpp>
 #include <hyperplane/evaluation/penalty_path.hpp>
 
 namespace hyperplane::detail {
+
+HYPERPLANE_COMPILED std::vector<double> descending(std::vector<double> penalties) {
+  for (const double penalty : penalties) {
+    if (!is_weight(penalty)) fail("one of the penalties is ", penalty, "; they must be finite and not negative");
+  }
+  std::sort(penalties.begin(), penalties.end(), std::greater());
+  return penalties;
+}
 
 /// The least L1 penalty at which all weights are 0: the steepest slope of the loss at the best intercepts.
 inline double vanishing_l1(const Problem& problem) {
