@@ -23,6 +23,9 @@ struct Goal {
 /// Each point passed to it is the one that the objective has evaluated last.
 class Certificate {
  public:
+  /// Places among the parameters, with a number for each.
+  using Slopes = std::vector<std::pair<Index, double>>;
+
   Certificate(const Context& context, const Goal& goal)
       : context_(context), problem_(context.problem), goal_(goal), tolerance_(std::max(goal.tolerance, 1e-15)) {
     if (!problem_.penalty.absent()) return;
@@ -44,17 +47,25 @@ class Certificate {
     if (problem_.penalty.absent()) return check_unpenalized(point, estimate);
     if (!(estimate <= allowance(point))) return std::nullopt;
     if (!goal_.proved) return 5 * estimate <= allowance(point) ? std::optional(Stop::converged) : std::nullopt;
-    return proves(point, false, {nullptr, point.gradient}) ? std::optional(Stop::converged) : std::nullopt;
+    return proves(point, false, FirstTilt::none(point)) ? std::optional(Stop::converged) : std::nullopt;
   }
 
-  /// The same where no step helps any more, so that any proof is worth its cost. A step that rounding keeps the
-  /// parameters from taking can still serve as a tilt.
-  std::optional<Stop> check_stalled(const Point& point, const Parameters* untaken = nullptr) {
+  /// The same where no step helps any more, so that any proof is worth its cost.
+  std::optional<Stop> check_stalled(const Point& point) {
     step_.resize(0);
     if (problem_.penalty.absent()) return judge_unpenalized(point, tolerance_ * point.value);
-    return !goal_.proved || (untaken && proves_after(point, *untaken)) || proves(point, true, {nullptr, point.gradient})
-               ? std::optional(Stop::converged)
-               : std::nullopt;
+    return !goal_.proved || proves(point, true, FirstTilt::none(point)) ? std::optional(Stop::converged) : std::nullopt;
+  }
+
+  /// Whether a tilt by a step proves the optimum. It may be one that rounding keeps the parameters from taking.
+  /// `known` are slopes that the step would leave if it were exact.
+  bool proves_after(const Point& point, const Parameters& tilt, const Slopes& known) {
+    Parameters slopes;
+    if (!(context_.objective.tilt(tilt, slopes, false) <= allowance(point))) return false;
+    add_scaled(1, point.gradient, slopes);
+    Parameters exact = slopes;
+    for (const auto& [place, slope] : known) exact[place] = slope;
+    return proves(point, true, {&tilt, slopes, exact});
   }
 
   /// A step that the latest check found, and that gains more than the method expected. Empty if there is none.
@@ -110,6 +121,7 @@ class Certificate {
     if (!first.step && gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point)))
       return true;
 
+    if (first.step) band_ = PenaltyGaps::band_count;
     std::size_t band =
         std::min(gaps.bearable_band(point.value, allowed / 2), std::exchange(band_, PenaltyGaps::band_count));
     while (true) {
@@ -123,16 +135,10 @@ class Certificate {
       if (accept(point, bound.gap)) return true;
       if (!stalled || step_.size() > 0) return false;
       // Only rounding stands in the way, so the decrement stands in for the proof.
-      if (band == 0) return stands_in(point, bound, allowed);
+      if (band == 0) return !first.step && stands_in(point, bound, allowed);
+      if (first.step && bound.bearable_band >= band) return false;
       band = bound.bearable_band < band ? bound.bearable_band : 0;
     }
-  }
-
-  bool proves_after(const Point& point, const Parameters& tilt) {
-    Parameters slopes;
-    if (!(context_.objective.tilt(tilt, slopes, false) <= allowance(point))) return false;
-    add_scaled(1, point.gradient, slopes);
-    return proves(point, true, {&tilt, slopes});
   }
 
   /// An L1 fit has better remedies than a Hessian of many columns, most of whose weights are 0.
@@ -157,7 +163,7 @@ class Certificate {
 
   std::optional<Stop> judge_unpenalized(const Point& point, double allowed) {
     const bool whole = affordable(all_columns(), true);
-    NewtonBound bound = whole ? newton_bound(context_, point, {nullptr, point.gradient}, all_columns(), allowed)
+    NewtonBound bound = whole ? newton_bound(context_, point, FirstTilt::none(point), all_columns(), allowed)
                               : NewtonBound{.degenerate = true};
     note_attempt();
     step_ = std::move(bound.step);

@@ -29,6 +29,10 @@ struct NewtonBound {
 struct FirstTilt {
   const Parameters* step;
   const Parameters& slopes;
+  /// The same, where rounding and an inexact step may have spoiled them.
+  const Parameters& exact_slopes;
+
+  static FirstTilt none(const Point& point) { return {nullptr, point.gradient, point.gradient}; }
 };
 
 /// Moves a column's slopes, within the L1 threshold as far as it can, until those of the loss sum to 0 over coupled
@@ -46,8 +50,7 @@ inline void balance_slopes(const ElasticNet& penalty, Strided<const double> weig
   for (Index k = 0; k < weights.rows; ++k) slopes(k, 0) -= excess / to_double(weights.rows);
 }
 
-/// The slopes that the tilt should bring about: in the subspace, the nearest that are optimal for the weights. A first
-/// tilt has found better ones for weights that it takes to 0, so after one they only have to be within the threshold.
+/// The slopes that the tilt should bring about: in the subspace, the nearest that are optimal for the weights.
 inline Parameters aimed_slopes(const Problem& problem, const Point& point, const FirstTilt& first,
                                const std::vector<int>& columns) {
   Parameters aim = first.slopes;
@@ -56,7 +59,8 @@ inline Parameters aimed_slopes(const Problem& problem, const Point& point, const
     const auto weights = problem.weights(point.parameters).middle_cols(col, 1);
     const auto slopes = problem.weights(aim).middle_cols(col, 1);
     for (Index k = 0; k < problem.planes; ++k) {
-      slopes(k, 0) = problem.penalty.optimal_slope(first.step ? 0 : weights(k, 0), slopes(k, 0));
+      const double weight = weights(k, 0) + (first.step ? problem.weights(*first.step)(k, col) : 0);
+      slopes(k, 0) = problem.penalty.optimal_slope(weight, problem.weights(first.exact_slopes)(k, col));
     }
     if (problem.planes > 1) balance_slopes(problem.penalty, weights, slopes);
   }

@@ -61,6 +61,14 @@ class ColumnModel final : public QuadraticModel {
     for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
   }
 
+  std::vector<Index> valley_unknowns() const override {
+    std::vector<Index> unknowns;
+    for (Index i = 0; i < set_.size() && !valleys_.empty(); ++i) {
+      if (valleys_.covers(i)) unknowns.push_back(i);
+    }
+    return unknowns;
+  }
+
   double diagonal(Index i) const override { return diagonal_[i]; }
 
   /// One hyperplane after another, since its panels then stay in cache. Sweeps cannot be shared among threads, so they

@@ -43,11 +43,18 @@ class ProximalNewton {
         stale_ = true;
         continue;
       }
+      if (is_rounding_bound()) {
+        if (!std::exchange(evaluated_, true)) {
+          context_.objective.evaluate(point_);
+          minimize_model();
+        }
+        if (certificate_.proves_after(point_, direction_, settled_slopes_)) return Stop::converged;
+      }
       const bool stepped = !stagnation_.note(point_.value, decrease_) && take_step(false);
       if (!stepped && !evaluated_) context_.objective.evaluate(point_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
       const std::optional<Stop> stop =
-          stepped ? certificate_.check(point_, decrease_) : certificate_.check_stalled(point_, &direction_);
+          stepped ? certificate_.check(point_, decrease_) : certificate_.check_stalled(point_);
       if (stop) return *stop;
       if (!wanted) return Stop::cancelled;
       if (decrease_ <= certificate_.allowance(point_)) context_.curvature.drop_guards();
@@ -61,6 +68,11 @@ class ProximalNewton {
   }
 
  private:
+  /// In a valley, the last digit of a weight moves the slopes by more than a proof can bear.
+  bool is_rounding_bound() const {
+    return (setbacks_ > 0 || !valleys_.empty() || precise_) && decrease_ <= 1e-3 * certificate_.allowance(point_);
+  }
+
   void demand_precision() {
     precise_ = true;
     if (!fixed_ && !problem_.distributed() && StiffBlock(context_).has_hidden_valley()) fix(Method::l1_columns);
@@ -138,6 +150,7 @@ class ProximalNewton {
     const int first = std::min(2 * setbacks_, 10);
     if (setbacks_ > 0) return {1e-4, first, first + 10, 30};
     if (method_ == Method::l1_matrix) return gain > 0.02 ? Effort{0.05, 0, 1, 2} : Effort{0.05, 0, 10, 8};
+    if (!valleys_.empty()) return {0.05, gain > 1e-3 ? 0 : 1, 5, 8};  // each change of sign there blocks a step
     return gain > 1e-3 ? Effort{0.2, 0, 0, 1} : gain > 1e-5 ? Effort{0.2, 1, 2, 2} : Effort{0.2, 2, 3, 2};
   }
 
@@ -147,8 +160,14 @@ class ProximalNewton {
     const Eigen::VectorXd gradient = set_.pick(point_.gradient);
     Eigen::VectorXd thresholds(set_.size());
     for (Index i = 0; i < set_.size(); ++i) thresholds[i] = set_.is_weight(i) ? problem_.penalty.threshold() : 0;
+    valleys_ = model_->valley_unknowns();
     L1Subproblem subproblem(*model_, start, gradient, thresholds, context_.monitor);
     decrease_ = subproblem.minimize(subproblem_effort());
+    Eigen::VectorXd slopes;
+    if (!valleys_.empty() && decrease_ <= certificate_.allowance(point_))
+      decrease_ += subproblem.settle(valleys_, slopes);
+    settled_slopes_.clear();
+    for (Index a = 0; a < slopes.size(); ++a) settled_slopes_.emplace_back(set_.place(valleys_[to_size(a)]), slopes[a]);
     direction_.setZero(problem_.size());
     for (Index i = 0; i < set_.size(); ++i) direction_[set_.place(i)] = subproblem.step()[i];
   }
@@ -186,6 +205,8 @@ class ProximalNewton {
   std::unique_ptr<QuadraticModel> model_;
   Stagnation stagnation_{6, 1e-11};
   Parameters direction_;
+  std::vector<Index> valleys_;
+  Certificate::Slopes settled_slopes_;
   double decrease_ = 1e300;
   double effort_ = 1;
   int setbacks_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include <hyperplane/core/detail/function_ref.hpp>
 #include <hyperplane/core/types.hpp>
@@ -22,6 +23,9 @@ class QuadraticModel {
   virtual void learn(const Eigen::VectorXd& /*step*/, const Eigen::VectorXd& /*change*/) {}
   /// Whether `float` products were too coarse for a system that had to be solved.
   virtual bool needs_precision() const { return false; }
+
+  /// The unknowns of large columns that nearly depend on each other, and then of the intercepts too. They ascend.
+  virtual std::vector<Index> valley_unknowns() const { return {}; }
 
   virtual double diagonal(Index i) const = 0;
   /// Visits unknowns of `step`, at least all those whose weights are `at_zero`.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -38,18 +39,42 @@ class L1Subproblem {
 
   /// Returns the decrease.
   double minimize(const Effort& effort) {
+    std::vector<Index> all(to_size(step_.size()));
+    std::iota(all.begin(), all.end(), Index{0});
     double total = 0;
     for (int round = effort.first_round; round <= effort.last_round && monitor_.poll(0); ++round) {
       double gain = sweep_coordinates();
       if (total > 0 && !blocked_ && gain <= 0.1 * effort.precision * total) return total + gain;
       // A blocked step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
-      free_all();
+      set_free(all);
       blocked_ = true;
       for (int tries = 0; blocked_ && tries < effort.tries && monitor_.poll(0); ++tries) gain += newton_step(round);
       total += gain;
       if (gain <= effort.precision * total && !(blocked_ && effort.tries > 2)) break;
     }
     return total;
+  }
+
+  /// In a valley, a slope far above the threshold gains nothing, and hides whether an unknown at 0 should leave it. So
+  /// this solves exactly for these `unknowns` alone, and writes their `slopes`. Returns the decrease.
+  double settle(const std::vector<Index>& unknowns, Eigen::VectorXd& slopes) {
+    constexpr int exactly = 40;
+    double gain = 0;
+    for (int round = 0;; ++round) {
+      set_free(unknowns);
+      blocked_ = true;
+      for (int tries = 0; blocked_ && tries < 8 && monitor_.poll(0); ++tries) gain += newton_step(exactly);
+      slopes = products(unknowns);
+      bool woken = false;
+      for (Index a = 0; a < slopes.size(); ++a) {
+        const Index i = unknowns[to_size(a)];
+        const bool wakes = round < 4 && value(i) == 0 && std::abs(gradient_[i] + slopes[a]) > 1.001 * thresholds_[i];
+        if (wakes) step_coordinate(i, slopes[a], gain);
+        woken = woken || wakes;
+        slopes[a] += gradient_[i];
+      }
+      if (!woken) return gain;
+    }
   }
 
   /// It is kept apart from the start, which would round it. An unknown that ends at 0 has exactly minus its start.
@@ -78,32 +103,38 @@ class L1Subproblem {
     return gradient_[i] + product + (value(i) == 0 ? 0 : std::copysign(thresholds_[i], value(i)));
   }
 
+  /// Returns the move, and adds to the gain.
+  double step_coordinate(Index i, double product, double& gain) {
+    const double curvature = model_.diagonal(i);
+    const double pull = gradient_[i] + product;
+    const double excess = soft_threshold(value(i) * curvature - pull, thresholds_[i]);
+    if (excess != 0 && curvature <= 1e-300) return 0;
+    const double move = excess != 0 ? -(pull + std::copysign(thresholds_[i], excess)) / curvature : -value(i);
+    gain -= move * (held_slope(i, product) + curvature * move / 2) + crossing_cost(i, move);
+    advance(i, move);
+    return move;
+  }
+
   double sweep_coordinates() {
     double gain = 0;
-    const auto visit = [&](Index i, double product) {
-      const double curvature = model_.diagonal(i);
-      const double pull = gradient_[i] + product;
-      const double excess = soft_threshold(value(i) * curvature - pull, thresholds_[i]);
-      if (excess != 0 && curvature <= 1e-300) return 0.0;
-      const double move = excess != 0 ? -(pull + std::copysign(thresholds_[i], excess)) / curvature : -value(i);
-      gain -= move * (held_slope(i, product) + curvature * move / 2) + crossing_cost(i, move);
-      advance(i, move);
-      return move;
-    };
+    const auto visit = [&](Index i, double product) { return step_coordinate(i, product, gain); };
     model_.sweep(step_, visit, [&](Index i) { return value(i) == 0; });
     return gain;
   }
 
   bool is_free(Index i) const { return (value(i) != 0 || thresholds_[i] == 0) && model_.diagonal(i) > 1e-300; }
 
-  void free_all() {
-    free_.clear();
-    for (Index i = 0; i < step_.size(); ++i) {
-      if (is_free(i)) free_.push_back(i);
-    }
-    Eigen::VectorXd moves(std::ssize(free_));
-    for (Index a = 0; a < moves.size(); ++a) moves[a] = step_[free_[to_size(a)]];
-    products_ = model_.multiply(free_, moves, &step_);
+  /// Some entries of H d.
+  Eigen::VectorXd products(const std::vector<Index>& unknowns) {
+    Eigen::VectorXd moves(std::ssize(unknowns));
+    for (Index a = 0; a < moves.size(); ++a) moves[a] = step_[unknowns[to_size(a)]];
+    return model_.multiply(unknowns, moves, &step_);
+  }
+
+  void set_free(const std::vector<Index>& candidates) {
+    free_ = candidates;
+    std::erase_if(free_, [&](Index i) { return !is_free(i); });
+    products_ = products(free_);
   }
 
   /// Takes the move, and fixes the unknowns that it leaves at 0.
