@@ -11,6 +11,7 @@
 #include <hyperplane/classifiers/detail/options_impl.hpp>
 #include <hyperplane/core/detail/compiled_impl.hpp>
 #include <hyperplane/core/detail/parallel_impl.hpp>
+#include <hyperplane/data/detail/csv_impl.hpp>
 #include <hyperplane/data/detail/libsvm_impl.hpp>
 #include <hyperplane/data/detail/split_impl.hpp>
 #include <hyperplane/data/detail/table_reader_impl.hpp>
