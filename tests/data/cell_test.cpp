@@ -87,13 +87,14 @@ TEST_CASE("any moment reads back from the spellings that strftime gives it") {
 TEST_CASE("zones, months and times of day are read, and what only resembles a date is not") {
   CHECK(days("1970-01-02T06:00+06:00") == 1);
   CHECK(days("1970-01-01 18:00:00 -0600") == 1);
+  CHECK(days("1970-01-01 19:00 EST") == 1);
   CHECK(days("February 2nd, 1970") == 32);
   CHECK(days("1970-02") == 31);
   CHECK(days("12:00 AM") == 0);
   CHECK(days("6:00 PM") == 0.75);
   CHECK(!days("01/02/1970"));
-  for (const char* text : {"2023-02-29", "1.2.10", "10-20", "May", "Monday", "09:00-10:00", "4:3", "25:00", "1.2.3.4",
-                           "12345678", "2023.5", "5th", "2023-01-01 oops"}) {
+  for (const char* text : {"2023-02-29", "1.2.10", "1,2,10", "10-20", "May", "Monday", "09:00-10:00", "4:3", "25:00",
+                           "1.2.3.4", "12345678", "2023.5", "5th", "2023-01-01 oops"}) {
     CHECK_MESSAGE(!days(text, DateOrder::day_month_year), std::string(text));
   }
   CHECK(hp::detail::date_order_of("MM/DD/YYYY") == DateOrder::month_day_year);

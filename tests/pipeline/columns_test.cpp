@@ -77,7 +77,8 @@ TEST_CASE("the class NA is learned and scored, even if it fills the file's start
   support::Folder folder;
   hp::Random random(8);
   const auto path = folder.file(support::lines("x,label", 91, [&](int i) {
-    return concat(i / 30 * 9 + random.normal(), ',', std::array{"NA", "EU", "AS", ""}[hp::detail::to_size(i / 30)]);
+    const int region = i / 30;
+    return concat(9 * region + random.normal(), ',', std::array{"NA", "EU", "AS", ""}[hp::detail::to_size(region)]);
   }));
   for (const auto& trained : {hp::train(path), hp::train_streaming(path, {})}) {
     CHECK(trained.pipeline.class_names() == hp::Names{"AS", "EU", "NA"});

@@ -106,8 +106,9 @@ class OnnxModel {
     if (pipeline_.encoding()) {
       const auto each = [&](const auto& get) { return graph_.reals(of_numbers(get), shape); };
       Value missing = graph_("IsNaN", {values});
-      for (const double mark : layout_.missing_numbers)
+      for (const double mark : layout_.missing_numbers) {
         missing = graph_("Or", {missing, graph_("Equal", {values, real(mark)})});
+      }
       add(graph_("Cast", {missing}, {{"to", graph_.real()}}), [](auto& input) { return input.missing_feature(); });
       values = graph_("Where", {missing, each([](auto& input) { return input.fill(); }), values});
       const double widest =

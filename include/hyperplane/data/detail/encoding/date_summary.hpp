@@ -39,8 +39,9 @@ class DateSummary {
       if (days[i]) readings_[i].days.add(*days[i], table, row);
       if (!days[i] && readings_[i].first_misfit.empty()) readings_[i].first_misfit = table.quote(row, column);
     }
-    if (days[0] && days[1] && *days[0] != *days[1] && first_ambiguous_.empty())
+    if (days[0] && days[1] && *days[0] != *days[1] && first_ambiguous_.empty()) {
       first_ambiguous_ = table.quote(row, column);
+    }
     if ((days[0] || days[1]) && days[2] && first_short_.empty()) first_short_ = table.quote(row, column);
     others_ += !days[0] && !days[1] && !days[2];
   }

@@ -97,8 +97,9 @@ class EncodingLearner {
     const MissingRule right = label_summary().right_missing_rule();
     bool again = rule == MissingRule() && std::exchange(rule, right) != right;
     for (Column& seen : columns_) {
-      if (seen.kind == ColumnKind::undecided && seen.summary.gave_up_early())
+      if (seen.kind == ColumnKind::undecided && seen.summary.gave_up_early()) {
         again |= !std::exchange(seen.summary.wants_levels, true);
+      }
     }
     if (again) take_columns();
     return again;
@@ -152,8 +153,9 @@ class EncodingLearner {
     for (Index position = 0; position < layout_.width(); ++position) {
       const Column& seen = column(position);
       fresh.assign(position, seen.kind);
-      if (seen.kind == ColumnKind::date)
+      if (seen.kind == ColumnKind::date) {
         fresh.column(position).summary.date_order = seen.summary.dates().order(layout_.date_order);
+      }
     }
     return fresh;
   }
@@ -214,9 +216,10 @@ class EncodingLearner {
       names.push_back(layout_.name(position));
       cells += missing;
     }
-    if (cells > 0)
+    if (cells > 0) {
       notes.push_back(
           concat("gave the mean and an indicator to ", count_of(cells, "missing cell"), " of ", listed(names)));
+    }
   }
 
   TableLayout layout_;

@@ -71,8 +71,9 @@ inline Index only_possible_label(const TableLayout& layout, const std::vector<Co
     const bool few_numbers = !summary.holds_numbers() || (summary.numbers.whole && summary.levels.size() <= 50);
     if (summary.words > 0 && summary.dates().count() == summary.words) continue;
     if (summary.levels.size() + summary.right_missing_rule().na_is_value < 2 || summary.novelty() == 1 ||
-        !holds_classes(summary) || !few_numbers)
+        !holds_classes(summary) || !few_numbers) {
       continue;
+    }
     if (column == y) return column;
     candidates.push_back(layout.name(column));
   }

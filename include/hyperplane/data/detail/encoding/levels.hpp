@@ -49,8 +49,9 @@ inline bool are_short_codes(const Dictionary& values) {
 /// The value of a number that is no code, as 007 and 1E2 and those too long to be exact are.
 inline std::optional<double> amount_of(std::string_view text, char decimal) {
   const auto number = plain_number(text, decimal);
-  if (!number || std::abs(*number) >= 0x1p53 || (text.size() > 1 && text[0] == '0' && is_digit(text[1])))
+  if (!number || std::abs(*number) >= 0x1p53 || (text.size() > 1 && text[0] == '0' && is_digit(text[1]))) {
     return std::nullopt;
+  }
   const bool lettered =
       text.find_first_of("eE") != std::string_view::npos && text.find_first_of(".,+-") == std::string_view::npos;
   return lettered ? std::nullopt : number;
@@ -66,8 +67,9 @@ inline std::string with_point(std::string_view text, char decimal) {
 /// What two spellings of one word share: all but case, composed accents, the width of gaps and a full stop. Case still
 /// parts codes of one or two letters, such as Mm and mM.
 inline std::string spelling_key(std::string_view text) {
-  if (text.size() > 2 && text.ends_with('.') && !is_digit(text.end()[-2]) && text.end()[-2] != '.')
+  if (text.size() > 2 && text.ends_with('.') && !is_digit(text.end()[-2]) && text.end()[-2] != '.') {
     text.remove_suffix(1);
+  }
   if (text.size() <= 16 && !equals_lower(text, "no")) {
     std::string cased = normalized(text, LetterCase::kept);
     if (std::count_if(cased.begin(), cased.end(), [](char c) { return (c & 0xc0) != 0x80; }) <= 2) return cased;
@@ -90,8 +92,9 @@ inline std::string level_key(std::string_view level) {
 inline CategoryColumn merged_levels(const WordCounts& seen, NumberStyle style) {
   const Dictionary& spellings = seen.words;
   bool whole = true;
-  for (int i = 0; i < seen.size() && whole; ++i)
+  for (int i = 0; i < seen.size() && whole; ++i) {
     whole = is_whole(plain_number(spellings[i], style.decimal).value_or(0.5));
+  }
   const bool truths = !whole && are_truths(spellings);
 
   struct Level {
@@ -193,8 +196,9 @@ class LevelFinder {
     const auto amount = amount_of(spelling, decimal);
     if (amount && is_whole(*amount)) text = number_text(*amount);
     if (const int level = names().find(text); level != absent) return {level};
-    if (const auto truth = truth_of(text); truth && level_of_truth_[*truth] != absent)
+    if (const auto truth = truth_of(text); truth && level_of_truth_[*truth] != absent) {
       return {level_of_truth_[*truth], true};
+    }
     if (const int known = keys_.find(spelling_key(text)); known != absent) return {level_of_key_[to_size(known)], true};
     // A spreadsheet turns 1.50 into 1.5, but nothing turns version 3.1 into 3.10.
     return amount && !is_whole(*amount) && text.ends_with('0') ? Match() : levels_.find(text);

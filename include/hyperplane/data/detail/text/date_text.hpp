@@ -67,7 +67,7 @@ class DateText {
       const bool likely = year.digits == 4 && year.value >= 1900 && year.value < 2100;
       return likely ? day_of(year, month, {1, 1}) : std::nullopt;
     }
-    if (count_ != 3) return std::nullopt;
+    if (count_ != 3 || gap_ == ',') return std::nullopt;
     if (first.digits == 4) return day_of(first, second, third);
     if (gap_ == '.' && third.digits == 2 && first.digits + second.digits < 4) return std::nullopt;  // a version
     if (order == DateOrder::day_month_year) return day_of(third, second, first);
@@ -124,11 +124,23 @@ class DateText {
     return hours.digits <= 2 && minutes.digits == 2 && set_time(hours.value, minutes.value, seconds);
   }
 
+  /// Its hours ahead of UTC.
+  int take_named_zone() {
+    static constexpr std::pair<std::string_view, int> zones[] = {
+        {"Z", 0},    {"z", 0},    {"UTC", 0},  {"GMT", 0},  {"EST", -5},  {"EDT", -4}, {"CST", -6},
+        {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7},  {"BST", 1},  {"CET", 1},
+        {"CEST", 2}, {"EET", 2},  {"EEST", 3}, {"JST", 9},  {"AEST", 10}, {"AEDT", 11}};
+    for (const auto& [name, hours] : zones) {
+      if (strip_prefix(rest_, {name})) return hours;
+    }
+    return 0;
+  }
+
   bool set_time(int hours, int minutes, double seconds) {
     if (seconds_ || 60 * hours + minutes > 24 * 60 || minutes > 59 || seconds >= 61) return false;
     seconds_ = 3600 * hours + 60 * minutes + seconds;
     strip_prefix(rest_, {" "});
-    strip_prefix(rest_, {"Z", "z", "UTC", "GMT"});
+    *seconds_ -= 3600 * take_named_zone();
     const bool behind = rest_.starts_with('-');
     // Without a date, 09:00-10:00 is a span.
     if (count_ == 0 || !strip_prefix(rest_, {"+", "-"})) return true;
