@@ -1,4 +1,5 @@
 #include <hyperplane/core/random.hpp>
+#include <hyperplane/data/detail/text/date_text.hpp>
 
 #include <cstdlib>
 #include <ctime>

@@ -6,7 +6,6 @@
 #include <random>
 #include <sstream>
 
-#include <hyperplane/data/detail/text/date_text.hpp>
 #include <hyperplane/data/table_reader.hpp>
 
 #include "support/checks.hpp"
