@@ -35,14 +35,15 @@ target_link_libraries(workflow_tests PRIVATE hyperplane::model_file hyperplane::
 option(HYPERPLANE_PLATFORM_TESTS "Add platform_tests, a quick slice of the suites" OFF)
 if(HYPERPLANE_PLATFORM_TESTS)
   add_executable(platform_tests core/core_test.cpp core/threads_test.cpp math/kernels_test.cpp classifiers/inputs_test.cpp
-                 data/number_text_test.cpp data/csv_test.cpp data/libsvm_test.cpp io/model_file_test.cpp)
+                 data/number_text_test.cpp data/csv_test.cpp data/libsvm_test.cpp data/npy_test.cpp
+                 io/model_file_test.cpp)
   set_target_properties(platform_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(platform_tests PRIVATE hyperplane::compiled hyperplane::model_file test_main)
   add_test(NAME platform_tests COMMAND platform_tests)
 endif()
 
 if(TARGET hyperplane_cli)
-  foreach(topic IN ITEMS commands endings files limits)
+  foreach(topic IN ITEMS commands endings files limits matrices)
     add_test(NAME cli_${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> ${topic})
   endforeach()
 

@@ -6,6 +6,8 @@
 #include <CLI/CLI.hpp>
 
 #include <hyperplane/data/detail/layout/layout_detection.hpp>
+#include <hyperplane/data/label_list.hpp>
+#include <hyperplane/data/npy.hpp>
 
 #include "console.hpp"
 #include "input.hpp"
@@ -29,6 +31,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
 
 struct DataOptions {
   std::string path;
+  std::string labels_path;
   std::string encoding;
   hp::TableFormat format;
   int threads = 0;
@@ -80,6 +83,38 @@ struct DataOptions {
     command.add_option("--threads", threads, "How many threads to use (default: all)")
         ->check(CLI::Range(0, 4096).description(""))
         ->type_name("N");
+  }
+
+  void add_labels_to(CLI::App& command) {
+    command.add_option("--labels", labels_path, "The labels of a .npy matrix, as .npy or one per line")
+        ->type_name("FILE")
+        ->group("Reading");
+  }
+
+  bool is_matrix() const { return path != "-" && hp::is_npy(path); }
+
+  /// Refuses labels that the data does not need, and the lack of those that it does.
+  void check_labels() const {
+    if (is_matrix() && labels_path.empty()) {
+      throw CLI::ValidationError(path + " is a matrix, which has no label column; give its labels with --labels FILE");
+    }
+    if (!is_matrix() && !labels_path.empty()) {
+      throw CLI::ValidationError(
+          "--labels is for a matrix in a plain .npy file, not .npz or .gz; a table or a LIBSVM file holds its own "
+          "labels");
+    }
+  }
+
+  hp::NpyMatrix matrix() const {
+    if (!encoding.empty() && (labels_path.empty() || hp::is_npy(labels_path))) {
+      throw CLI::ValidationError("a .npy file is not read as text; leave out --encoding");
+    }
+    return hp::load_npy(path);
+  }
+
+  hp::LabelList labels() const {
+    return hp::is_npy(labels_path) ? hp::load_labels(labels_path)
+                                   : hp::read_label_lines(open_input(labels_path, encoding));
   }
 
   hp::TextFile open() const {

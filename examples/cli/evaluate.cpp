@@ -18,10 +18,19 @@ struct EvaluateRequest {
   bool json = false;
 };
 
+hp::Evaluation scores_of(const hp::Pipeline& pipeline, const EvaluateRequest& request) {
+  const DataOptions& data = request.data;
+  if (!data.is_matrix()) return hp::evaluate(pipeline, data.open(), data.format, data.threads);
+  hp::detail::refuse_format_of_matrix(data.format, data.path);
+  const hp::NpyMatrix x = data.matrix();
+  return hp::evaluate(pipeline, x, data.labels(), data.threads, !request.report_path.empty());
+}
+
 void evaluate(const EvaluateRequest& request) {
-  check_output(request.report_path, {request.model_path, request.data.path});
+  request.data.check_labels();
+  check_output(request.report_path, {request.model_path, request.data.path, request.data.labels_path});
   const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);
-  hp::Evaluation rows = hp::evaluate(pipeline, request.data.open(), request.data.format, request.data.threads);
+  hp::Evaluation rows = scores_of(pipeline, request);
   use_flags(rows.remarks);
   tell(rows.remarks);
   if (!request.report_path.empty()) Output::save(request.report_path, hp::html_report(pipeline, rows));
@@ -35,6 +44,7 @@ void add_evaluate(CLI::App& program) {
   const auto request = std::make_shared<EvaluateRequest>();
   add_model_path(command, request->model_path);
   request->data.add_to(command, "Rows like the training file's, with the label");
+  request->data.add_labels_to(command);
   add_result_options(command, request->report_path, request->json);
   command.callback([request] { evaluate(*request); });
 }

@@ -15,7 +15,8 @@
 namespace {
 
 int run(int argc, char** argv) {
-  CLI::App program("Trains linear classifiers on tables and LIBSVM files, and applies them.", "hyperplane");
+  CLI::App program("Trains linear classifiers on tables, LIBSVM files and NumPy matrices, and applies them.",
+                   "hyperplane");
   program.set_version_flag("--version", "hyperplane " HYPERPLANE_VERSION);
   program.footer(
       "Example:\n"

@@ -24,8 +24,10 @@ void predict(const PredictRequest& request) {
   }
   const auto write = [&](std::string_view lines) { file ? file->write(lines) : print(lines); };
   const hp::Pipeline pipeline = hp::load_pipeline(request.model_path);
-  const hp::Remarks remarks = hp::predict_file(pipeline, request.data.open(), write,
-                                               {request.probabilities, request.data.format, request.data.threads});
+  const DataOptions& data = request.data;
+  const hp::PredictOptions options{request.probabilities, data.format, data.threads};
+  const hp::Remarks remarks = data.is_matrix() ? hp::predict_file(pipeline, data.matrix(), write, options)
+                                               : hp::predict_file(pipeline, data.open(), write, options);
   file ? file->commit() : finish_printing();
   tell(remarks);
 }

@@ -16,10 +16,18 @@ namespace {
 
 hp::TrainedPipeline run_training(const TrainRequest& request) {
   const auto check_outputs = [&] {
-    check_output(request.model_path, {request.data.path});
-    check_output(request.report_path, {request.data.path, request.model_path});
+    check_output(request.model_path, {request.data.path, request.data.labels_path});
+    check_output(request.report_path, {request.data.path, request.data.labels_path, request.model_path});
     check_output(request.checkpoint_path(), {request.data.path, request.model_path, request.report_path});
   };
+  request.data.check_labels();
+  if (request.data.is_matrix()) {
+    if (request.stream) throw CLI::ValidationError("a matrix is mapped, not read into memory; leave out --stream");
+    if (has_other_ranks()) throw CLI::ValidationError("a matrix is fitted in one process; leave out mpirun");
+    check_outputs();
+    const hp::NpyMatrix x = request.data.matrix();
+    return hp::train(x, request.data.labels(), request.settled());
+  }
   if (has_other_ranks()) {
     if (request.stream) throw CLI::ValidationError("--stream runs in one process; leave it or mpirun out");
     if (is_gzipped(request.data.path) || !request.data.encoding.empty()) {
@@ -58,6 +66,7 @@ void add_train(CLI::App& program) {
   command.footer(
       "Examples:\n"
       "  hyperplane train titanic.csv --label Survived -o titanic.json\n"
+      "  hyperplane train embeddings.npy --labels intents.txt -o intents.json\n"
       "  hyperplane train tickets.csv --label team --text message --l2 auto --report tickets.html");
   const auto request = std::make_shared<TrainRequest>();
   request->add_to(command);

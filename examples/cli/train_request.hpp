@@ -19,7 +19,8 @@ struct TrainRequest {
   std::string checkpoint;
 
   void add_to(CLI::App& command) {
-    data.add_to(command, "A table or a LIBSVM file");
+    data.add_to(command, "A table, a LIBSVM file or a .npy matrix");
+    data.add_labels_to(command);
     command.add_option("-o,--output", model_path, "Where to save the model")->type_name("MODEL");
     add_result_options(command, report_path, json);
     add_column_options(command);
@@ -118,7 +119,7 @@ struct TrainRequest {
              add_choice(command, "--model", options.rule, rules, "Default: logistic for two classes, softmax for more"),
              add_choice(command, "--solver", options.fit.solver, solvers, "Default: exact, which ends at the optimum"),
              add_penalty(command, "--l2", hp::AutoPenalty::l2,
-                         "1/C (default: 1, or 0 with --l1); 0 gives standard errors"),
+                         "1/C (default: 1, 0 with --l1, auto for .npy); 0 gives standard errors"),
              add_penalty(command, "--l1", hp::AutoPenalty::l1, "Sets weights to zero; auto cross-validates a penalty"),
              command.add_flag_callback(
                  "--balanced", [this] { options.fit.class_weights = hp::Balanced{}; },

@@ -10,6 +10,7 @@
 #include <hyperplane/data/dataset.hpp>
 #include <hyperplane/data/iris.hpp>
 #include <hyperplane/data/libsvm.hpp>
+#include <hyperplane/data/npy.hpp>
 #include <hyperplane/data/split.hpp>
 #include <hyperplane/data/write_file.hpp>
 #include <hyperplane/evaluation/confusion.hpp>

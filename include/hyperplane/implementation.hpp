@@ -12,7 +12,9 @@
 #include <hyperplane/core/detail/compiled_impl.hpp>
 #include <hyperplane/core/detail/parallel_impl.hpp>
 #include <hyperplane/data/detail/csv_impl.hpp>
+#include <hyperplane/data/detail/label_list_impl.hpp>
 #include <hyperplane/data/detail/libsvm_impl.hpp>
+#include <hyperplane/data/detail/npy_impl.hpp>
 #include <hyperplane/data/detail/split_impl.hpp>
 #include <hyperplane/data/detail/table_reader_impl.hpp>
 #include <hyperplane/evaluation/detail/curves_impl.hpp>
@@ -22,6 +24,7 @@
 #include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/tuning_impl.hpp>
 #include <hyperplane/model/detail/model_impl.hpp>
+#include <hyperplane/pipeline/detail/matrix_input_impl.hpp>
 #include <hyperplane/pipeline/detail/stream_impl.hpp>
 #include <hyperplane/pipeline/detail/train_impl.hpp>
 

@@ -80,10 +80,30 @@ inline void model(const std::string& text) {
   predicted_rows(pipeline, pipeline.encoding() ? "1,30,Rome,very good,stay\n" : "1 1:1\n");
 }
 
+/// The bytes are read as labels if they can be, and then as a matrix.
+inline void npy(const std::string& bytes) {
+  hp::LabelList labels;
+  try {
+    labels = hp::detail::npy_labels(bytes, "input");
+  } catch (const hp::Error&) {
+    labels.file = "no labels";
+  }
+  const hp::NpyMatrix x(bytes, "input");
+  require(x.rows() * x.cols() < std::ssize(bytes), "there are more cells than bytes");
+  hp::Index lines = -1;
+  hp::predict_file(model_of_ones(x.cols()), x,
+                   [&](std::string_view csv) { lines += hp::detail::count_line_ends(csv); });
+  require(lines == x.rows(), "rows were lost");
+  if (labels.labels.empty()) return;
+  hp::Names notes;
+  const hp::detail::MatrixLabels matched(labels, x, notes);
+  require(matched.numbered(matched.classes(), notes).size() == x.rows(), "labels were lost");
+}
+
 /// Whether the target accepted the input.
 inline bool run(std::string_view target, const std::string& input) {
   try {
-    (target == "csv" ? csv : target == "libsvm" ? libsvm : model)(input);
+    (target == "csv" ? csv : target == "libsvm" ? libsvm : target == "npy" ? npy : model)(input);
     return true;
   } catch (const hp::Error&) {
     return false;

@@ -10,7 +10,7 @@ TEST_CASE("the readers accept or cleanly refuse their seeds and mutations of the
   hp::Random random(17);
   const std::string_view bytes = "\",;\t\r\n #:.-e019{[\\\xc3";
   const auto below = [&](std::size_t size) { return hp::detail::to_size(random.below(static_cast<hp::Index>(size))); };
-  for (const std::string target : {"csv", "libsvm", "model"}) {
+  for (const std::string target : {"csv", "libsvm", "model", "npy"}) {
     int accepted = 0;
     for (const auto& seed : std::filesystem::directory_iterator(HYPERPLANE_SOURCE_DIR "/tests/fuzz/seeds/" + target)) {
       const std::string original = support::content_of(seed.path());

@@ -5,6 +5,7 @@
 #include <hyperplane/evaluation/confusion.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/pipeline/detail/input.hpp>
+#include <hyperplane/pipeline/detail/matrix_input.hpp>
 
 namespace hyperplane {
 
@@ -73,6 +74,26 @@ inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableF
   rows.scored_rows = detail::count_of(rows.truth.size(), "row");
   rows.predicted = pipeline.classify(rows.features, threads);
   rows.probabilities = pipeline.probabilities(rows.features, threads);
+  return rows;
+}
+
+/// The same for a matrix. Its rows are copied into `features`, which the HTML report needs, only with `keep_features`.
+inline Evaluation evaluate(const Pipeline& pipeline, const NpyMatrix& x, const LabelList& labels, int threads = 0,
+                           bool keep_features = false) {
+  const detail::Design design = detail::checked_design(x, pipeline);
+  const Index classes = std::ssize(pipeline.class_names());
+  Evaluation rows{.file = x.name(), .scored_rows = detail::count_of(x.rows(), "row")};
+  rows.truth = detail::MatrixLabels(labels, x, rows.remarks.notes).numbered(pipeline.class_names(), rows.remarks.notes);
+  rows.predicted.resize(x.rows());
+  rows.probabilities.resize(x.rows(), classes);
+  const detail::RowSet all{0, x.rows()};
+  for (Index first = 0, step = detail::rows_per_block(x.cols(), classes); first < x.rows(); first += step) {
+    const detail::RowSet block = all.part(first, step);
+    const FeatureMatrix features = detail::copy_of_rows(design, block);
+    rows.predicted.segment(first, block.count) = pipeline.classify(features, threads);
+    rows.probabilities.middleRows(first, block.count) = pipeline.probabilities(features, threads);
+  }
+  if (keep_features) rows.features = detail::copy_of_rows(design, all);
   return rows;
 }
 

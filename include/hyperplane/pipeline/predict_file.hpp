@@ -4,6 +4,7 @@
 #include <functional>
 
 #include <hyperplane/pipeline/detail/input.hpp>
+#include <hyperplane/pipeline/detail/matrix_input.hpp>
 
 namespace hyperplane {
 
@@ -97,6 +98,26 @@ inline Remarks predict_file(const Pipeline& pipeline, TextFile file, const std::
       },
       options.threads);
   return input.remarks(surprises);
+}
+
+/// The same for a matrix.
+inline Remarks predict_file(const Pipeline& pipeline, const NpyMatrix& x,
+                            const std::function<void(std::string_view)>& write, const PredictOptions& options = {}) {
+  using detail::RowSet;
+  detail::refuse_format_of_matrix(options.format, x.name());
+  const detail::Design design = detail::checked_design(x, pipeline);
+  const detail::PredictionFormat csv(pipeline, options.probabilities);
+  const Index step = detail::rows_per_block(x.cols(), std::ssize(pipeline.class_names()));
+  RowSet rest{0, x.rows()};
+  const auto next = [&](RowSet& block) {
+    block = rest.part(0, step);
+    rest = rest.part(block.count, rest.count);
+    return block.count > 0;
+  };
+  write(csv.header());
+  detail::parallel_in_order<RowSet>(
+      options.threads, next, [&](RowSet block) { return csv.lines(detail::copy_of_rows(design, block)); }, write);
+  return {};
 }
 
 }  // namespace hyperplane

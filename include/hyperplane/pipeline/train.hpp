@@ -2,6 +2,8 @@
 #pragma once
 
 #include <hyperplane/core/detail/compiled.hpp>
+#include <hyperplane/data/label_list.hpp>
+#include <hyperplane/data/npy.hpp>
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
 #include <hyperplane/pipeline/training_options.hpp>
@@ -15,7 +17,11 @@ HYPERPLANE_COMPILED TrainedPipeline train(const Table& table, const TrainingOpti
 HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options = {},
                                           std::string name = "the dataset");
 
-/// The same for a file of either kind.
+/// The same for a matrix, which is neither copied nor standardised. Unless a penalty is given, cross-validation chooses
+/// `l2`.
+HYPERPLANE_COMPILED TrainedPipeline train(const NpyMatrix& x, const LabelList& labels, TrainingOptions options = {});
+
+/// The same for a table or a LIBSVM file.
 HYPERPLANE_COMPILED TrainedPipeline train(TextFile file, const TrainingOptions& options = {});
 
 }  // namespace hyperplane

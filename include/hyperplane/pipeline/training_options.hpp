@@ -17,7 +17,7 @@ struct TrainingOptions {
   std::optional<Rule> rule{};  ///< Unset, it is logistic for two classes and softmax for more.
   Options fit{};
   AutoPenalty auto_penalty = AutoPenalty::none;
-  bool standardize = true;  ///< The numbers of a table; never those of a LIBSVM file.
+  bool standardize = true;  ///< The numbers of a table; never those of a LIBSVM file or a matrix.
   std::string positive{};   ///< Of two classes, the one that a positive score and the threshold are about.
   double threshold = 0.5;
   SplitOptions split{};  ///< A `test_fraction` of 0 scores the training rows.

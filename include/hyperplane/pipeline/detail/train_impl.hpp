@@ -17,6 +17,15 @@ HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const Train
   return detail::TrainingRun(rows, options).run();
 }
 
+HYPERPLANE_COMPILED TrainedPipeline train(const NpyMatrix& x, const LabelList& labels, TrainingOptions options) {
+  // No one penalty suits features of every scale: rows of unit length want a hundredth of the usual one.
+  if (options.auto_penalty == AutoPenalty::none && !options.fit.l2 && options.fit.l1 == 0) {
+    options.auto_penalty = AutoPenalty::l2;
+  }
+  const detail::MatrixRows rows(x, labels, options);
+  return detail::TrainingRun(rows, options).run();
+}
+
 HYPERPLANE_COMPILED TrainedPipeline train(TextFile file, const TrainingOptions& options) {
   const ColumnOptions& columns = options.columns;
   const int threads = options.fit.threads;

@@ -31,20 +31,21 @@ inline std::string foreign_kind(std::string_view head, bool is_text) {
   };
   constexpr const char* as_csv = "; save it as CSV";
   constexpr const char* unpack = "; unpack it first";
-  static constexpr Kind kinds[] = {{"PAR1", "a Parquet file", as_csv},
-                                   {"ARROW1", "an Arrow or Feather file", as_csv},
-                                   {"\xd0\xcf\x11\xe0", "an Excel workbook (xls)", as_csv},
-                                   {"SQLite format", "an SQLite database", as_csv},
-                                   {"\x89HDF", "an HDF5 file", as_csv},
-                                   {"\x93NUMPY", "a NumPy array (npy)", as_csv},
-                                   {"%PDF", "a PDF document", as_csv},
-                                   {"\x1f\x8b", "compressed with gzip", unpack},
-                                   {"BZh", "compressed with bzip2", unpack},
-                                   {"\3757zXZ", "compressed with xz", unpack},
-                                   {"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
-                                   {"\xff\xfe\0\0"sv, "UTF-32, not UTF-8 text", how_to_decode},
-                                   {"\xff\xfe", "UTF-16, not UTF-8 text", how_to_decode},
-                                   {"\xfe\xff", "UTF-16, not UTF-8 text", how_to_decode}};
+  static constexpr Kind kinds[] = {
+      {"PAR1", "a Parquet file", as_csv},
+      {"ARROW1", "an Arrow or Feather file", as_csv},
+      {"\xd0\xcf\x11\xe0", "an Excel workbook (xls)", as_csv},
+      {"SQLite format", "an SQLite database", as_csv},
+      {"\x89HDF", "an HDF5 file", as_csv},
+      {"\x93NUMPY", "a NumPy array (npy)", ", which is not read as text, compressed or from a pipe"},
+      {"%PDF", "a PDF document", as_csv},
+      {"\x1f\x8b", "compressed with gzip", unpack},
+      {"BZh", "compressed with bzip2", unpack},
+      {"\3757zXZ", "compressed with xz", unpack},
+      {"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
+      {"\xff\xfe\0\0"sv, "UTF-32, not UTF-8 text", how_to_decode},
+      {"\xff\xfe", "UTF-16, not UTF-8 text", how_to_decode},
+      {"\xfe\xff", "UTF-16, not UTF-8 text", how_to_decode}};
   if (is_arff(head)) return concat("an ARFF file", as_csv);
   if (is_text) return {};
   if (head.starts_with("PK\3\4")) {

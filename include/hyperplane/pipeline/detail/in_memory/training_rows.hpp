@@ -1,7 +1,8 @@
-// The two kinds of labelled rows that `train` learns from, behind the same few calls.
+// The kinds of labelled rows that `train` learns from, behind the same few calls.
 #pragma once
 
 #include <hyperplane/data/subset.hpp>
+#include <hyperplane/pipeline/detail/matrix_input.hpp>
 #include <hyperplane/pipeline/detail/table_survey.hpp>
 
 namespace hyperplane::detail {
@@ -120,6 +121,64 @@ class SparseDatasetRows {
   const SparseMatrix<double>& given_;
   SparseMatrix<double> closed_up_;
   int threads_;
+};
+
+/// A mapped matrix, which fits read where it lies.
+class MatrixRows {
+ public:
+  MatrixRows(const NpyMatrix& x, const LabelList& list, const TrainingOptions& options)
+      : groups(options.split.groups),
+        file_{.name = x.name(), .rows = x.rows(), .indexing = {x.cols()}},
+        design_(design_for(x, options)) {
+    const MatrixLabels labels(list, x, file_.remarks.notes);
+    file_.set_classes(labels.classes(), options);
+    Names already_made;
+    y = labels.numbered(file_.class_names, already_made);
+    check_groups(groups, y.size());
+  }
+
+  Labels y;
+  Labels groups;
+
+  const TrainingFile& file() const { return file_; }
+  static Coding coding_of(const RowNumbers& /*rows*/) { return nullptr; }
+  Design design_of(const RowNumbers& rows) const {
+    return std::ssize(rows) == y.size() ? design_ : design_.select(rows);
+  }
+
+  template <class Use>
+  auto with_features(const Coding& /*none*/, const RowNumbers& rows, const Use& use) const {
+    return use(copy_of_rows(design_, {0, std::ssize(rows), rows.data()}));
+  }
+
+  template <class Visit>
+  void for_each_value(Index row, const Visit& visit) const {
+    design_.tile({row, 1}, Layout::rows, buffer_).for_each_in_row(0, [&](Index col, double value) {
+      visit(col, Cell(value));
+    });
+  }
+
+  static std::string text(Cell cell) { return number_text(cell.plain_number()); }
+
+ private:
+  static Design design_for(const NpyMatrix& x, const TrainingOptions& options) {
+    const auto refuse = [&](bool given, const char* option) {
+      if (given) fail(x.name(), " is a matrix, whose columns are all features as they are; leave out `", option, '`');
+    };
+    refuse(!options.columns.label.empty(), ".label");
+    refuse(!options.columns.drop.empty(), ".drop");
+    refuse(!options.columns.keep.empty(), ".keep");
+    refuse(!options.columns.categorical.empty(), ".categorical");
+    refuse(!options.columns.text.empty(), ".text");
+    refuse(!options.group.value_or("").empty(), ".group");
+    refuse_format_of_matrix(options.format, x.name());
+    check_model_size(1, x.cols());
+    return checked_design(x);
+  }
+
+  TrainingFile file_;
+  Design design_;
+  mutable TileBuffer buffer_;
 };
 
 }  // namespace hyperplane::detail

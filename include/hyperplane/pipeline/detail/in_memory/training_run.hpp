@@ -7,6 +7,7 @@
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/pipeline/detail/in_memory/duplicates.hpp>
+#include <hyperplane/pipeline/detail/matrix_input.hpp>
 #include <hyperplane/pipeline/detail/training_record.hpp>
 
 namespace hyperplane::detail {
@@ -25,7 +26,8 @@ class TrainingRun {
     record_.scores.groups = groups_of(data_.groups, scored);
     for (const auto& [train, test] : splits) {
       const Coding coding = data_.coding_of(train);
-      score(fit_on(train, coding, false).model(), coding, test);
+      const Pipeline fitted = fit_on(train, coding, false);
+      score(fitted.model(), coding, test);
       if (options_.folds > 0) choice_.reset();
     }
     if (!splits.empty()) warn_of_duplicates(splits);
@@ -40,6 +42,8 @@ class TrainingRun {
   }
 
  private:
+  static constexpr bool is_mapped = requires(const Rows& data) { data.design_of({}); };
+
   /// A fifth of a few dozen groups would give a score that is mostly luck, so each fifth is held out in turn, where
   /// that is cheap and leaves every class to train on.
   TrainingOptions with_folds_for_few_groups(TrainingOptions options) const {
@@ -51,8 +55,9 @@ class TrainingRun {
     const Index groups = std::ssize(distinct_labels(LabelsView(data_.groups)));
     const std::vector<RowNumbers> classes = rows_by_value(data_.y);
     const auto is_lone = [&](const RowNumbers& rows) { return is_one_group(rows, data_.groups); };
-    if (groups >= folds && groups < many_groups && std::none_of(classes.begin(), classes.end(), is_lone))
+    if (groups >= folds && groups < many_groups && std::none_of(classes.begin(), classes.end(), is_lone)) {
       options.folds = folds;
+    }
     return options;
   }
 
@@ -90,13 +95,22 @@ class TrainingRun {
     record_.scores.probabilities.resize(rows, std::ssize(file_.class_names));
   }
 
+  /// A mapped matrix has to be copied to be scored, so that is done a few rows at a time.
   void score(const Model<double>& model, const Coding& coding, const RowNumbers& rows) {
+    const Index count = std::ssize(rows);
+    const Index step = is_mapped ? rows_per_block(model.features(), model.classes().size()) : count;
+    for (Index first = 0; first < count; first += step) {
+      score_block(model, coding, {rows.begin() + first, rows.begin() + std::min(first + step, count)}, first);
+    }
+  }
+
+  void score_block(const Model<double>& model, const Coding& coding, const RowNumbers& rows, Index first) {
     Evaluation& scores = record_.scores;
     data_.with_features(coding, rows, [&](const auto& x) {
       const Labels predicted = model.predict(x, options_.fit.threads);
       const Matrix<double> probabilities = model.predict_proba(x, options_.fit.threads);
       for (Index i = 0; i < x.rows(); ++i) {
-        const Index place = options_.folds > 0 ? rows[to_size(i)] : i;
+        const Index place = options_.folds > 0 ? rows[to_size(i)] : first + i;
         scores.truth[place] = data_.y[rows[to_size(i)]];
         scores.predicted[place] = predicted[i];
         std::copy_n(&probabilities(i, 0), probabilities.cols(), &scores.probabilities(place, 0));
@@ -106,6 +120,15 @@ class TrainingRun {
 
   const Options& fit_options() const { return choice_ ? choice_->options : options_.fit; }
 
+  template <class Use>
+  auto with_design_of(const Coding& coding, const RowNumbers& rows, const Use& use) const {
+    if constexpr (is_mapped) {
+      return use(data_.design_of(rows));
+    } else {
+      return data_.with_features(coding, rows, [&](const auto& x) { return with_design(x, use); });
+    }
+  }
+
   Pipeline fit_on(const RowNumbers& rows, const Coding& coding, bool final) {
     const Labels y = take_rows(data_.y, rows, 1);
     std::vector<Index> sizes(file_.class_names.size());
@@ -113,17 +136,16 @@ class TrainingRun {
     record_.check_classes(sizes, final);
     record_.check_size(coding);
     StandardErrors errors;
-    Fit<double> result = data_.with_features(coding, rows, [&](const auto& x) {
+    Fit<double> result = with_design_of(coding, rows, [&](const Design& x) {
       if (options_.auto_penalty != AutoPenalty::none && !choice_) choice_ = choose(x, y, groups_of(data_.groups, rows));
-      return final ? fit_with_errors(x, y, errors) : fit(record_.rule(), fit_options(), x, y);
+      return final ? refit(x, y, errors) : fit_design<double>(record_.rule(), fit_options(), x, LabelsView(y), {});
     });
     report_ = result.report;
     return record_.pipeline(result, coding, std::move(errors), final);
   }
 
   /// A class with one row, or in one group, cannot be in every fold, so it has no say.
-  template <class X>
-  PenaltyChoice choose(const X& x, const Labels& y, const Labels& groups) const {
+  PenaltyChoice choose(const Design& x, const Labels& y, const Labels& groups) const {
     std::vector<double> weights(to_size(y.size()));
     RowNumbers counted;
     for (const RowNumbers& rows : rows_by_value(y)) {
@@ -139,7 +161,7 @@ class TrainingRun {
       const Index count = std::ssize(distinct_labels(LabelsView(groups_of(groups, counted))));
       tuning.folds.count = static_cast<int>(std::min<Index>(tuning.folds.count, count));
     }
-    return choose_penalty({record_.rule(), options_.fit}, x, y, tuning, weights);
+    return search_penalty({record_.rule(), options_.fit}, {&x}, y, tuning, weights);
   }
 
   InferenceOptions inference_options() const {
@@ -149,20 +171,20 @@ class TrainingRun {
     return {.feature_names = encoding.feature_names(), .offsets = std::move(offsets), .scales = std::move(scales)};
   }
 
-  template <class X>
-  Fit<double> fit_with_errors(const X& x, const Labels& y, StandardErrors& errors) {
-    const Options& options = fit_options();
+  /// The fit to all rows, with standard errors where they are valid.
+  Fit<double> refit(const Design& x, const LabelsView& y, StandardErrors& errors) {
+    Options options = fit_options();
     const bool wanted = options.effective_l2() == 0 && options.l1 == 0;
     try {
       InferredFit inferred =
-          infer({record_.rule(), options}, x, y, {}, wanted ? inference_options() : InferenceOptions());
+          infer_design(record_.rule(), options, x, y, {}, wanted ? inference_options() : InferenceOptions());
       errors = std::move(inferred.inference);
       return {std::move(inferred.model), std::move(inferred.report)};
     } catch (const NoInference& reason) {
       errors = reason.what();
       if (wanted) record_.scores.remarks.notes.emplace_back(reason.what());
     }
-    return fit(record_.rule(), options, x, y);
+    return fit_design<double>(record_.rule(), options, x, y, {});
   }
 
   void warn_of_duplicates(const std::vector<Split<RowNumbers>>& splits) {
