@@ -7,6 +7,7 @@
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/pipeline/detail/in_memory/duplicates.hpp>
+#include <hyperplane/pipeline/detail/in_memory/refit_start.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
 #include <hyperplane/pipeline/detail/training_record.hpp>
 
@@ -28,6 +29,7 @@ class TrainingRun {
       const Coding coding = data_.coding_of(train);
       const Pipeline fitted = fit_on(train, coding, false);
       score(fitted.model(), coding, test);
+      if (&test == &splits.back().test && report_.converged) start_ = refit_start(fitted, file_.coding);
       if (options_.folds > 0) choice_.reset();
     }
     if (!splits.empty()) warn_of_duplicates(splits);
@@ -174,6 +176,7 @@ class TrainingRun {
   /// The fit to all rows, with standard errors where they are valid.
   Fit<double> refit(const Design& x, const LabelsView& y, StandardErrors& errors) {
     Options options = fit_options();
+    if (takes_any_start(options)) options.start = std::move(start_);
     const bool wanted = options.effective_l2() == 0 && options.l1 == 0;
     try {
       InferredFit inferred =
@@ -204,6 +207,7 @@ class TrainingRun {
   const TrainingFile& file_;
   const TrainingOptions options_;
   TrainingRecord record_;
+  Start start_;                          // of the fit to all rows
   Report report_;                        // of the latest fit
   std::optional<PenaltyChoice> choice_;  // after a plain split, the last fit takes the penalty that the first one chose
 };
