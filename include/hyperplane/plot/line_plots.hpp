@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hyperplane/evaluation/curves.hpp>
+#include <hyperplane/evaluation/detail/inference/normal.hpp>
 #include <hyperplane/evaluation/detail/ranked_rows.hpp>
 #include <hyperplane/plot/detail/largest.hpp>
 #include <hyperplane/plot/detail/legend.hpp>
