@@ -8,6 +8,7 @@
 #include <span>
 #include <unordered_map>
 
+#include <hyperplane/data/detail/group_parts.hpp>
 #include <hyperplane/pipeline/detail/process_group.hpp>
 #include <hyperplane/pipeline/training_options.hpp>
 
