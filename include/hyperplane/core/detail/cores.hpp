@@ -19,7 +19,7 @@ constexpr int unlimited_cores = std::numeric_limits<int>::max();
 #ifdef __linux__
 
 /// The start of a file of the kernel's, or nothing.
-inline std::string kernel_file(const std::string& path) {
+[[gnu::cold]] inline std::string kernel_file(const std::string& path) {
   std::string text(4096, '\0');
   std::FILE* file = std::fopen(path.c_str(), "re");
   text.resize(file ? std::fread(text.data(), 1, text.size(), file) : 0);
@@ -29,7 +29,7 @@ inline std::string kernel_file(const std::string& path) {
 
 /// The least CPU quota, in whole cores, of a control group and its ancestors. A container sees its own group at the
 /// top.
-inline int quota_along(const std::string& mount, std::string group) {
+[[gnu::cold]] inline int quota_along(const std::string& mount, std::string group) {
   int cores = unlimited_cores;
   for (group += '/'; !group.empty(); group.erase(group.rfind('/', group.size() - 2) + 1)) {
     const std::string folder = mount + group;
@@ -45,7 +45,7 @@ inline int quota_along(const std::string& mount, std::string group) {
 }
 
 /// The process's CPU quota, under version 1 or 2 of control groups. `root` stands for / in tests.
-inline int quota_cores(const std::string& root = "") {
+[[gnu::cold]] inline int quota_cores(const std::string& root = "") {
   const std::string groups = "\n" + kernel_file(root + "/proc/self/cgroup");
   const auto group_after = [&](const char* controllers) {
     const std::size_t begin = groups.find('/', groups.find(controllers));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <hyperplane/data/detail/group_parts.hpp>
 #include <hyperplane/pipeline/detail/training_file.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
 
