@@ -80,7 +80,7 @@ TEST_CASE("what does not suit a matrix is refused") {
   CHECK_ERROR("NaN at [7, 2]", hp::train(sample.mapped(), sample.list));
 }
 
-TEST_CASE("a file of labels may have a header and quotes, but not a row too many") {
+TEST_CASE("a file of labels may have a header, empty lines and quotes, but not a row too many") {
   Sample sample;
   const auto train_under = [&](const std::string& first_line) {
     const auto text = support::lines(first_line, 90, [](int row) {
@@ -91,6 +91,8 @@ TEST_CASE("a file of labels may have a header and quotes, but not a row too many
   const auto trained = train_under("kind");
   CHECK(trained.pipeline.class_names() == hp::Names{"a", "b, \"c\""});
   CHECK_SAYS("as a header", trained.evaluation.remarks.notes);
+  CHECK(train_under("0\n \n").report.objective == trained.report.objective);
+  CHECK_ERROR("several columns", train_under("id,kind"));
   CHECK_ERROR("has 91 lines", train_under("a"));
 }
 

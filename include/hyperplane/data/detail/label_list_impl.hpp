@@ -6,6 +6,7 @@
 
 #include <hyperplane/data/detail/mapped_file.hpp>
 #include <hyperplane/data/detail/npy_header.hpp>
+#include <hyperplane/data/detail/text/fields.hpp>
 #include <hyperplane/data/detail/text/number_text.hpp>
 #include <hyperplane/data/label_list.hpp>
 #include <hyperplane/data/npy.hpp>

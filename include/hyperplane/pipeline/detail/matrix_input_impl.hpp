@@ -60,25 +60,34 @@ inline std::string without_quotes(std::string_view field) {
   return text;
 }
 
-HYPERPLANE_COMPILED MatrixLabels::MatrixLabels(const LabelList& list, const NpyMatrix& x, Names& notes)
-    : table_(std::make_shared<const TableLayout>(TableLayout{.file = list.file, .columns = {"label"}})) {
+/// The places in the list of the rows' labels: all, or those that a header and empty lines leave.
+inline RowNumbers places_of_labels(const LabelList& list, const NpyMatrix& x, Names& notes) {
   const Names& labels = list.labels;
   const Index count = std::ssize(labels);
-  // A number is a header only above words, as the 0 is that pandas writes for a column with no name.
-  const bool has_header = list.from_lines && count == x.rows() + 1 &&
-                          !(plain_number(labels[0]) && plain_number(labels[1])) &&
-                          std::count(labels.begin(), labels.end(), labels[0]) == 1;
-  if (count - has_header != x.rows()) {
-    fail(list.file, " has ", count_of(count, list.from_lines ? "line" : "label"), ", but ", x.name(), " has ",
-         count_of(x.rows(), "row"),
-         count == x.cols() ? "; save it with one sample in each row"
-                           : "; give one label for each row, and nothing else");
+  RowNumbers places = all_rows(count);
+  if (list.from_lines && count > x.rows()) {
+    // A number is a header only above words, as the 0 is that pandas writes for a column with no name.
+    const bool has_header = !labels[0].empty() && !(plain_number(labels[0]) && plain_number(labels[1])) &&
+                            std::count(labels.begin(), labels.end(), labels[0]) == 1;
+    if (has_header) {
+      if (labels[0].find_first_of(",;\t") != std::string::npos) {
+        fail(list.file, " has several columns, ", in_quotes(labels[0]), "; save the labels alone, one on each line");
+      }
+      notes.push_back(concat("took the first line of ", list.file, ", ", in_quotes(labels[0]), ", as a header"));
+      places.erase(places.begin());
+    }
+    if (std::ssize(places) > x.rows()) std::erase_if(places, [&](Index i) { return labels[to_size(i)].empty(); });
   }
-  if (has_header) {
-    notes.push_back(concat("took the first line of ", list.file, ", ", in_quotes(labels[0]), ", as a header"));
-  }
-  for (Index i = has_header; i < count; ++i) {
-    const std::string_view field = trimmed(labels[to_size(i)]);
+  if (std::ssize(places) == x.rows()) return places;
+  fail(list.file, " has ", count_of(count, list.from_lines ? "line" : "label"), ", but ", x.name(), " has ",
+       count_of(x.rows(), "row"),
+       count == x.cols() ? "; save it with one sample in each row" : "; give one label for each row, and nothing else");
+}
+
+HYPERPLANE_COMPILED MatrixLabels::MatrixLabels(const LabelList& list, const NpyMatrix& x, Names& notes)
+    : table_(std::make_shared<const TableLayout>(TableLayout{.file = list.file, .columns = {"label"}})) {
+  for (const Index i : places_of_labels(list, x, notes)) {
+    const std::string_view field = trimmed(list.labels[to_size(i)]);
     const bool quoted = list.from_lines && field.size() > 1 && field.starts_with('"') && field.ends_with('"');
     const Cell cell =
         quoted ? table_.parse(trimmed(without_quotes(field)), true) : table_.parse(field, !list.from_lines);
