@@ -31,7 +31,7 @@ inline std::vector<Plan> possible_plans(const hyperplane::Options& options, bool
     if (quadratic || options.l1 > 0) plans.push_back({method, StartFrom::sample, true});
     if (quadratic && !sparse) plans.push_back({method, StartFrom::row_space, true});
   }
-  if (quadratic && sparse) plans.insert(plans.end(), 2, {Method::dual_ascent});
+  if (quadratic) plans.insert(plans.end(), 2, {Method::dual_ascent});
   return plans;
 }
 

@@ -11,11 +11,7 @@ namespace hyperplane::detail {
 template <Real Scalar>
 Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, std::span<const int> y,
                        RowWeights row_weights, const Processes& processes) {
-  check(options);
-  check_labels(design.rows(), y, row_weights);
-  if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
-
-  Training training(rule, options, design, label_rows(y, row_weights, options.class_weights, processes), processes);
+  Training training(rule, options, design, checked_labelling(options, design, y, row_weights, processes), processes);
   Report report = training.run();
   return {training.take_model<Scalar>(), std::move(report)};
 }

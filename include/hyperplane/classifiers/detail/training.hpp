@@ -72,7 +72,15 @@ inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
 
 constexpr Index most_classes = 32'768;
 
-/// One fit of a classifier.
+inline Labelling checked_labelling(const Options& options, const Design& design, std::span<const int> y,
+                                   RowWeights row_weights, const Processes& processes = {}) {
+  check(options);
+  check_labels(design.rows(), y, row_weights);
+  if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
+  return label_rows(y, row_weights, options.class_weights, processes);
+}
+
+/// One fit of a classifier, or a series of them between which the options' penalties change.
 class Training {
  public:
   Training(Rule rule, const Options& options, const Design& design, Labelling labelling, const Processes& processes)
@@ -86,14 +94,34 @@ class Training {
            "; check that it holds classes, not amounts or row numbers");
     }
     planes_ = starting_planes(rule, options, classes_, design.cols());
+    if (rule == Rule::one_vs_rest) whole_.design = whole_.design.cached(cache_);
   }
 
   Report run() {
     if (rule_ == Rule::logistic || rule_ == Rule::softmax) return fit_planes(whole_, 0, options_.progress);
     const Index classes = std::ssize(classes_);
-    TileBuffer cache;
-    if (rule_ == Rule::one_vs_rest) whole_.design = whole_.design.cached(cache);
     return add_up(fit_members(Members(rule_, classes, whole_)), rule_ == Rule::one_vs_one ? 2 / to_double(classes) : 1);
+  }
+
+  /// Only the exact solver ends at the same model from any start, so the others remember nothing.
+  void begin_series(bool rough) {
+    if (rule_ != Rule::one_vs_rest) whole_.design = whole_.design.cached(cache_);
+    if (!std::holds_alternative<Exact>(options_.solver)) return;
+    memories_.resize(to_size(planes_.weights.rows() / whole_.planes));
+    for (FitMemory& memory : memories_) memory.rough = rough;
+  }
+
+  /// `varied` is the value of the penalty that has changed.
+  Report run_next(double varied) {
+    varied_ = varied;
+    whole_.penalty = {options_.effective_l2(), options_.l1};
+    if (memories_.empty()) {
+      planes_ = starting_planes(rule_, options_, classes_, whole_.cols());
+    } else if (memories_.front().has_start()) {
+      planes_.intercepts.resize(hyperplane_count(rule_, std::ssize(classes_)));
+      planes_.weights.resize(planes_.intercepts.size(), whole_.cols());
+    }
+    return run();
   }
 
   template <Real Scalar>
@@ -132,11 +160,15 @@ class Training {
   }
 
   Report fit_planes(Problem& problem, Index first, ProgressCallback progress) {
-    Parameters parameters = read_planes(problem, planes_.weights, planes_.intercepts, first);
+    FitMemory* memory = problem.memory = memories_.empty() ? nullptr : &memories_[to_size(first)];
+    Parameters parameters = memory && memory->has_start()
+                                ? memory->start(varied_, problem.penalty.smooth() ? 0 : problem.weight_count())
+                                : read_planes(problem, planes_.weights, planes_.intercepts, first);
     Monitor monitor(std::move(progress));
     Report report =
         std::visit([&](const auto& solver) { return solve(solver, problem, parameters, monitor); }, options_.solver);
     write_planes(problem, parameters, planes_.weights, planes_.intercepts, first);
+    if (memory) memory->note(varied_, std::move(parameters));
     return report;
   }
 
@@ -145,6 +177,9 @@ class Training {
   std::vector<int> classes_;
   Problem whole_;
   Planes planes_;
+  TileBuffer cache_;
+  std::vector<FitMemory> memories_;  // of each member, in a series
+  double varied_ = 0;
 };
 
 }  // namespace hyperplane::detail

@@ -43,13 +43,13 @@ class Curvature {
   /// As a share of what a column's diagonal entry would be if all rows had the mean curvature.
   double ridge() const { return ridge_; }
 
-  /// A row's, where the loss couples the classes.
+  /// A row's, where the loss couples the classes. They sum to 1 in `double`, or a shift of all scores would bend it.
   void write_probabilities(Index row, double* p) const {
     const Index own = problem_.target(row);
-    const double lift = std::max(0.0, floor_ - 1 - residuals_(own, row));
-    const double share = 1 / (1 + lift);
-    for (Index k = 0; k < problem_.planes; ++k) p[k] = residuals_(k, row) * share;
-    p[own] += 1;
+    double rivals = 0;
+    for (Index k = 0; k < problem_.planes; ++k) rivals += p[k] = k == own ? 0 : residuals_(k, row);
+    p[own] = std::max(floor_, 1.0 + residuals_(own, row));
+    scale(1 / (rivals + p[own]), p, problem_.planes);
   }
 
   /// Writes a block's curvatures, without the row weights, and pads them with zeros to a whole pack.

@@ -33,9 +33,13 @@ class ExactFit {
   Report run(Plan plan, Parameters& parameters) {
     if (plan.method == Method::dual_ascent) {
       monitor_.note_method(name_of(plan.method));
-      parameters = prior_model(problem_, class_weights_);
-      DualAscent dual(problem_, class_weights_, parameters, monitor_);
-      if (const std::optional<Stop> stop = dual.run(goal_)) return monitor_.finish(*stop, dual.value());
+      DualState own;
+      DualAscent dual(problem_, planner_, class_weights_, problem_.memory ? problem_.memory->dual : own, parameters,
+                      monitor_);
+      const std::optional<Stop> stop = dual.run(
+          problem_.memory && problem_.memory->rough ? Goal{10 * goal_.tolerance, goal_.max_passes, false} : goal_);
+      if (stop == Stop::converged && problem_.memory) dual.keep_state();
+      if (stop) return monitor_.finish(*stop, dual.value());
       plan = planner_.primal_plan(false);
     }
     return run_primal(plan, parameters);
@@ -52,6 +56,7 @@ class ExactFit {
 
   /// Fits a smaller problem, whose passes and progress are not the caller's.
   static Parameters fit_aside(Problem problem, double tolerance) {
+    problem.memory = nullptr;
     Monitor unwatched;
     Parameters parameters = Parameters::Zero(problem.size());
     ExactFit({.tolerance = tolerance, .max_passes = 300, .proved = false}, std::move(problem), unwatched)
@@ -80,7 +85,10 @@ class ExactFit {
   }
 
   Report run_primal(const Plan& plan, Parameters& parameters) {
-    const DataStatistics statistics(problem_, monitor_);
+    std::shared_ptr<const DataStatistics> own;
+    auto& kept = problem_.memory ? problem_.memory->statistics : own;
+    if (!kept) kept = std::make_shared<const DataStatistics>(problem_, monitor_);
+    const DataStatistics& statistics = *kept;
     const CentredObjective centred(problem_, statistics, planner_.costs(), monitor_);
     const Context& context = centred.context();
     Point point{start(plan.start, std::move(parameters), statistics)};

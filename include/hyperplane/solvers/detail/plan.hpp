@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <hyperplane/solvers/detail/dual/row_stiffness.hpp>
 #include <hyperplane/solvers/detail/problem.hpp>
 
 namespace hyperplane::detail {
@@ -34,35 +35,6 @@ struct Plan {
   StartFrom start = StartFrom::given;
   /// Whether an L1 fit keeps its method for every working set, as long as that makes progress.
   bool fixed = false;
-};
-
-/// The mean of weight * |x|^2 / l2 over a few hundred rows, which is how far a row's dual step moves its own score.
-struct RowStiffness {
-  double mean = 0;
-  /// The part of it from columns that few rows have.
-  double own = 0;
-  /// As the rows of an encoded table are.
-  bool equally_long = true;
-
-  explicit RowStiffness(const Problem& problem) {
-    TileBuffer buffer;
-    const std::vector<Index> picks = spread_rows(problem.rows(), 512);
-    const Tile sample = problem.design.tile({0, std::ssize(picks), picks.data()}, buffer);
-    std::vector<std::uint16_t> counts(to_size(problem.cols()));
-    for (Index i = 0; i < sample.rows(); ++i) {
-      sample.for_each_in_row(i, [&](Index col, double) { ++counts[to_size(col)]; });
-      equally_long =
-          equally_long && (!problem.design.sparse() || sample.sparse.row(i).size == sample.sparse.row(0).size);
-    }
-    for (Index i = 0; i < sample.rows(); ++i) {
-      const double share =
-          problem.row_weight(picks[to_size(i)]) / (to_double(sample.rows()) * problem.penalty.curvature());
-      sample.for_each_in_row(i, [&](Index col, double value) {
-        mean += share * value * value;
-        own += 8 * (counts[to_size(col)] - 1) < sample.rows() ? share * value * value : 0;
-      });
-    }
-  }
 };
 
 class Planner {
@@ -93,10 +65,14 @@ class Planner {
   }
 
   /// The epochs after which dual ascent would have done better to leave the fit to L-BFGS.
-  static double dual_patience(double stiffness) {
-    return std::clamp(cost::primal_per_stiffness * std::cbrt(stiffness), cost::least_primal_passes,
+  double dual_patience() const {
+    if (!costs_.sparse)
+      return std::max(2 * cost::least_epochs, 2 * fit_cost(primal_plan(false).method) / dense_epoch_cost());
+    return std::clamp(cost::primal_per_stiffness * std::cbrt(stiffness().mean), cost::least_primal_passes,
                       cost::most_primal_passes);
   }
+
+  const RowStiffness& stiffness() const { return stiffness_ ? *stiffness_ : stiffness_.emplace(problem_); }
 
   /// The next closer preconditioner for L-BFGS, or the same if none fits in memory.
   Method stronger(Method method) const {
@@ -186,10 +162,27 @@ class Planner {
   /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
   /// are short beside the penalty, or few enough to have columns of their own, which make up much of their length.
   bool dual_pays() const {
-    if (!costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed()) return false;
+    if (!problem_.penalty.quadratic() || problem_.distributed()) return false;
+    return costs_.sparse ? sparse_dual_pays() : dense_dual_pays();
+  }
+
+  double dense_epoch_cost() const {
+    return costs_.pass() / cost::precise_over_rough +
+           costs_.rows * (cost::dual_row(costs_.planes) + cost::dual_entry * costs_.cols);
+  }
+
+  /// Dense rows all meet each other, so it takes short rows, or few beside the unknowns.
+  bool dense_dual_pays() const {
+    const double primal = fit_cost(primal_plan(false).method);
+    if (cost::least_epochs * dense_epoch_cost() > primal) return false;
+    const double epochs = cost::least_epochs + cost::epochs_per_stiffness * std::sqrt(stiffness().mean);
+    return epochs * dense_epoch_cost() < primal;
+  }
+
+  bool sparse_dual_pays() const {
     const double hessian = costs_.planes * cost::factorization(costs_.cols);
     if (hessian < costs_.pass()) return false;
-    const RowStiffness stiffness(problem_);
+    const RowStiffness& stiffness = this->stiffness();
     const double epochs = std::max(std::clamp(stiffness.mean, 1.0, 10.0), std::cbrt(stiffness.mean));
     if (!is_finite(stiffness.mean) || hessian < epochs * costs_.pass()) return false;
     // With many classes a primal method's steps are dear and many, unless the diagonal knows a table's categories.
@@ -214,6 +207,7 @@ class Planner {
 
   const Problem& problem_;
   Costs costs_;
+  mutable std::optional<RowStiffness> stiffness_;
 };
 
 }  // namespace hyperplane::detail

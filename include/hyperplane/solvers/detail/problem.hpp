@@ -11,6 +11,7 @@
 #include <hyperplane/math/detail/design/design.hpp>
 #include <hyperplane/math/detail/design/pass.hpp>
 #include <hyperplane/solvers/detail/costs.hpp>
+#include <hyperplane/solvers/detail/fit_memory.hpp>
 #include <hyperplane/solvers/detail/loss/loss.hpp>
 #include <hyperplane/solvers/detail/penalty.hpp>
 
@@ -32,6 +33,8 @@ struct Problem {
   bool intercept = true;
   int threads = 0;
   Processes processes{};
+  /// Null unless the fit is one of a series.
+  FitMemory* memory = nullptr;
 
   Index rows() const { return design.rows(); }
   Index cols() const { return design.cols(); }
@@ -47,6 +50,7 @@ struct Problem {
   /// The weights in a parameter vector, one hyperplane per row.
   Strided<double> weights(Parameters& all) const { return design.planes(all.data(), planes); }
   Strided<const double> weights(const Parameters& all) const { return design.planes(all.data(), planes); }
+  Index column_of(Index place) const { return design.sparse() ? place / planes : place % cols(); }
   double* intercepts(Parameters& all) const { return all.data() + weight_count(); }
   const double* intercepts(const Parameters& all) const { return all.data() + weight_count(); }
 

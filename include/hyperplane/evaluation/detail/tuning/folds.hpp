@@ -141,11 +141,16 @@ class Folds {
   std::vector<RowNumbers> held_out_;
 };
 
-/// The fit to a fold's training rows. Scores of a cancelled fit would mislead, so that is an error.
-inline Fit<double> fit_fold(const Fold& fold, const LabelsView& y) {
-  Fit<double> fit = fit_design<double>(fold.trainer.rule, fold.trainer.options, fold.design, y, fold.training_weights);
+/// Scores of a cancelled fit would mislead, so that is an error.
+inline Fit<double> uncancelled(Fit<double> fit) {
   if (fit.report.stop == Stop::cancelled) fail("the progress callback stopped the cross-validation");
   return fit;
+}
+
+/// The fit to a fold's training rows.
+inline Fit<double> fit_fold(const Fold& fold, const LabelsView& y) {
+  return uncancelled(
+      fit_design<double>(fold.trainer.rule, fold.trainer.options, fold.design, y, fold.training_weights));
 }
 
 /// Calls `visit(first, matrix)` for the held-out rows, and names a bad cell by its place in the caller's matrix.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <hyperplane/classifiers/detail/training.hpp>
-#include <hyperplane/evaluation/detail/tuning/warm_start.hpp>
+#include <hyperplane/evaluation/detail/tuning/fit_series.hpp>
 #include <hyperplane/evaluation/penalty_path.hpp>
 
 namespace hyperplane::detail {
@@ -67,16 +67,9 @@ HYPERPLANE_COMPILED PenaltyPath<double> follow_path(AnyTrainer trainer, const De
       path.penalties.push_back(highest * std::pow(10, -decades * i / (options.count - 1)));
     }
   }
-  TileBuffer cache;
-  const Design cached = design.cached(cache);
-  WarmStart start;
+  FitSeries series(std::move(trainer), options.penalty, design, y, weights, false);
   for (const double penalty : path.penalties) {
-    set_penalty(trainer.options, options.penalty, penalty);
-    start.apply(penalty, trainer.options);
-    const Fit<double>& fit =
-        path.fits.emplace_back(fit_design<double>(trainer.rule, trainer.options, cached, y, weights));
-    if (fit.report.stop == Stop::cancelled) break;
-    start.note(penalty, fit.model);
+    if (path.fits.emplace_back(series.fit(penalty)).report.stop == Stop::cancelled) break;
   }
   path.penalties.resize(path.fits.size());
   return path;

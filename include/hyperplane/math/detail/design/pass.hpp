@@ -78,7 +78,7 @@ class Pass {
   }
 
  private:
-  static constexpr Index most_partial_sums = Index{1} << 24;  // 128 MB
+  static constexpr Index most_partial_sums = Index{1} << 23;  // 64 MB
 
   Index rows_;
   double work_;

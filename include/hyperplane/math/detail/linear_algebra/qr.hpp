@@ -66,7 +66,10 @@ class TriangularFactor {
     }
   }
 
-  /// Replaces `values` by R' times them.
+  /// Replaces `values` by R, or R', times them.
+  void multiply_upper(double* values) const {
+    for (Index i = 0; i < size(); ++i) values[i] = dot(&upper_(i, i), values + i, size() - i);
+  }
   void multiply_lower(double* values) const {
     for (Index i = size() - 1; i >= 0; --i) {
       values[i] *= upper_(i, i);

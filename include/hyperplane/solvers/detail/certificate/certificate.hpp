@@ -59,13 +59,18 @@ class Certificate {
 
   /// Whether a tilt by a step proves the optimum. It may be one that rounding keeps the parameters from taking.
   /// `known` are slopes that the step would leave if it were exact.
-  bool proves_after(const Point& point, const Parameters& tilt, const Slopes& known) {
+  bool proves_after(const Point& point, const Parameters& tilt, const Slopes& known, bool stalled) {
     Parameters slopes;
     if (!(context_.objective.tilt(tilt, slopes, false) <= allowance(point))) return false;
     add_scaled(1, point.gradient, slopes);
     Parameters exact = slopes;
-    for (const auto& [place, slope] : known) exact[place] = slope;
-    return proves(point, true, {&tilt, slopes, exact});
+    std::size_t band = PenaltyGaps::band_count;
+    for (const auto& [place, slope] : known) {
+      exact[place] = slope;
+      if (place < problem_.weight_count())
+        band = std::min(band, PenaltyGaps::band_below(context_.statistics, problem_.column_of(place)));
+    }
+    return proves(point, stalled, {&tilt, slopes, exact, band});
   }
 
   /// A step that the latest check found, and that gains more than the method expected. Empty if there is none.
@@ -121,13 +126,20 @@ class Certificate {
     if (!first.step && gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point)))
       return true;
 
-    if (first.step) band_ = PenaltyGaps::band_count;
     std::size_t band =
         std::min(gaps.bearable_band(point.value, allowed / 2), std::exchange(band_, PenaltyGaps::band_count));
+    // A first tilt leaves only the largest columns to do, but a step in some of those disturbs the others.
+    if (first.step) band = std::min(gaps.bearable_band(point.value, allowed / 2), first.highest_band);
     while (true) {
       std::vector<int> columns = PenaltyGaps::columns_above(context_.statistics, band);
+      // The step pins the slopes of weights at 0, which many columns can seldom bear.
+      if (!stalled && !problem_.penalty.smooth() && std::ssize(columns) > SubspaceHessian::most_orthogonal)
+        return false;
       const double cost = context_.costs.newton_step(to_double(std::ssize(columns) + 1));
-      if (!affordable(columns, stalled) || !(stalled ? worth_a_last_try(cost) : due(cost))) return false;
+      if (!affordable(columns, stalled) || !(stalled      ? worth_a_last_try(cost)
+                                             : first.step ? cost <= work() / 10 || due(cost)
+                                                          : due(cost)))
+        return false;
       NewtonBound bound = newton_bound(context_, point, first, std::move(columns), allowed);
       note_attempt();
       step_ = std::move(bound.step);

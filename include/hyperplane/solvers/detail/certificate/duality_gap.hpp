@@ -52,6 +52,10 @@ class PenaltyGaps {
 
   static constexpr std::size_t band_count = 129;
 
+  static std::size_t band_below(const DataStatistics& statistics, Index col) {
+    return std::max<std::size_t>(band_of(statistics.mean_squares[col]), 1) - 1;
+  }
+
   /// Band 0 has the constant columns.
   static std::vector<int> columns_above(const DataStatistics& statistics, std::size_t last) {
     std::vector<int> columns;

@@ -17,6 +17,8 @@ namespace hyperplane::detail {
 /// Columns have places among the chosen ones, and the intercept has the last.
 class SubspaceHessian {
  public:
+  static constexpr Index most_orthogonal = 64;
+
   /// The columns ascend. The context's curvature must have no guards. `scale` is the size of the objective.
   SubspaceHessian(const Context& context, std::vector<int> columns, double scale)
       : context_(context),
@@ -87,8 +89,6 @@ class SubspaceHessian {
   }
 
  private:
-  static constexpr Index most_orthogonal = 64;
-
   double& at(Matrix<double>& planes, Index i) const {
     return planes(unknowns_[to_size(i)].plane, unknowns_[to_size(i)].column);
   }
@@ -186,16 +186,16 @@ class SubspaceHessian {
         }
       }
     };
-    Eigen::VectorXd column(size_);
     for (Index j = 0; j < size_; ++j) {
       if (std::find(head_.begin(), head_.end(), j) == head_.end()) add(j, j, ridge_[j]);
     }
     for (const Index j : head_) {
-      column = Eigen::VectorXd::Unit(size_, j);
+      std::vector<double> column(to_size(size_));
+      column[to_size(j)] = 1;
       transform(column.data(), &TriangularFactor::solve_upper);
-      for (const Index i : head_) column[i] *= ridge_[i];
+      for (const Index i : head_) column[to_size(i)] *= ridge_[i];
       transform(column.data(), &TriangularFactor::solve_lower);
-      for (const Index i : head_) add(i, j, column[i]);
+      for (const Index i : head_) add(i, j, column[to_size(i)]);
     }
   }
 

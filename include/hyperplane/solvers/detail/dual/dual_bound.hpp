@@ -4,6 +4,7 @@
 #pragma once
 
 #include <hyperplane/solvers/detail/certificate/intercept_hessian.hpp>
+#include <hyperplane/solvers/detail/dual/dual_variables.hpp>
 
 namespace hyperplane::detail {
 
@@ -15,20 +16,14 @@ struct DualBound {
 
 /// `residuals` has a row of dual variables for each of the data. It reads the data once.
 inline DualBound dual_bound(const Problem& problem, Objective& objective, const Parameters& parameters,
-                            Strided<const double> residuals) {
+                            Strided<const float> residuals) {
   const auto tile_of = [&](Range rows, Buffer<double>& buffer) {
     const Strided<double> tile = zero_tile(buffer, problem.planes, rows.size());
     copy(residuals.middle_rows(rows.begin, rows.size()), tile.transposed());
+    DualVariables::balance(problem, rows.begin, tile);
     return tile;
   };
-  Eigen::VectorXd imbalance(problem.planes);
-  Pass(problem.intercept ? problem.rows() : 0, to_double(problem.planes), problem.threads)
-      .run(imbalance.data(), problem.planes, [&](Range rows, double* sums, Workspace&) {
-        for (Index row = rows.begin; row < rows.end; ++row) {
-          for (Index k = 0; k < problem.planes; ++k) sums[k] += problem.row_weight(row) * residuals.at(row)[k];
-        }
-        return 0.0;
-      });
+  const Eigen::VectorXd imbalance = DualVariables::column_totals(problem, residuals);
   const std::optional<Eigen::VectorXd> step = intercept_step(problem, tile_of, imbalance.data());
   if (!step) return {objective.value(parameters), -infeasible};
 
@@ -37,14 +32,14 @@ inline DualBound dual_bound(const Problem& problem, Objective& objective, const 
   Parameters gradient;
   const double entropy =
       objective.sweep(parameters, &gradient, [&](Index first, const LossTile& tile, Workspace& space) {
-        losses[first / 8] = apply_loss(tile);
+        LossTile aside = tile;  // only the dual variables count toward the gradient
+        aside.intercept_gradient = space.derived.factors.reserve(problem.planes);
+        std::fill_n(aside.intercept_gradient, problem.planes, 0.0);
+        losses[first / 8] = apply_loss(aside);
         const Strided<double> own = tile_of({first, first + tile.scores.cols}, space.column_factors);
         fill_rows(step->data(), tile.scores);
-        if (problem.intercept) {
-          LossTile unweighted = tile;
-          unweighted.weights = nullptr;
-          apply_tilt(unweighted, own);
-        }
+        aside.weights = nullptr;
+        if (problem.intercept) apply_tilt(aside, own);
         add_scaled(1, own.data, tile.scores.data, own.rows * own.row_step);
         return apply_dual(tile);
       });

@@ -48,6 +48,15 @@ class ProximalCentres {
     release(parameters, [&](Index place, Index k) { return pull(parameters, place, k); });
   }
 
+  /// Leaves the weights that the dual variables imply under the L2 penalty alone.
+  void remove(Parameters& parameters) const {
+    for (Index place = 0; place < std::ssize(columns_); ++place) {
+      for (Index k = 0; k < problem_.planes; ++k) {
+        problem_.weights(parameters)(k, columns_[to_size(place)]) += pull(parameters, place, k);
+      }
+    }
+  }
+
  private:
   /// How much further the weight would be without its centre.
   double pull(const Parameters& parameters, Index place, Index k) const {

@@ -36,7 +36,7 @@ class ColumnModel final : public QuadraticModel {
 
   void refresh(double effort, bool precise) override {
     valleys_.refresh();
-    const bool was_precise = std::exchange(precise_, precise || precise_ || !valleys_.empty());
+    const bool was_precise = std::exchange(precise_, precise || precise_ || !valleys_.unknowns().empty());
     const bool refill = problem_.planes > 1 || entries_ == 0 || precise_ != was_precise;
     std::optional<Standardizer> picked;
     if (refill) picked.emplace(problem_.design, context_.statistics.shifts, std::span<const double>(), &set_.columns());
@@ -61,14 +61,9 @@ class ColumnModel final : public QuadraticModel {
     for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
   }
 
-  std::vector<Index> valley_unknowns() const override {
-    std::vector<Index> unknowns;
-    for (Index i = 0; i < set_.size() && !valleys_.empty(); ++i) {
-      if (valleys_.covers(i)) unknowns.push_back(i);
-    }
-    return unknowns;
-  }
+  void damp(double share) override { damping_ = std::max(share, 1e-14); }
 
+  std::vector<Index> valley_unknowns() const override { return valleys_.unknowns(); }
   double diagonal(Index i) const override { return diagonal_[i]; }
 
   /// One hyperplane after another, since its panels then stay in cache. Sweeps cannot be shared among threads, so they
@@ -109,20 +104,10 @@ class ColumnModel final : public QuadraticModel {
 
   Eigen::VectorXd multiply(std::span<const Index> free, const Eigen::VectorXd& moves,
                            const Eigen::VectorXd* rest) override {
-    Eigen::VectorXd step = rest ? *rest : Eigen::VectorXd::Zero(set_.size());
-    for (Index a = 0; a < moves.size(); ++a) step[free[to_size(a)]] = moves[a];
-    for_each_part([&](Part& part, double* image) {
-      score(part, step);
-      for (Index k = 0, a = 0; k < problem_.planes; ++k) {
-        write_pulls(part, k, false);
-        for (; a < moves.size() && free[to_size(a)] < starts_[to_size(k + 1)]; ++a) {
-          image[a] = part.panels[to_size(k)].dot(free[to_size(a)] - starts_[to_size(k)], part.pulls.data());
-        }
-      }
+    if (rest) return through_columns(free, moves, rest);
+    return valleys_.product(free, moves, [&](std::span<const Index> some, const Eigen::VectorXd& by) {
+      return through_columns(some, by, nullptr);
     });
-    Eigen::VectorXd image(moves.size());
-    for (Index a = 0; a < moves.size(); ++a) image[a] = ridge(free[to_size(a)]) * moves[a] + total_of_parts(a);
-    return image;
   }
 
   /// Solves roughly, by preconditioned conjugate gradients (Hestenes and Stiefel, 1952). Later rounds take more steps.
@@ -145,16 +130,17 @@ class ColumnModel final : public QuadraticModel {
       if (step == 0) enough = 0.02 * std::pow(0.2, round) * norm;
       if (norm <= enough) break;
       for (const auto& [before, image] : earlier) add_scaled(-dot(image, direction), before, direction);
-      Eigen::VectorXd image = multiply(free, direction, nullptr);
+      const Eigen::VectorXd undamped = multiply(free, direction, nullptr);
+      Eigen::VectorXd image = undamped;
       for (Index a = 0; a < size; ++a) {
         const Index i = free[to_size(a)];
-        image[a] += (valleys_.covers(i) ? least_resolved : 1e-14) * diagonal_[i] * direction[a];  // it may be singular
+        image[a] += (valleys_.covers(i) ? least_resolved : damping_) * diagonal_[i] * direction[a];
       }
       const double curvature = dot(direction, image);
-      if (!(curvature > 0) || !context_.monitor.poll(2 * entries_)) break;
+      if (!(curvature > 0) || !context_.monitor.poll(0)) break;
       const double length = dot(direction, residual) / curvature;
       add_scaled(length, direction, values);
-      add_scaled(length, image, product);
+      add_scaled(length, undamped, product);
       add_scaled(-length, image, residual);
       scale(1 / curvature, image.data(), size);
       earlier.emplace_back(std::move(direction), std::move(image));
@@ -178,6 +164,25 @@ class ColumnModel final : public QuadraticModel {
     const auto by_memory = static_cast<Index>(to_double(rows) * context.costs.row_entries / (1 << 22));
     const Index by_work = std::min<Index>(4, part_count(context.costs.pass() / 10, 10 * to_double(set.size())));
     return std::min(rows, round_up(std::max(ceil_div(rows, ColumnPanel::most_rows), by_memory), by_work));
+  }
+
+  Eigen::VectorXd through_columns(std::span<const Index> free, const Eigen::VectorXd& moves,
+                                  const Eigen::VectorXd* rest) {
+    static_cast<void>(context_.monitor.poll(2 * entries_));
+    Eigen::VectorXd step = rest ? *rest : Eigen::VectorXd::Zero(set_.size());
+    for (Index a = 0; a < moves.size(); ++a) step[free[to_size(a)]] = moves[a];
+    for_each_part([&](Part& part, double* image) {
+      score(part, step);
+      for (Index k = 0, a = 0; k < problem_.planes; ++k) {
+        write_pulls(part, k, false);
+        for (; a < moves.size() && free[to_size(a)] < starts_[to_size(k + 1)]; ++a) {
+          image[a] = part.panels[to_size(k)].dot(free[to_size(a)] - starts_[to_size(k)], part.pulls.data());
+        }
+      }
+    });
+    Eigen::VectorXd image(moves.size());
+    for (Index a = 0; a < moves.size(); ++a) image[a] = ridge(free[to_size(a)]) * moves[a] + total_of_parts(a);
+    return image;
   }
 
   /// Each part gets a number for each unknown.
@@ -267,14 +272,19 @@ class ColumnModel final : public QuadraticModel {
     }
   }
 
-  static void write_pulls(Part& part, Index k, bool with_bends) {
+  void write_pulls(Part& part, Index k, bool with_bends) const {
     const std::vector<ColumnPanel::Row>& rows = part.panels[to_size(k)].rows;
     const double* scores = part.scores[to_size(k)].data();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      part.pulls[i] = rows[i].weight * (scores[i] - part.means[to_size(rows[i].number)]);
+    double* pulls = part.pulls.data();
+    double* bends = part.bends.data();
+    if (problem_.planes == 1) {  // its bends stay as they were chosen
+      using Array = Eigen::ArrayXd;
+      Array::Map(pulls, part.rows.size()) = Array::Map(bends, part.rows.size()) * Array::Map(scores, part.rows.size());
+      return;
     }
-    for (std::size_t i = 0; i < rows.size() && with_bends; ++i)
-      part.bends[i] = rows[i].weight * (1 - rows[i].probability);
+    const double* means = part.means.data();
+    for (std::size_t i = 0; i < rows.size(); ++i) pulls[i] = rows[i].weight * (scores[i] - means[rows[i].number]);
+    for (std::size_t i = 0; i < rows.size() && with_bends; ++i) bends[i] = rows[i].weight * (1 - rows[i].probability);
   }
 
   Context context_;
@@ -286,6 +296,7 @@ class ColumnModel final : public QuadraticModel {
   FreeValleys valleys_;
   Eigen::VectorXd diagonal_;
   double entries_ = 0;
+  double damping_ = 0;
   bool precise_;
   Random random_;
 };

@@ -75,7 +75,10 @@ class ColumnPanel {
   template <class Visit>
   void for_each(Index unknown, const Visit& visit) const {
     with_column(unknown, [&](const Place* places, const auto* cells, Index count) {
-      for (Index i = 0; i < count; ++i) visit(places[i], double{cells[i]});
+      const auto at = [&](Index i) { visit(places[i], double{cells[i]}); };
+      Index i = 0;
+      for (; i + 3 < count; i += 4) at(i), at(i + 1), at(i + 2), at(i + 3);
+      for (; i < count; ++i) at(i);
     });
   }
 

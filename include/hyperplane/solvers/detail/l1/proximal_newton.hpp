@@ -48,7 +48,7 @@ class ProximalNewton {
           context_.objective.evaluate(point_);
           minimize_model();
         }
-        if (certificate_.proves_after(point_, direction_, settled_slopes_)) return Stop::converged;
+        if (certificate_.proves_after(point_, direction_, settled_slopes_, setbacks_ > 0)) return Stop::converged;
       }
       const bool stepped = !stagnation_.note(point_.value, decrease_) && take_step(false);
       if (!stepped && !evaluated_) context_.objective.evaluate(point_);
@@ -120,6 +120,7 @@ class ProximalNewton {
   double wanted_draws() const { return effort_ * planner_.l1_draws(columns()); }
 
   void update_model() {
+    if (!valleys_.empty() && !std::exchange(insisting_, true)) set_.insist_on(StiffBlock(context_).columns());
     if (set_.update(point_, decrease_ > certificate_.allowance(point_) ? decrease_ : 0) || !model_) {
       model_.reset();
       if (!fixed_) method_ = planner_.l1_method(to_double(set_.size()), columns(), wanted_draws());
@@ -148,9 +149,10 @@ class ProximalNewton {
     using Effort = L1Subproblem::Effort;
     const double gain = decrease_ / point_.value;
     const int first = std::min(2 * setbacks_, 10);
-    if (setbacks_ > 0) return {1e-4, first, first + 10, 30};
+    if (setbacks_ > 0) return {1e-4, first, first + 10, setbacks_ > 1 ? 30 : 4};
     if (method_ == Method::l1_matrix) return gain > 0.02 ? Effort{0.05, 0, 1, 2} : Effort{0.05, 0, 10, 8};
-    if (!valleys_.empty()) return {0.05, gain > 1e-3 ? 0 : 1, 5, 8};  // each change of sign there blocks a step
+    if (!valleys_.empty())
+      return gain > 1e-3 ? Effort{0.2, 0, 1, 4} : Effort{0.2, 1, 3, 3};  // each change of sign there blocks a step
     return gain > 1e-3 ? Effort{0.2, 0, 0, 1} : gain > 1e-5 ? Effort{0.2, 1, 2, 2} : Effort{0.2, 2, 3, 2};
   }
 
@@ -161,11 +163,11 @@ class ProximalNewton {
     Eigen::VectorXd thresholds(set_.size());
     for (Index i = 0; i < set_.size(); ++i) thresholds[i] = set_.is_weight(i) ? problem_.penalty.threshold() : 0;
     valleys_ = model_->valley_unknowns();
+    model_->damp(setbacks_ > 0 ? 0 : std::min(0.05, std::sqrt(decrease_ / point_.value)));
     L1Subproblem subproblem(*model_, start, gradient, thresholds, context_.monitor);
     decrease_ = subproblem.minimize(subproblem_effort());
     Eigen::VectorXd slopes;
-    if (!valleys_.empty() && decrease_ <= certificate_.allowance(point_))
-      decrease_ += subproblem.settle(valleys_, slopes);
+    if (!valleys_.empty() && decrease_ <= 1e-3 * certificate_.allowance(point_)) decrease_ += subproblem.settle(slopes);
     settled_slopes_.clear();
     for (Index a = 0; a < slopes.size(); ++a) settled_slopes_.emplace_back(set_.place(valleys_[to_size(a)]), slopes[a]);
     direction_.setZero(problem_.size());
@@ -213,6 +215,7 @@ class ProximalNewton {
   int age_ = 0;  // steps since the model was refreshed
   bool precise_ = false;
   bool stale_ = true;
+  bool insisting_ = false;
   bool evaluated_ = true;  // the point has not been rounded since
   bool probing_ = false;
 };

@@ -24,6 +24,9 @@ class QuadraticModel {
   /// Whether `float` products were too coarse for a system that had to be solved.
   virtual bool needs_precision() const { return false; }
 
+  /// `solve` may add this share of the diagonal, which keeps its moves short where the Hessian is singular.
+  virtual void damp(double /*share*/) {}
+
   /// The unknowns of large columns that nearly depend on each other, and then of the intercepts too. They ascend.
   virtual std::vector<Index> valley_unknowns() const { return {}; }
 

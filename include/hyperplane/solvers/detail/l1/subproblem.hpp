@@ -25,6 +25,7 @@ class L1Subproblem {
         start_(start),
         gradient_(gradient),
         thresholds_(thresholds),
+        valleys_(model.valley_unknowns()),
         step_(Eigen::VectorXd::Zero(start.size())) {}
 
   /// How hard to work. Later rounds solve more precisely.
@@ -44,6 +45,10 @@ class L1Subproblem {
     double total = 0;
     for (int round = effort.first_round; round <= effort.last_round && monitor_.poll(0); ++round) {
       double gain = sweep_coordinates();
+      // Sweeps go on for as long as they gain much beside the rounds so far.
+      for (double last = gain, sweeps = 1; sweeps < 8 && last > 0.1 * (total + gain); ++sweeps)
+        gain += last = sweep_coordinates();
+      if (Eigen::VectorXd slopes; !valleys_.empty()) gain += settle(slopes, 8);
       if (total > 0 && !blocked_ && gain <= 0.1 * effort.precision * total) return total + gain;
       // A blocked step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
       set_free(all);
@@ -56,19 +61,21 @@ class L1Subproblem {
   }
 
   /// In a valley, a slope far above the threshold gains nothing, and hides whether an unknown at 0 should leave it. So
-  /// this solves exactly for these `unknowns` alone, and writes their `slopes`. Returns the decrease.
-  double settle(const std::vector<Index>& unknowns, Eigen::VectorXd& slopes) {
-    constexpr int exactly = 40;
+  /// this solves for the unknowns there alone, as a round numbered `precision` would, and writes their `slopes`.
+  /// Returns the decrease.
+  double settle(Eigen::VectorXd& slopes, int precision = 40) {
+    const std::vector<Index>& unknowns = valleys_;
     double gain = 0;
     for (int round = 0;; ++round) {
       set_free(unknowns);
       blocked_ = true;
-      for (int tries = 0; blocked_ && tries < 8 && monitor_.poll(0); ++tries) gain += newton_step(exactly);
+      for (int tries = 0; blocked_ && tries < 8 + std::ssize(unknowns) / 2 && monitor_.poll(0); ++tries)
+        gain += newton_step(precision);
       slopes = products(unknowns);
       bool woken = false;
       for (Index a = 0; a < slopes.size(); ++a) {
         const Index i = unknowns[to_size(a)];
-        const bool wakes = round < 4 && value(i) == 0 && std::abs(gradient_[i] + slopes[a]) > 1.001 * thresholds_[i];
+        const bool wakes = round < 6 && value(i) == 0 && std::abs(gradient_[i] + slopes[a]) > 1.001 * thresholds_[i];
         if (wakes) step_coordinate(i, slopes[a], gain);
         woken = woken || wakes;
         slopes[a] += gradient_[i];
@@ -88,6 +95,7 @@ class L1Subproblem {
     double gain = 0;
   };
 
+  bool in_valley(Index i) const { return std::binary_search(valleys_.begin(), valleys_.end(), i); }
   double value(Index i) const { return start_[i] + step_[i]; }
 
   void advance(Index i, double move) { step_[i] = move == -value(i) ? -start_[i] : step_[i] + move; }
@@ -115,9 +123,10 @@ class L1Subproblem {
     return move;
   }
 
+  /// It leaves the valleys alone, where it would wake unknowns by noise, to block the Newton steps.
   double sweep_coordinates() {
     double gain = 0;
-    const auto visit = [&](Index i, double product) { return step_coordinate(i, product, gain); };
+    const auto visit = [&](Index i, double product) { return in_valley(i) ? 0 : step_coordinate(i, product, gain); };
     model_.sweep(step_, visit, [&](Index i) { return value(i) == 0; });
     return gain;
   }
@@ -213,13 +222,17 @@ class L1Subproblem {
     return move;
   }
 
+  /// An unknown in a valley goes on, since stopping it alone would climb the valley's wall.
   Move stopping_at_zero(double length) {
     Move move{direction_, {}};
     for (Index a = 0; a < direction_.size(); ++a) {
-      move.moves[a] = arrival(a) <= length ? -value(free_[to_size(a)]) : length * direction_[a];
+      const Index i = free_[to_size(a)];
+      const bool stops = arrival(a) <= length && !in_valley(i);
+      move.moves[a] = stops ? -value(i) : length * direction_[a];
+      move.gain -= crossing_cost(i, move.moves[a]);
     }
     move.image = model_.multiply(free_, move.moves);
-    move.gain = dot(descent_, move.moves) - dot(move.moves, move.image) / 2;
+    move.gain += dot(descent_, move.moves) - dot(move.moves, move.image) / 2;
     return move;
   }
 
@@ -228,6 +241,7 @@ class L1Subproblem {
   const Eigen::VectorXd& start_;
   const Eigen::VectorXd& gradient_;
   const Eigen::VectorXd& thresholds_;
+  std::vector<Index> valleys_;
   Eigen::VectorXd step_;
   std::vector<Index> free_;
   Eigen::VectorXd products_;  // the free entries of H d

@@ -39,6 +39,13 @@ class WorkingSet {
     return values;
   }
 
+  /// From now on, it holds these columns in every hyperplane. In a valley, a weight's own slope says nothing of what
+  /// it could gain.
+  void insist_on(std::vector<int> columns) {
+    insisted_ = std::move(columns);
+    chosen_ = false;
+  }
+
   /// Checks every weight, and returns whether the set had to change. It stays while what the weights outside it could
   /// gain is little beside the last step's decrease. A new set also takes weights that nearly want to leave 0, so that
   /// it lasts, and only the most promising if they are many.
@@ -68,7 +75,8 @@ class WorkingSet {
       }
     }
     const bool serves = covered && (complete || forgone < 0.02 * last_decrease);
-    if (serves && 3 * (std::ssize(places) + std::ssize(candidates)) > size()) return false;
+    if (serves && 3 * (std::ssize(places) + std::ssize(candidates) + problem_.planes * std::ssize(insisted_)) > size())
+      return false;
 
     const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);
     if (std::ssize(candidates) > room) {
@@ -76,6 +84,10 @@ class WorkingSet {
       candidates.resize(to_size(room));
     }
     for (const Candidate& candidate : candidates) places.push_back(candidate.second);
+    const auto layout = problem_.design.planes<const double>(nullptr, problem_.planes);
+    for (const int col : insisted_) {
+      for (Index k = 0; k < problem_.planes; ++k) places.push_back(k * layout.row_step + col * layout.col_step);
+    }
     choose(places);
     return true;
   }
@@ -124,6 +136,7 @@ class WorkingSet {
   const Problem& problem_;
   const DataStatistics& statistics_;
   std::vector<bool> member_;
+  std::vector<int> insisted_;
   std::vector<int> columns_;
   std::vector<Unknown> unknowns_;
   std::vector<Index> places_;
