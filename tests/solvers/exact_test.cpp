@@ -99,7 +99,9 @@ TEST_CASE("dual steps on word counts end where a Hessian does, however weak the 
     const Eigen::VectorXd weights = Eigen::VectorXd::LinSpaced(problem.y.size(), 1, seed % 4 < 2 ? 1 : 30);
     const hp::Rule rule = classes == 2 ? hp::Rule::logistic : hp::Rule::softmax;
     hp::Options options{.l2 = std::pow(10, -4 * random.uniform()), .intercept = seed % 3 > 0};
-    const auto dual = support::fit_by_plan({Method::dual_ascent}, options, hp::SparseMatrix<double>(problem.x.sparseView()), problem.y, hp::NumbersView(weights));
+    const auto dual =
+        support::fit_by_plan({Method::dual_ascent}, options, hp::SparseMatrix<double>(problem.x.sparseView()),
+                             problem.y, hp::NumbersView(weights));
     options.solver = hp::Exact{1e-11};
     CHECK(dual.report.converged);
     CHECK(dual.report.methods == std::vector<std::string>{"dual coordinate ascent"});
@@ -128,8 +130,9 @@ TEST_CASE("the weights of a category with many levels sum to 0, and an unseen le
     CHECK(support::ran(report, "one-hot deflation"));
     CHECK(report.objective ==
           near(hp::SoftmaxRegression({.l2 = 0.3, .solver = hp::Exact{1e-12}}).fit(x, y).report.objective, 1e-6));
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       CHECK(std::abs(model.weights().row(0).segment(starts[i], starts[i + 1] - starts[i]).sum()) < 1e-3);
+    }
     CHECK(model.weights()(0, starts[3] - 1) == 0);
   }
 }

@@ -117,8 +117,9 @@ TEST_CASE("rows that only a combination of columns separates are found") {
 
 TEST_CASE("L1 on strongly correlated columns converges, and hears a cancel within a step") {
   auto problem = support::random_problem(600, 150, 3, 36);
-  for (hp::Index col = 1; col < 150; ++col)
+  for (hp::Index col = 1; col < 150; ++col) {
     problem.x.col(col) = 0.99 * problem.x.col(col - 1) + 0.14 * problem.x.col(col);
+  }
   const auto [model, report] = hp::SoftmaxRegression({.l1 = 0.1}).fit(problem.x, problem.y);
   CHECK(report.converged);
   CHECK(report.passes < 40);

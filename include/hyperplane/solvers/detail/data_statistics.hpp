@@ -63,9 +63,11 @@ class DataStatistics {
   DataStatistics about_means(bool intercept) && {
     if (!intercept) return std::move(*this);
     std::vector<Shift> all;
+    all.reserve(means.size());
     for (int col = 0; col < means.size(); ++col) all.push_back({col, means[col]});
-    for (const Shift& shift : shifts)
+    for (const Shift& shift : shifts) {
       all[to_size(shift.column)] = {shift.column, shift.centre + means[shift.column], shift.constant};
+    }
     shifts = std::move(all);
     for (Index col = 0; col < means.size(); ++col) mean_squares[col] = variance(col, true);
     means.setZero();

@@ -113,8 +113,9 @@ class Objective {
         fill_rows(intercepts_.data(), scores);
         tile.add_scores(problem_.weights(parameters), scores);
         sum += convert(first, problem_.loss_tile(first, scores, part + weights), workspace);
-        if (gradient)
+        if (gradient) {
           tile.add_gradient(scores.read_only(), problem_.design.planes(part, scores.rows), workspace.derived);
+        }
       });
       return sum;
     });

@@ -66,8 +66,9 @@ class Planner {
 
   /// The epochs after which dual ascent would have done better to leave the fit to L-BFGS.
   double dual_patience() const {
-    if (!costs_.sparse)
+    if (!costs_.sparse) {
       return std::max(2 * cost::least_epochs, 2 * fit_cost(primal_plan(false).method) / dense_epoch_cost());
+    }
     return std::clamp(cost::primal_per_stiffness * std::cbrt(stiffness().mean), cost::least_primal_passes,
                       cost::most_primal_passes);
   }

@@ -82,8 +82,9 @@ class StiffBlock {
  private:
   static void add_ridge(TriangularFactor& factor, bool has_intercept, double ridge) {
     Eigen::VectorXd diagonal = Eigen::VectorXd::Zero(factor.size());
-    for (Index j = has_intercept; j < factor.size(); ++j)
+    for (Index j = has_intercept; j < factor.size(); ++j) {
       diagonal[j] = ridge + least_resolved * factor.column_square(j);
+    }
     factor.add_diagonal(diagonal);
   }
 

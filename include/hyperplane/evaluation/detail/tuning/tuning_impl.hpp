@@ -35,9 +35,10 @@ class PenaltySearch {
   }
 
   PenaltyChoice run(const FoldSource& x) {
-    if (grid_.empty())
+    if (grid_.empty()) {
       folds_.for_each(
           trainer_, x, [](int fold) { return fold == 0; }, [&](Fold& fold) { scout(fold); });
+    }
     std::vector<double> losses;
     do {
       folds_.for_each(
@@ -171,8 +172,9 @@ class PenaltySearch {
     const double total = std::accumulate(score_weights_.begin(), score_weights_.end(), 0.0);
     std::vector<double> means(to_size(window_.size()));
     for (const Descent& descent : descents_) {
-      for (Index i = 0; i < window_.size(); ++i)
+      for (Index i = 0; i < window_.size(); ++i) {
         means[to_size(i)] += descent.losses.at(window_.begin + i) * descent.weight / total;
+      }
     }
     return means;
   }

@@ -53,8 +53,9 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
   } else if (x.col_step == 1) {
     for (Index i = 0; i < rows.count; ++i) {
       const T* later = x.at(rows.list[std::min(i + 1 + 256 / (x.cols + 1), rows.count - 1)]);
-      for (Index col = 0; col < std::min<Index>(x.cols, 4096 / Index{sizeof(T)}); col += 64 / Index{sizeof(T)})
+      for (Index col = 0; col < std::min<Index>(x.cols, 4096 / Index{sizeof(T)}); col += 64 / Index{sizeof(T)}) {
         prefetch(later, col);
+      }
       if (layout == Layout::rows) {
         copy(x.middle_rows(rows.list[i], 1), tile.middle_rows(i, 1));
       } else {

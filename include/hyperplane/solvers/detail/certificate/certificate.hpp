@@ -67,8 +67,9 @@ class Certificate {
     std::size_t band = PenaltyGaps::band_count;
     for (const auto& [place, slope] : known) {
       exact[place] = slope;
-      if (place < problem_.weight_count())
+      if (place < problem_.weight_count()) {
         band = std::min(band, PenaltyGaps::band_below(context_.statistics, problem_.column_of(place)));
+      }
     }
     return proves(point, stalled, {&tilt, slopes, exact, band});
   }
@@ -123,8 +124,9 @@ class Certificate {
   bool proves(const Point& point, bool stalled, const FirstTilt& first) {
     const double allowed = allowance(point);
     const PenaltyGaps gaps(context_, point.parameters, first.slopes);
-    if (!first.step && gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point)))
+    if (!first.step && gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point))) {
       return true;
+    }
 
     std::size_t band =
         std::min(gaps.bearable_band(point.value, allowed / 2), std::exchange(band_, PenaltyGaps::band_count));
@@ -133,13 +135,15 @@ class Certificate {
     while (true) {
       std::vector<int> columns = PenaltyGaps::columns_above(context_.statistics, band);
       // The step pins the slopes of weights at 0, which many columns can seldom bear.
-      if (!stalled && !problem_.penalty.smooth() && std::ssize(columns) > SubspaceHessian::most_orthogonal)
+      if (!stalled && !problem_.penalty.smooth() && std::ssize(columns) > SubspaceHessian::most_orthogonal) {
         return false;
+      }
       const double cost = context_.costs.newton_step(to_double(std::ssize(columns) + 1));
       if (!affordable(columns, stalled) || !(stalled      ? worth_a_last_try(cost)
                                              : first.step ? cost <= work() / 10 || due(cost)
-                                                          : due(cost)))
+                                                          : due(cost))) {
         return false;
+      }
       NewtonBound bound = newton_bound(context_, point, first, std::move(columns), allowed);
       note_attempt();
       step_ = std::move(bound.step);

@@ -126,12 +126,14 @@ class DenseEpochs final : public DualEpochs {
               sums[0] = multiply_add(Q::all(block.products(j, i)), Q::load(factors.at(j) + k), sums[0]);
               sums[1] = multiply_add(Q::all(block.products(j + 1, i)), Q::load(factors.at(j + 1) + k), sums[1]);
             }
-            if (i % 2 == 1)
+            if (i % 2 == 1) {
               sums[0] = multiply_add(Q::all(block.products(i - 1, i)), Q::load(factors.at(i - 1) + k), sums[0]);
+            }
             (sums[0] + sums[1]).store(factors.at(i) + k);
           });
-      for (Index k = 0; k < width; k += P::lanes)
+      for (Index k = 0; k < width; k += P::lanes) {
         Narrow::load(factors.at(i) + k).template cast<double>().store(scores + k);
+      }
       const double* moves = duals_.step<Loss, P>(block.rows[i], block.products(i, i));
       for (Index k = 0; k < width; k += P::lanes) {
         const P move = P::load(moves + k);

@@ -71,8 +71,9 @@ class DualAscent {
       monitor_.count_pass();
       const auto [gap, loss] = schedule.totals();
       // The intercepts must be able to make up for the centres without losing digits.
-      if (!is_finite(gap) || !(largest_offset(problem_.weights(parameters_).read_only(), epochs_->shifts()) < 1e5))
+      if (!is_finite(gap) || !(largest_offset(problem_.weights(parameters_).read_only(), epochs_->shifts()) < 1e5)) {
         return std::nullopt;
+      }
       value_ = loss + objective.penalty(parameters_);
       const double rate = gaps_.empty() ? 1 : std::min(gap / gaps_.back(), 1.0);
       const double allowance = goal.tolerance * value_;

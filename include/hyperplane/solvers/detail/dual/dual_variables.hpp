@@ -63,8 +63,9 @@ class DualVariables {
     for_each_pack<P>(planes, [&]<class Q>(const Q&, Index k) HYPERPLANE_KERNEL {
       (Q::load(scores + k) + Q::load(intercepts_ + k)).store(scores + k);
     });
-    for (Index k = 0; k < width; k += P::lanes)
+    for (Index k = 0; k < width; k += P::lanes) {
       Pack<float, P::lanes>::load(stored + k).template cast<double>().store(own + k);
+    }
     const DualStep operands{planes, width, problem_.target(row), weight, square * per_l2, slack_.data(), scores,
                             own,    change};
     schedule_.note(row, Loss::template dual_step<P>(operands));

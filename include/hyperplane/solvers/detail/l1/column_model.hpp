@@ -30,8 +30,9 @@ class ColumnModel final : public QuadraticModel {
         partials_(std::ssize(parts_), set.size()),
         valleys_(context, set),
         precise_(context.statistics.mean_squares.maxCoeff() > 1e40) {
-    for (Index i = 0; i < std::ssize(parts_); ++i)
+    for (Index i = 0; i < std::ssize(parts_); ++i) {
       parts_[to_size(i)].rows = part_of(problem_.rows(), i, std::ssize(parts_));
+    }
   }
 
   void refresh(double effort, bool precise) override {
@@ -77,9 +78,10 @@ class ColumnModel final : public QuadraticModel {
       const Index longest_short = choose_order(k, at_zero, order);
       for (Part& part : parts_) write_pulls(part, k, true);
       for (int round = 0; round < cost::short_sweeps; ++round) {
-        if (round == 1)
+        if (round == 1) {
           std::erase_if(order,
                         [&](Index unknown) { return length(k, unknown) > longest_short || at_zero(first + unknown); });
+        }
         random_.shuffle(order);
         for (const Index unknown : order) {
           const Index i = first + unknown;
@@ -238,8 +240,9 @@ class ColumnModel final : public QuadraticModel {
     if (problem_.planes > 1) return resample_classes(context_, part.rows, least, random, part.panels);
     context_.curvature.write_weighted({0, 0}, part.rows, part.bends.data());
     part.panels[0].rows.resize(part.bends.size());
-    for (std::size_t i = 0; i < part.bends.size(); ++i)
+    for (std::size_t i = 0; i < part.bends.size(); ++i) {
       part.panels[0].rows[i] = {static_cast<int>(i), part.bends[i], 0};
+    }
   }
 
   void fill(Part& part, const Standardizer& picked) const {

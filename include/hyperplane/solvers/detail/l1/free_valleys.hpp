@@ -87,8 +87,9 @@ class FreeValleys {
       plane.entries.insert(first ? plane.entries.begin() : plane.entries.end(), a);
       plane.places.insert(first ? plane.places.begin() : plane.places.end(), places_[to_size(i)]);
     }
-    for (std::size_t k = 0; k < planes.size(); ++k)
+    for (std::size_t k = 0; k < planes.size(); ++k) {
       planes[k].factor = block_->factor(static_cast<Index>(k), planes[k].places);
+    }
     return planes;
   }
 

@@ -151,8 +151,9 @@ class ProximalNewton {
     const int first = std::min(2 * setbacks_, 10);
     if (setbacks_ > 0) return {1e-4, first, first + 10, setbacks_ > 1 ? 30 : 4};
     if (method_ == Method::l1_matrix) return gain > 0.02 ? Effort{0.05, 0, 1, 2} : Effort{0.05, 0, 10, 8};
-    if (!valleys_.empty())
+    if (!valleys_.empty()) {
       return gain > 1e-3 ? Effort{0.2, 0, 1, 4} : Effort{0.2, 1, 3, 3};  // each change of sign there blocks a step
+    }
     return gain > 1e-3 ? Effort{0.2, 0, 0, 1} : gain > 1e-5 ? Effort{0.2, 1, 2, 2} : Effort{0.2, 2, 3, 2};
   }
 

@@ -46,8 +46,9 @@ class L1Subproblem {
     for (int round = effort.first_round; round <= effort.last_round && monitor_.poll(0); ++round) {
       double gain = sweep_coordinates();
       // Sweeps go on for as long as they gain much beside the rounds so far.
-      for (double last = gain, sweeps = 1; sweeps < 8 && last > 0.1 * (total + gain); ++sweeps)
+      for (double last = gain, sweeps = 1; sweeps < 8 && last > 0.1 * (total + gain); ++sweeps) {
         gain += last = sweep_coordinates();
+      }
       if (Eigen::VectorXd slopes; !valleys_.empty()) gain += settle(slopes, 8);
       if (total > 0 && !blocked_ && gain <= 0.1 * effort.precision * total) return total + gain;
       // A blocked step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
@@ -69,8 +70,9 @@ class L1Subproblem {
     for (int round = 0;; ++round) {
       set_free(unknowns);
       blocked_ = true;
-      for (int tries = 0; blocked_ && tries < 8 + std::ssize(unknowns) / 2 && monitor_.poll(0); ++tries)
+      for (int tries = 0; blocked_ && tries < 8 + std::ssize(unknowns) / 2 && monitor_.poll(0); ++tries) {
         gain += newton_step(precision);
+      }
       slopes = products(unknowns);
       bool woken = false;
       for (Index a = 0; a < slopes.size(); ++a) {

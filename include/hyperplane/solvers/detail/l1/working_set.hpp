@@ -75,8 +75,10 @@ class WorkingSet {
       }
     }
     const bool serves = covered && (complete || forgone < 0.02 * last_decrease);
-    if (serves && 3 * (std::ssize(places) + std::ssize(candidates) + problem_.planes * std::ssize(insisted_)) > size())
+    if (serves &&
+        3 * (std::ssize(places) + std::ssize(candidates) + problem_.planes * std::ssize(insisted_)) > size()) {
       return false;
+    }
 
     const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);
     if (std::ssize(candidates) > room) {
