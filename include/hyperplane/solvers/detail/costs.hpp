@@ -70,9 +70,10 @@ constexpr double least_primal_passes = 80;   // measured
 constexpr double most_primal_passes = 2000;  // measured
 
 constexpr PerPlane dual_row{60, 4};         // measured: a dense row's step, which threads cannot share
-constexpr double dual_entry = 0.5;          // measured: centring a cell, and its part in a block's products
+constexpr double dual_entry = 1;            // measured: centring a cell, and its part in a block's products
 constexpr double least_epochs = 8;          // measured
 constexpr double epochs_per_stiffness = 3;  // measured: over the root of the stiffness
+constexpr double rows_per_unknown = 5;      // measured: so many double those epochs
 constexpr double worth_sharing = 6000;      // measured: a block's products, beside waking the threads
 
 // L1.

@@ -172,11 +172,12 @@ class Planner {
            costs_.rows * (cost::dual_row(costs_.planes) + cost::dual_entry * costs_.cols);
   }
 
-  /// Dense rows all meet each other, so it takes short rows, or few beside the unknowns.
+  /// Dense rows all meet each other, so they must be short beside the penalty, or few beside the unknowns.
   bool dense_dual_pays() const {
     const double primal = fit_cost(primal_plan(false).method);
     if (cost::least_epochs * dense_epoch_cost() > primal) return false;
-    const double epochs = cost::least_epochs + cost::epochs_per_stiffness * std::sqrt(stiffness().mean);
+    const double crowding = 1 + costs_.rows / (cost::rows_per_unknown * costs_.planes * costs_.cols);
+    const double epochs = cost::least_epochs + cost::epochs_per_stiffness * crowding * std::sqrt(stiffness().mean);
     return epochs * dense_epoch_cost() < primal;
   }
 
