@@ -62,7 +62,7 @@ class ColumnModel final : public QuadraticModel {
     for (Index i = 0; i < set_.size(); ++i) diagonal_[i] = ridge(i) + total_of_parts(i);
   }
 
-  void damp(double share) override { damping_ = std::max(share, 1e-14); }
+  void damp(double share) override { damping_ = share; }
 
   std::vector<Index> valley_unknowns() const override { return valleys_.unknowns(); }
   double diagonal(Index i) const override { return diagonal_[i]; }
@@ -136,7 +136,7 @@ class ColumnModel final : public QuadraticModel {
       Eigen::VectorXd image = undamped;
       for (Index a = 0; a < size; ++a) {
         const Index i = free[to_size(a)];
-        image[a] += (valleys_.covers(i) ? least_resolved : damping_) * diagonal_[i] * direction[a];
+        image[a] += damping(i) * diagonal_[i] * direction[a];
       }
       const double curvature = dot(direction, image);
       if (!(curvature > 0) || !context_.monitor.poll(0)) break;
@@ -202,6 +202,13 @@ class ColumnModel final : public QuadraticModel {
   }
 
   double ridge(Index i) const { return set_.is_weight(i) ? problem_.penalty.curvature() : 0; }
+
+  /// As a share of the diagonal. A category's indicators depend on the intercept, so the Hessian is often singular.
+  double damping(Index i) const {
+    if (valleys_.covers(i)) return least_resolved;
+    const bool level = set_.is_weight(i) && context_.statistics.is_indicator(set_.column_of(i));
+    return std::max(level ? damping_ : 0, 1e-14);
+  }
 
   double total_of_parts(Index i) const {
     double total = 0;

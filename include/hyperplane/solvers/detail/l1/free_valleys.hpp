@@ -31,7 +31,7 @@ class FreeValleys {
     block_->refresh();
     const std::vector<int>& columns = block_->columns();
     for (Index i = 0; i < set_.size(); ++i) {
-      const int col = set_.is_weight(i) ? set_.columns()[to_size(set_.unknowns()[to_size(i)].column)] : -1;
+      const int col = set_.is_weight(i) ? set_.column_of(i) : -1;
       const auto found = std::lower_bound(columns.begin(), columns.end(), col);
       if (col >= 0 && (found == columns.end() || *found != col)) continue;
       places_[to_size(i)] = col < 0 ? 0 : 1 + (found - columns.begin());

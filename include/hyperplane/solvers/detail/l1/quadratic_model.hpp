@@ -24,7 +24,7 @@ class QuadraticModel {
   /// Whether `float` products were too coarse for a system that had to be solved.
   virtual bool needs_precision() const { return false; }
 
-  /// `solve` may add this share of the diagonal, which keeps its moves short where the Hessian is singular.
+  /// `solve` may add this share of the diagonal, which keeps the moves of indicators short.
   virtual void damp(double /*share*/) {}
 
   /// The unknowns of large columns that nearly depend on each other, and then of the intercepts too. They ascend.

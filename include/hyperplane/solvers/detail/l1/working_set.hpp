@@ -25,6 +25,7 @@ class WorkingSet {
 
   /// Where an unknown is in the parameters.
   Index place(Index i) const { return places_[to_size(i)]; }
+  int column_of(Index i) const { return columns_[to_size(unknowns_[to_size(i)].column)]; }
   bool is_weight(Index i) const { return unknowns_[to_size(i)].column < std::ssize(columns_); }
 
   Eigen::VectorXd pick(const Parameters& all) const {
