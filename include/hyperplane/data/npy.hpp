@@ -37,7 +37,8 @@ class NpyMatrix {
     if (!holds<Scalar>()) {
       detail::fail(name_, " holds ", type_, ", not ", type_name<Scalar>(), "; `visit` takes any type");
     }
-    return {static_cast<const Scalar*>(cells_), rows_, cols_, {column_major_ ? 1 : cols_, column_major_ ? rows_ : 1}};
+    const Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic> steps(column_major_ ? 1 : cols_, column_major_ ? rows_ : 1);
+    return View<Scalar>(static_cast<const Scalar*>(cells_), rows_, cols_, steps);
   }
   template <Number Scalar>
   void view() const&& = delete;  // the view would outlive the mapping

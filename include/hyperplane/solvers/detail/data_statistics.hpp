@@ -63,7 +63,7 @@ class DataStatistics {
   DataStatistics about_means(bool intercept) && {
     if (!intercept) return std::move(*this);
     std::vector<Shift> all;
-    all.reserve(means.size());
+    all.reserve(to_size(means.size()));
     for (int col = 0; col < means.size(); ++col) all.push_back({col, means[col]});
     for (const Shift& shift : shifts) {
       all[to_size(shift.column)] = {shift.column, shift.centre + means[shift.column], shift.constant};
