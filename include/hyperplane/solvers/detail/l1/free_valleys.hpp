@@ -115,6 +115,12 @@ class FreeValleys {
       apply(whole_, &TriangularFactor::solve_lower, image, image);
       std::copy_n(image.data(), size, &table_(j, 0));
     }
+    // Rounding, which its asymmetry shows, must not bend a flat direction downward.
+    double noise = 1e-12;
+    for (Index i = 0; i < size; ++i) {
+      for (Index j = 0; j < i; ++j) noise = std::max(noise, std::abs(table_(i, j) - table_(j, i)));
+    }
+    for (Index i = 0; i < size; ++i) table_(i, i) += 10 * noise * std::sqrt(to_double(size));
     mirror_upper(strided(table_));
   }
 
