@@ -15,7 +15,7 @@ TEST_CASE_TEMPLATE("a .npy matrix is read in its own type and in either order", 
   support::Folder folder;
   hp::Matrix<Scalar> by_rows(2, 3);
   Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic> by_columns(2, 3);
-  for (int i = 0; i < 6; ++i) by_rows(i / 3, i % 3) = by_columns(i / 3, i % 3) = static_cast<Scalar>(20 * i);
+  for (int i = 0; i < 6; ++i) by_rows(i / 3, i % 3) = by_columns(i / 3, i % 3) = static_cast<Scalar>(20.0 * i);
   for (const std::string& bytes : {npy(by_rows), npy(by_columns)}) {
     const hp::NpyMatrix x = hp::load_npy(folder.file(bytes));
     REQUIRE(x.rows() == 2);
