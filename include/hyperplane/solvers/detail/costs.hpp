@@ -69,6 +69,7 @@ constexpr double primal_per_stiffness = 20;  // measured: L-BFGS's passes over t
 constexpr double least_primal_passes = 80;   // measured
 constexpr double most_primal_passes = 2000;  // measured
 
+// Dual ascent on dense rows.
 constexpr PerPlane dual_row{60, 4};         // measured: a dense row's step, which threads cannot share
 constexpr double dual_entry = 1;            // measured: centring a cell, and its part in a block's products
 constexpr double least_epochs = 8;          // measured

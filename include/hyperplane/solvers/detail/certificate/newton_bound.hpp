@@ -31,8 +31,6 @@ struct FirstTilt {
   const Parameters& slopes;
   /// The same, where rounding and an inexact step may have spoiled them.
   const Parameters& exact_slopes;
-  /// The columns above this band must be in the subspace.
-  std::size_t highest_band = PenaltyGaps::band_count;
 
   static FirstTilt none(const Point& point) { return {nullptr, point.gradient, point.gradient}; }
 };

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include <hyperplane/solvers/detail/certificate/certificate.hpp>
+#include <hyperplane/solvers/detail/certificate/proof_rules.hpp>
 #include <hyperplane/solvers/detail/dual/dense_epochs.hpp>
 #include <hyperplane/solvers/detail/dual/dual_bound.hpp>
 #include <hyperplane/solvers/detail/dual/sparse_epochs.hpp>
