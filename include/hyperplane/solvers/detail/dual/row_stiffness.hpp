@@ -34,9 +34,8 @@ struct RowStiffness {
       add_scaled(1 / to_double(sample.rows()), sample.dense.at(i), means.data(), means.size());
     }
     for (int col = 0; col < means.size() && problem.intercept; ++col) centres.push_back({col, means[col]});
-    Eigen::VectorXd row(means.size());
     for (Index i = 0; i < sample.rows(); ++i) {
-      row = means;
+      Eigen::VectorXd row = means;
       add_scaled(-1, sample.dense.at(i), row.data(), row.size());
       mean += share(i) * dot(row, row);
     }
