@@ -45,7 +45,7 @@ class Tally {
   /// `excess` is what an independent method has gained on a converged fit.
   void check_claim(const hp::Report& report, double excess) {
     worst_ = std::max(worst_, excess);
-    CHECK(excess <= report.gap.value_or(1e-6));
+    CHECK(excess <= report.gap.value_or(1e-6) + 1e-13);  // what `long double` rounds where scores cancel
     CHECK(report.gap.value_or(0) <= 1e-6);
   }
 

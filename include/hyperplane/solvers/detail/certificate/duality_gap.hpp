@@ -97,12 +97,23 @@ inline double relative_gap(double objective, double gap) {
   return excess < objective ? excess / (objective - excess) : infeasible;
 }
 
-/// The gap once the intercepts have made up for the centres, which rounds them if a column lies far from 0. An error
-/// in every score moves the root of the gap by at most itself times the root of the rows' curvature.
-inline double uncentred_gap(const Context& context, const Point& point, double gap) {
-  const double offset = largest_offset(context.problem.weights(point.parameters), context.statistics.shifts);
-  const double curvature = std::min(context.statistics.total_weight, 2 * point.value);
-  return std::pow(std::sqrt(gap) + 4e-16 * offset * std::sqrt(curvature), 2);
+/// What rounding adds to the root of a gap: in scores whose terms cancel, and in intercepts that make up for columns
+/// far from 0. An error in every score moves that root by at most itself times the root of the rows' curvature.
+inline double rounding_root(const Context& context, const Point& point) {
+  const auto weights = context.problem.weights(point.parameters);
+  double squares = 0;
+  for (Index col = 0; col < weights.cols; ++col) {
+    double largest = 0;
+    for (Index k = 0; k < weights.rows; ++k) largest = std::max(largest, std::abs(weights(k, col)));
+    if (largest > 0) squares += largest * largest * context.statistics.usual_square(col);
+  }
+  const double terms = largest_offset(weights, context.statistics.shifts) + std::sqrt(squares);
+  return 4e-16 * terms * std::sqrt(std::min(context.statistics.total_weight, 2 * point.value));
+}
+
+/// The relative excess that a gap proves for the model in the caller's columns.
+inline double rounded_gap(const Point& point, double gap, double rounding_root) {
+  return relative_gap(point.value, std::pow(std::sqrt(gap) + rounding_root, 2));
 }
 
 }  // namespace hyperplane::detail

@@ -50,8 +50,9 @@ class GapProof {
  private:
   bool accept(const Point& point, double gap) {
     if (!is_finite(gap) || gap > rules_.allowance(point)) return false;
-    const double relative = relative_gap(point.value, uncentred_gap(context_, point, gap));
-    const double rounding = relative_gap(point.value, uncentred_gap(context_, point, 0));
+    const double root = rounding_root(context_, point);
+    const double relative = rounded_gap(point, gap, root);
+    const double rounding = rounded_gap(point, 0, root);
     if (relative <= goal_.tolerance) context_.monitor.note_gap(relative);
     return relative <= goal_.tolerance || (4 * rounding > goal_.tolerance && rules_.representable(point));
   }

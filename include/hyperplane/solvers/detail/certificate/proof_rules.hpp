@@ -33,7 +33,7 @@ class ProofRules {
 
   /// Whether the model keeps the objective's digits once its intercepts have made up for the centres.
   bool representable(const Point& point) const {
-    return uncentred_gap(context_, point, 0) <= std::max(tolerance_, 1e-6) / 2 * point.value;
+    return std::pow(rounding_root(context_, point), 2) <= std::max(tolerance_, 1e-6) / 2 * point.value;
   }
 
   /// Whether the decrement may take the place of a proof.

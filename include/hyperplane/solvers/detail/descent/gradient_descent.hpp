@@ -30,7 +30,7 @@ inline bool is_proven_optimal(const Context& context, const Point& point) {
   const double allowance = Exact{}.tolerance * point.value;
   if (context.problem.penalty.absent()) return false;
   if (!(PenaltyGaps(context, point.parameters, point.gradient).all().total(0, point.value) <= allowance)) return false;
-  const double gap = relative_gap(point.value, uncentred_gap(context, point, gradient_bound(context, point)));
+  const double gap = rounded_gap(point, gradient_bound(context, point), rounding_root(context, point));
   if (gap <= Exact{}.tolerance) context.monitor.note_gap(gap);
   return gap <= Exact{}.tolerance;
 }
