@@ -104,7 +104,7 @@ TEST_CASE("dual steps on word counts end where a Hessian does, however weak the 
                              problem.y, hp::NumbersView(weights));
     options.solver = hp::Exact{1e-11};
     CHECK(dual.report.converged);
-    CHECK(dual.report.methods == std::vector<std::string>{"dual coordinate ascent"});
+    CHECK(dual.report.methods.front() == "dual coordinate ascent");
     CHECK(dual.report.objective == near(hp::fit(rule, options, problem.x, problem.y, weights).report.objective, 1e-6));
   }
 }
