@@ -84,6 +84,7 @@ constexpr double l1_patience = 0.05;        // measured: as for L-BFGS
 constexpr double least_probability = 0.03;  // measured: classes below it share a row's draws
 constexpr double short_share = 0.2;         // measured: of the entries, in the columns that count as short
 constexpr int short_sweeps = 4;             // measured: over these, in each round
+constexpr double recycled_steps = 40;       // measured: of earlier solves, in the preconditioner
 constexpr double instant = 1e6;             // derived: nobody notices a millisecond
 
 // Starts.

@@ -16,8 +16,9 @@ inline bool has_id_name(const TableLayout& layout, Index column) {
   for (const std::string_view ending : {" id", ".id", "-id", " key", "uuid", "guid"}) {
     if (words.ends_with(ending)) return true;
   }
-  for (const std::string_view subject : {"patient", "subject", "participant", "person", "respondent", "customer", "client",
-                                         "user", "account", "member", "employee", "student", "household", "order"}) {
+  for (const std::string_view subject :
+       {"patient", "subject", "participant", "person", "respondent", "customer", "client", "user", "account", "member",
+        "employee", "student", "household", "order"}) {
     if (!key.starts_with(subject)) continue;
     for (const std::string_view ending : {"id", "no", "nr", "nbr", "num", "number", "#"}) {
       if (key.substr(subject.size()) == ending) return true;
@@ -38,8 +39,9 @@ inline bool may_be_id(const TableLayout& layout, Index column) {
   }
   const std::string words = simplified(name);
   // A consonant before the ending tells "itemid" from "paid" and "fluid".
-  const bool run_together = key.size() >= 6 && key.ends_with("id") &&
-                            (name.ends_with("ID") || std::string_view("aeiou").find(key[key.size() - 3]) == std::string::npos);
+  const bool run_together =
+      key.size() >= 6 && key.ends_with("id") &&
+      (name.ends_with("ID") || std::string_view("aeiou").find(key[key.size() - 3]) == std::string::npos);
   return run_together || words.ends_with(" no") || words.ends_with(" nr") || words.ends_with(" number") ||
          key.starts_with("unnamed:") || has_id_name(layout, column);
 }

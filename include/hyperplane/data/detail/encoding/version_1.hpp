@@ -33,7 +33,8 @@ inline std::string text_of(std::string_view spelling, char decimal) {
   if (means_missing(spelling) && spelling != "<NA>" && spelling != "\\N" && spelling != "NaT") return {};
   const auto number = plain_number(spelling, decimal);
   if (!number || std::abs(*number) >= 0x1p53) return std::string(spelling);
-  return spelling.size() > 1 && spelling[0] == '0' && is_digit(spelling[1]) ? std::string(spelling) : number_text(*number);
+  return spelling.size() > 1 && spelling[0] == '0' && is_digit(spelling[1]) ? std::string(spelling)
+                                                                            : number_text(*number);
 }
 
 inline std::string level_key(std::string_view level) {

@@ -35,9 +35,9 @@ class EncodingWarnings {
                                   " with another spelling of a known level, read as that level",
                                   " with no value, read as the training mean",
                                   " far from the training values, read as the model's limit"};
-      warnings.push_back(
-          concat(in_quotes(encoding.columns[to_size(column)].name), " has ", count_of(count.cells, "cell"),
-                 faults[static_cast<std::size_t>(kind)], " (first: ", count.example, ")"));
+      warnings.push_back(concat(in_quotes(encoding.columns[to_size(column)].name), " has ",
+                                count_of(count.cells, "cell"), faults[static_cast<std::size_t>(kind)],
+                                " (first: ", count.example, ")"));
     }
     return warnings;
   }

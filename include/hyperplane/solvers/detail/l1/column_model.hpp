@@ -15,6 +15,7 @@
 #include <hyperplane/solvers/detail/l1/column_panels.hpp>
 #include <hyperplane/solvers/detail/l1/free_valleys.hpp>
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
+#include <hyperplane/solvers/detail/l1/recycled_steps.hpp>
 
 namespace hyperplane::detail {
 
@@ -29,6 +30,7 @@ class ColumnModel final : public QuadraticModel {
         parts_(to_size(part_total(context, set))),
         partials_(std::ssize(parts_), set.size()),
         valleys_(context, set),
+        recycled_(set.size(), recycled_count(context.costs, set)),
         precise_(context.statistics.mean_squares.maxCoeff() > 1e40) {
     for (Index i = 0; i < std::ssize(parts_); ++i) {
       parts_[to_size(i)].rows = part_of(problem_.rows(), i, std::ssize(parts_));
@@ -121,13 +123,17 @@ class ColumnModel final : public QuadraticModel {
     Eigen::VectorXd product = Eigen::VectorXd::Zero(size);
     values.setZero();
     valleys_.factor(free);
-    std::vector<std::pair<Eigen::VectorXd, Eigen::VectorXd>>
-        earlier;  // directions, and their images over their curvature
+    recycled_.begin(free);
+    // Directions, and their images over their curvature.
+    std::vector<std::pair<Eigen::VectorXd, Eigen::VectorXd>> earlier;
     double enough = 0;
     for (Index step = 0; step < std::min<Index>(size, 5 << std::min(round, 5)); ++step) {
-      Eigen::VectorXd direction(size);
-      for (Index a = 0; a < size; ++a) direction[a] = residual[a] / diagonal_[free[to_size(a)]];
-      valleys_.solve(residual, direction);
+      Eigen::VectorXd direction = residual;
+      recycled_.apply(direction, [&] {
+        const Eigen::VectorXd slopes = direction;
+        for (Index a = 0; a < size; ++a) direction[a] /= diagonal_[free[to_size(a)]];
+        valleys_.solve(slopes, direction);
+      });
       const double norm = dot(residual, direction);
       if (step == 0) enough = 0.02 * std::pow(0.2, round) * norm;
       if (norm <= enough) break;
@@ -144,6 +150,7 @@ class ColumnModel final : public QuadraticModel {
       add_scaled(length, direction, values);
       add_scaled(length, undamped, product);
       add_scaled(-length, image, residual);
+      if (!precise_) recycled_.remember(free, direction, image);
       scale(1 / curvature, image.data(), size);
       earlier.emplace_back(std::move(direction), std::move(image));
     }
@@ -159,6 +166,12 @@ class ColumnModel final : public QuadraticModel {
     std::vector<double> pulls;                // the change of each row's residual, for one panel
     std::vector<double> bends;                // and its derivative by that row's score
   };
+
+  /// Their memory and time stay below those of the data.
+  static Index recycled_count(const Costs& costs, const WorkingSet& set) {
+    return static_cast<Index>(
+        std::min(cost::recycled_steps, costs.rows * costs.row_entries / to_double(4 * set.size() + 1)));
+  }
 
   /// A part's cells are loaded at once, and its rows are numbered in 16 bits.
   static Index part_total(const Context& context, const WorkingSet& set) {
@@ -304,6 +317,7 @@ class ColumnModel final : public QuadraticModel {
   std::vector<Part> parts_;
   Matrix<double> partials_;
   FreeValleys valleys_;
+  RecycledSteps recycled_;
   Eigen::VectorXd diagonal_;
   double entries_ = 0;
   double damping_ = 0;

@@ -46,7 +46,7 @@ class L1Subproblem {
     for (int round = effort.first_round; round <= effort.last_round && monitor_.poll(0); ++round) {
       double gain = sweep_coordinates();
       // Sweeps go on for as long as they gain much beside the rounds so far.
-      for (double last = gain, sweeps = 1; sweeps < 8 && last > 0.1 * (total + gain); ++sweeps) {
+      for (double last = gain, sweeps = 1; sweeps < 4 && last > 0.1 * (total + gain); ++sweeps) {
         gain += last = sweep_coordinates();
       }
       if (Eigen::VectorXd slopes; !valleys_.empty()) gain += settle(slopes, 8);
