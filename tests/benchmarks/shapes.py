@@ -55,7 +55,7 @@ SHAPES = [
     Shape("genes", 1),
     Shape("genes", 100, "columns"),
     Shape("wide", 100, "float"),
-    Shape("probe", 0.01, "float"),
+    Shape("embeddings", 0.01, "float"),
     Shape("many", 1),
     Shape("fraud", 1e-4, "columns"),
     Shape("survey", 1),

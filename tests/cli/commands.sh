@@ -22,7 +22,7 @@ holds grep -q '30 held-out rows' iris.html
 exits 0 hyperplane train - --json --no-standardize --test-fraction 0 <"$iris"
 holds test "$(head -n 1 out)$(tail -n 1 out)" = '{}'
 for field in '"rows": 150' '"features": 4' '"classes": 3' '"accuracy": 0.9733' '"log_loss": 0.1196' \
-  '"objective": 28.8863' '"converged": true'; do prints "$field"; done
+  '"objective": 28.8863' '"converged": true' '"gap": ' '"Newton"'; do prints "$field"; done
 
 for options in "--model ovo" "--model ovr --solver gd" "--solver sgd --seed 3" "--l1 auto" "--l2 auto --cv 3" \
   "--balanced --l1 0.5 --l2 0.5"; do

@@ -103,6 +103,8 @@ inline std::string summary_json(const TrainedPipeline& trained) {
   json["converged"] = trained.report.converged;
   json["stop"] = describe(trained.report.stop);
   json["passes"] = trained.report.passes;
+  if (trained.report.gap) json["gap"] = *trained.report.gap;
+  json["methods"] = trained.report.methods;
   add_scores(json, trained.evaluation, pipeline.class_names());
   return dumped(json) + '\n';
 }

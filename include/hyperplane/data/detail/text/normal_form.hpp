@@ -53,8 +53,9 @@ char32_t shifted(const unicode_tables::Shift (&table)[Size], char32_t code) {
 
 inline void append_decomposed(std::u32string& text, char32_t code) {
   if (code < 0x80) return text.push_back(code);
-  if (const char32_t usual = shifted(unicode_tables::lookalikes, code); usual != code)
+  if (const char32_t usual = shifted(unicode_tables::lookalikes, code); usual != code) {
     return append_decomposed(text, usual);
+  }
   if (const auto& pair = entry_for(unicode_tables::pairs, code); pair.code == code) {
     append_decomposed(text, pair.first);
     append_decomposed(text, pair.second);
