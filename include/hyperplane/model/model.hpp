@@ -7,12 +7,24 @@
 
 #include <hyperplane/core/detail/inputs.hpp>
 #include <hyperplane/core/detail/row_weights.hpp>
+#include <hyperplane/model/detail/best_labels.hpp>
 #include <hyperplane/model/detail/instances.hpp>
 #include <hyperplane/model/detail/probabilities.hpp>
 #include <hyperplane/model/detail/scorer.hpp>
+#include <hyperplane/model/loss.hpp>
 #include <hyperplane/model/rule.hpp>
 
 namespace hyperplane {
+
+/// A row for each sample and a column for each label, with a 1 where the sample has the label.
+using LabelSets = SparseMatrix<int>;
+
+/// A row for each sample, with its best labels first.
+template <Real Scalar = double>
+struct TopLabels {
+  Matrix<int> labels;
+  Matrix<Scalar> values;  ///< Their probabilities, or their `class_scores` if the model has none.
+};
 
 /// Immutable, so threads can share it. In every call, `x` is a matrix with one sample per row or one sample: a
 /// compile-time vector, a standard vector or a span. `threads` is 0 for all; only large batches use more than one.
@@ -20,12 +32,14 @@ template <Real Scalar = double>
 class Model {
  public:
   /// `weights` is hyperplanes by features, and `classes` ascends. With two classes, the greater is predicted where its
-  /// probability exceeds `threshold`.
-  Model(Rule rule, Matrix<Scalar> weights, Vector<Scalar> intercepts, Labels classes, double threshold = 0.5)
+  /// probability exceeds `threshold`; under `Rule::multi_label`, whose classes count from 0, every such label is.
+  Model(Rule rule, Matrix<Scalar> weights, Vector<Scalar> intercepts, Labels classes, double threshold = 0.5,
+        Loss loss = Loss::log)
       : rule_(rule),
         scorer_(std::move(weights), std::move(intercepts)),
         classes_(std::move(classes)),
-        threshold_(threshold) {
+        threshold_(threshold),
+        loss_(loss) {
     check();
     cutoff_ = detail::cutoff_of(threshold);
   }
@@ -36,17 +50,24 @@ class Model {
   const Labels& classes() const { return classes_; }
   double threshold() const { return threshold_; }
   Index features() const { return scorer_.features(); }
+  Loss loss() const { return loss_; }
 
-  Model with_threshold(double threshold) const { return {rule_, weights(), intercepts(), classes_, threshold}; }
+  /// False for a support vector machine.
+  bool has_probabilities() const { return loss_ == Loss::log; }
+
+  Model with_threshold(double threshold) const { return {rule_, weights(), intercepts(), classes_, threshold, loss_}; }
 
   template <Real Other>
   Model<Other> cast() const {
-    return {rule_, weights().template cast<Other>(), intercepts().template cast<Other>(), classes_, threshold_};
+    return {rule_, weights().template cast<Other>(), intercepts().template cast<Other>(), classes_, threshold_, loss_};
   }
 
   /// The label of each row, or an `int` for one sample, which allocates nothing.
   template <detail::ExpectedSamples X>
   auto predict(const X& x, [[maybe_unused]] int threads = 0) const {
+    if (rule_ == Rule::multi_label) {
+      detail::fail("a multi-label model gives a row any number of labels; use predict_sets or top_k");
+    }
     return with_samples(x, [&](const auto& view) {
       if constexpr (one_sample<X>) {
         return scorer_.with_scores_of_one(view, [&](const auto& score) { return label(score); });
@@ -56,10 +77,34 @@ class Model {
     });
   }
 
+  /// The labels of a multi-label model that pass its threshold. Without probabilities, those with a positive score.
+  template <detail::ExpectedSamples X>
+  LabelSets predict_sets(const X& x, int threads = 0) const {
+    if (rule_ != Rule::multi_label) detail::fail("predict_sets needs a multi-label model; use predict or top_k");
+    return with_samples(x, [&](const auto& view) { return detail::labels_above(cutoff_, scorer_, view, threads); });
+  }
+
+  /// The `k` likeliest labels of each row, or all if there are fewer, whatever the threshold.
+  template <detail::ExpectedSamples X>
+  TopLabels<Scalar> top_k(const X& x, Index k, int threads = 0) const {
+    if (k < 1) detail::fail("top_k: k is ", k, "; it must be at least 1");
+    return with_samples(x, [&](const auto& view) {
+      const Index kept = std::min<Index>(k, classes_.size());
+      TopLabels<Scalar> top{Matrix<int>(view.rows, kept), Matrix<Scalar>(view.rows, kept)};
+      scorer_.for_each_scored_tile(view, threads, [&](Index first, detail::Strided<Scalar> scores) {
+        detail::write_top_labels(rule_, has_probabilities(), classes_, scores,
+                                 detail::strided(top.labels).middle_rows(first, scores.cols),
+                                 detail::strided(top.values).middle_rows(first, scores.cols));
+      });
+      return top;
+    });
+  }
+
   /// Writes one probability per class into `out`. If that has the right shape, only one-vs-one allocates.
   template <detail::ExpectedSamples X, class Out>
   requires Dense<Out> || detail::PlainNumbers<std::remove_reference_t<Out>>
   void predict_proba(const X& x, Out&& out, int threads = 0) const {
+    if (!has_probabilities()) refuse_without_probabilities("predict_proba");
     if constexpr (Dense<Out>) {
       with_samples(x, [&](const auto& view) {
         detail::write_probabilities(
@@ -83,6 +128,21 @@ class Model {
   template <detail::ExpectedSamples X>
   auto decision_function(const X& x, int threads = 0) const {
     return scaled_scores("decision_function", x, nullptr, threads);
+  }
+
+  /// One score column per class, the highest for the best: -s and s for a single hyperplane, and under one-vs-one the
+  /// votes plus m / (3 |m| + 3) for the summed margin m. Otherwise these are the `decision_function`.
+  template <detail::ExpectedSamples X>
+  auto class_scores(const X& x, int threads = 0) const {
+    Result<X> merits;
+    with_samples(x, [&](const auto& view) {
+      const auto out = detail::shaped_output<one_sample<X>>("class_scores", merits, view.rows, classes_.size());
+      scorer_.for_each_scored_tile(view, threads, [&](Index first, detail::Strided<Scalar> scores) {
+        for (Index i = 0; i < scores.cols; ++i)
+          detail::write_class_scores(rule_, scores, i, out.cols, out.at(first + i));
+      });
+    });
+    return merits;
   }
 
   /// The scores divided by each hyperplane's norm: the distance to it, positive on the side of its class.
@@ -129,9 +189,23 @@ class Model {
     if (!detail::is_finite(threshold_) || threshold_ <= 0 || threshold_ >= 1) {
       detail::fail("Model: the threshold is ", threshold_, "; it must lie between 0 and 1");
     }
-    if (threshold_ != 0.5 && classes_.size() > 2) {
+    if (threshold_ != 0.5 && !has_probabilities()) refuse_without_probabilities("a threshold");
+    if (rule_ == Rule::multi_label) {
+      if (classes_[0] != 0 || classes_[needed - 1] != needed - 1) {
+        detail::fail("Model: the classes of a multi-label model must be 0 to ", needed - 1);
+      }
+    } else if (threshold_ != 0.5 && classes_.size() > 2) {
       detail::fail("Model: a threshold needs two classes, but there are ", classes_.size());
     }
+    if (rule_ == Rule::softmax && !has_probabilities()) {
+      detail::fail("Model: softmax regression has only the log loss; use one-vs-rest or one-vs-one with a hinge");
+    }
+  }
+
+  [[noreturn]] static void refuse_without_probabilities(const char* what) {
+    detail::fail(what,
+                 " needs probabilities, and a support vector machine has none until it is calibrated; calibrate it, "
+                 "or use the scores of decision_function");
   }
 
   template <class X, class Use>
@@ -180,6 +254,7 @@ class Model {
   detail::Scorer<Scalar> scorer_;
   Labels classes_;
   double threshold_;
+  Loss loss_;
   double cutoff_ = 0;  // the threshold as log-odds
 };
 

@@ -1,0 +1,13 @@
+// What a fit pays for each row, which also settles what its scores mean.
+#pragma once
+
+namespace hyperplane {
+
+/// A row's margin is its score, negated if it belongs on the negative side of the hyperplane.
+enum class Loss {
+  log,            ///< Minus the logarithm of the label's probability. The scores are log-odds.
+  squared_hinge,  ///< max(0, 1 - margin)^2, of a support vector machine, which has scores but no probabilities.
+  hinge,          ///< max(0, 1 - margin), likewise.
+};
+
+}  // namespace hyperplane
