@@ -15,11 +15,13 @@ struct ColumnOptions {
   Names keep{};         ///< Columns to keep, and numbers to take as amounts, although they seem constant, ids or codes.
   Names categorical{};  ///< Columns whose values are levels, even if they are numbers.
   Names text{};         ///< Columns of free text.
+  std::string weight{};  ///< The column that says how often each row was seen. It is no feature.
 
   /// What these options say of a file before it is read.
   TableHints hints() const {
     TableHints hints{.columns = label.empty() ? Names() : Names{label}};
     for (const Names* names : {&drop, &keep, &categorical, &text}) detail::append(hints.columns, *names);
+    if (!weight.empty()) hints.columns.push_back(weight);
     return hints;
   }
 };

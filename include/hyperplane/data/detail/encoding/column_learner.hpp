@@ -21,25 +21,29 @@ struct TermCounts {
 
   WordCounts rows_with;
   Index rows = 0;
+  double weight = 0;  ///< Of those rows.
 
-  void add(std::string_view text) {
+  void add(std::string_view text, double row_weight) {
     std::vector<int> terms;
     for_each_term(text, SpellingRules::current,
                   [&](std::string_view term) { terms.push_back(rows_with.add(term, 0)); });
     std::sort(terms.begin(), terms.end());
-    std::for_each(terms.begin(), std::unique(terms.begin(), terms.end()), [&](int term) { rows_with.count(term); });
+    std::for_each(terms.begin(), std::unique(terms.begin(), terms.end()),
+                  [&](int term) { rows_with.count(term, 1, row_weight); });
     ++rows;
+    weight += row_weight;
     if (rows_with.size() > 2 * most_terms) rows_with = rows_with.commonest(most_terms);
   }
 
   void merge(const TermCounts& other) {
     rows_with.merge(other.rows_with);
     rows += other.rows;
+    weight += other.weight;
   }
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(rows_with, rows);
+    archive(rows_with, rows, weight);
   }
 };
 
@@ -51,7 +55,7 @@ struct ColumnLearner {
   Remarks& remarks;
 
   NumberColumn number(const ColumnSummary& seen) const {
-    NumberColumn column = scaled(seen.numbers, seen.missing + seen.marks, true);
+    NumberColumn column = scaled(seen.numbers, seen, true);
     column.binary = seen.numbers.is_binary();
     return column;
   }
@@ -60,7 +64,7 @@ struct ColumnLearner {
     const DateOrder order = seen.dates().order(seen.date_order);
     remarks.notes.push_back(concat("read ", name(), " as dates or times",
                                    order == DateOrder::unknown ? "" : concat(" (", name_of(order), ")"), ", in days"));
-    return {scaled(seen.dates().days(), seen.missing + seen.marks, false), order};
+    return {scaled(seen.dates().days(), seen, false), order};
   }
 
   CategoryColumn category(const ColumnSummary& seen) const {
@@ -86,12 +90,14 @@ struct ColumnLearner {
     const WordCounts common = seen.rows_with.commonest(TermCounts::most_terms);
     TextColumn text;
     for (int term = 0; term < common.size(); ++term) {
-      if (common.counts[to_size(term)] >= 2) text.terms.emplace_back(common.words[term]);
+      const bool repeats = common.counts[to_size(term)] >= 2 || common.weights[to_size(term)] >= 2;
+      if (repeats) text.terms.emplace_back(common.words[term]);
     }
     std::sort(text.terms.begin(), text.terms.end());
+    const double per_weight = rows_per_weight(seen.rows, seen.weight);
     for (const std::string& term : text.terms) {
-      const Index rows_with = common.counts[to_size(common.words.find(term))];
-      text.weights.push_back(1 + std::log(to_double(1 + seen.rows) / to_double(1 + rows_with)));
+      const double rows_with = per_weight * common.weights[to_size(common.words.find(term))];
+      text.weights.push_back(1 + std::log((1 + per_weight * seen.weight) / (1 + rows_with)));
     }
     return text;
   }
@@ -99,17 +105,17 @@ struct ColumnLearner {
  private:
   std::string name() const { return in_quotes(layout.name(position)); }
 
-  NumberColumn scaled(const NumberSummary& values, Index missing, bool shows_value) const {
+  NumberColumn scaled(const NumberSummary& values, const ColumnSummary& seen, bool shows_value) const {
     const auto limits = values.limits();
     if (limits) warn_of_wild_cells(values, shows_value);
     const RunningMoments moments = values.moments(style.bound ? limits : std::nullopt);
     // The filled cells count too: they lie on the mean.
-    const double spread = std::sqrt(moments.squares / to_double(std::max<Index>(moments.count + missing, 1)));
+    const double spread = seen.weight > 0 ? std::sqrt(moments.squares / seen.weight) : 0;
     if (!is_finite(spread)) fail(layout.file, ": the numbers in ", name(), " are too large; rescale them");
     return {.offset = style.centre ? moments.mean : 0,
             .scale = style.scale && spread > 0 ? spread : 1,
             .fill = moments.mean,
-            .flags_missing = missing > 0,
+            .flags_missing = seen.missing + seen.marks > 0,
             .limits = style.bound ? limits : std::nullopt};
   }
 

@@ -40,6 +40,7 @@ struct ColumnSummary : ColumnWatch {
   ColumnSummary() = default;
   explicit ColumnSummary(const ColumnWatch& watch) : ColumnWatch(watch) {}
 
+  double weight = 0;  ///< Of all the cells' rows. What kind a column is depends on its cells alone.
   NumberSummary numbers;
   Index missing = 0;
   Index bare_na = 0;       ///< Of the missing cells.
@@ -82,25 +83,27 @@ struct ColumnSummary : ColumnWatch {
   bool gave_up_early() const { return !has_all_levels && words + padded > 0 && levels.size() < most_levels; }
 
   /// Returns the number of the cell's spelling, if it has one.
-  HYPERPLANE_INLINE int add(const Table& table, Index row, Index column, CellMemo<int>& memo) {
+  HYPERPLANE_INLINE int add(const Table& table, Index row, Index column, CellMemo<int>& memo, double row_weight = 1) {
     const Cell cell = table.cell(row, column);
+    weight += row_weight;
     if (cell.is_plain_number()) {
       const double number = cell.plain_number();
-      numbers.add(number, table, row);
-      if (watches_dates && may_be_date(number)) own_dates().add(table, row, column, date_order);
+      numbers.add(number, table, row, row_weight);
+      if (watches_dates && may_be_date(number)) own_dates().add(table, row, column, date_order, row_weight);
     } else if (missing_rule.lacks(table, cell)) {
       ++missing;
       bare_na += is_bare_na(cell);
       return Dictionary::absent;
     } else {
-      add_word(table, row, column);
+      add_word(table, row, column, row_weight);
     }
-    return watches_levels && has_all_levels ? add_level(table, row, column, memo) : Dictionary::absent;
+    return watches_levels && has_all_levels ? add_level(table, row, column, memo, row_weight) : Dictionary::absent;
   }
 
   /// `later` has seen the rows after these.
   void merge(const ColumnSummary& later) {
     if (words == 0) first_word = later.first_word;
+    weight += later.weight;
     numbers.merge(later.numbers);
     if (!later.dates_.empty()) own_dates().merge(later.dates());
     missing += later.missing;
@@ -114,13 +117,13 @@ struct ColumnSummary : ColumnWatch {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(numbers, dates_, missing, bare_na, marks, padded, words, first_word, levels, has_all_levels);
+    archive(weight, numbers, dates_, missing, bare_na, marks, padded, words, first_word, levels, has_all_levels);
   }
 
  private:
   DateSummary& own_dates() { return dates_.empty() ? dates_.emplace_back() : dates_[0]; }
 
-  void add_word(const Table& table, Index row, Index column) {
+  void add_word(const Table& table, Index row, Index column, double row_weight) {
     const Cell cell = table.cell(row, column);
     if (cell.is_word() && table.lacks_number(cell)) {
       ++marks;
@@ -128,18 +131,18 @@ struct ColumnSummary : ColumnWatch {
     }
     if (const auto number = table.number(cell)) {
       const std::string_view text = table.word(cell);
-      numbers.add(*number, table, row);
+      numbers.add(*number, table, row, row_weight);
       padded += text[0] == '0' && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
     } else if (words++ == 0) {
       first_word = table.quote(row, column);
     }
-    if (watches_dates) own_dates().add(table, row, column, date_order);
+    if (watches_dates) own_dates().add(table, row, column, date_order, row_weight);
   }
 
-  int add_level(const Table& table, Index row, Index column, CellMemo<int>& memo) {
+  int add_level(const Table& table, Index row, Index column, CellMemo<int>& memo, double row_weight) {
     const Cell cell = table.cell(row, column);
     const int level = memo.recall(column, cell, [&] { return levels.add(table.spelling(cell), 0); });
-    levels.count(level);
+    levels.count(level, 1, row_weight);
     if (level_limit > 0 && levels.size() > level_limit) {
       fail(table.place(row, column), " has more than the limit of ", level_limit, " different values",
            level_limit == limits::classes ? " for a label; name a column of classes with `.label`"

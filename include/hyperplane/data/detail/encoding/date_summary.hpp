@@ -24,19 +24,19 @@ inline const char* name_of(DateOrder order) {
 class DateSummary {
  public:
   /// If an order is `given`, no other is tried.
-  void add(const Table& table, Index row, Index column, DateOrder given) {
+  void add(const Table& table, Index row, Index column, DateOrder given, double weight) {
     constexpr Index hopeless = 1000;
     if (others_ > hopeless + count()) return;
     const Cell cell = table.cell(row, column);
     const std::string spelling = date_spelling(table, cell);
     const DateText text(spelling);
-    if (const auto days = text.days(given)) return evident_.add(*days, table, row);
+    if (const auto days = text.days(given)) return evident_.add(*days, table, row, weight);
     // Eight digits are a date in another order only if the caller says so.
     const bool open = given == DateOrder::unknown && !table.number(cell);
     std::array<std::optional<double>, 3> days;
     for (std::size_t i = 0; i < orders.size(); ++i) {
       if (open) days[i] = text.days(orders[i]);
-      if (days[i]) readings_[i].days.add(*days[i], table, row);
+      if (days[i]) readings_[i].days.add(*days[i], table, row, weight);
       if (!days[i] && readings_[i].first_misfit.empty()) readings_[i].first_misfit = table.quote(row, column);
     }
     if (days[0] && days[1] && *days[0] != *days[1] && first_ambiguous_.empty()) {

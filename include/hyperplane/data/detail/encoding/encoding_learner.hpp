@@ -11,7 +11,8 @@
 
 namespace hyperplane::detail {
 
-/// Sees each training row once, in memory that does not grow with their number. Rows with no label are passed over.
+/// Sees each training row once, in memory that does not grow with their number. Rows with no label, or of
+/// weight 0, are passed over.
 class EncodingLearner {
  public:
   /// What has been seen of one column.
@@ -29,7 +30,10 @@ class EncodingLearner {
 
   /// `label` is the label's position, as `find_label` gives it.
   EncodingLearner(TableLayout layout, Index label, const ColumnOptions& options = {})
-      : layout_(std::move(layout)), label_(label), columns_(to_size(layout_.width())) {
+      : layout_(std::move(layout)),
+        label_(label),
+        weight_(layout_, options.weight, label),
+        columns_(to_size(layout_.width())) {
     for (Index position = 0; position < layout_.width(); ++position) {
       column(position).summary.date_order = layout_.date_order;
       column(position).summary.wants_levels = may_be_id(layout_, position);
@@ -39,11 +43,13 @@ class EncodingLearner {
     for (const std::string& name : options.categorical) assign(find(name), ColumnKind::category);
     for (const std::string& name : options.text) assign(find(name), ColumnKind::text);
     for (const std::string& name : options.drop) assign(find(name), ColumnKind::left_out);
+    if (weight_.position()) assign(*weight_.position(), ColumnKind::left_out);
     if (column(label).kind == ColumnKind::category) column(label) = {.keep = true};
     assign(label, ColumnKind::label);
   }
 
   LabelColumn label() const { return {label_, column(label_).summary.missing_rule}; }
+  const WeightColumn& weight() const { return weight_; }
   const ColumnSummary& label_summary() const { return column(label_).summary; }
 
   void add(const Table& table, std::span<const Index> rows, int threads = 0) {
@@ -56,14 +62,16 @@ class EncodingLearner {
       CellMemo<int> memo;
       for (const Index row : rows) {
         const bool labelled = label.is_given(table, row);
+        const double weight = labelled ? weight_.of(table, row) : 1;
+        if (weight == 0) continue;
         for (Index position = range.begin; position < range.end; ++position) {
           Column& seen = column(position);
           if (seen.kind == ColumnKind::left_out || (!labelled && position != label_)) continue;
           if (seen.kind == ColumnKind::text) {
             const Cell cell = table.cell(row, position);
-            seen.terms[0].add(cell.is_missing() ? "" : table.spelling(cell));
+            seen.terms[0].add(cell.is_missing() ? "" : table.spelling(cell), weight);
           } else {
-            seen.summary.add(table, row, position, memo);
+            seen.summary.add(table, row, position, memo, weight);
           }
         }
       }
@@ -149,6 +157,7 @@ class EncodingLearner {
   /// After `finish`: a learner that has seen no rows, but reads each column in the same way.
   EncodingLearner with_same_kinds() const {
     EncodingLearner fresh(layout_, label_);
+    fresh.weight_ = weight_;
     fresh.column(label_).summary.missing_rule = label().missing_rule;
     for (Index position = 0; position < layout_.width(); ++position) {
       const Column& seen = column(position);
@@ -224,6 +233,7 @@ class EncodingLearner {
 
   TableLayout layout_;
   Index label_;
+  WeightColumn weight_;
   std::vector<Column> columns_;
 };
 
@@ -234,6 +244,7 @@ Index find_label(const TableLayout& layout, const ColumnOptions& options, const 
                  const Pool& pool = {}) {
   Names ruled_out = options.drop;
   append(ruled_out, options.text);
+  if (!options.weight.empty()) ruled_out.push_back(options.weight);
   return find_label(layout, options.label, ruled_out, for_each_chunk, pool);
 }
 

@@ -136,11 +136,14 @@ class LabelCollector {
     summary_.level_limit = limits::classes;
   }
 
-  /// Adds the rows that have a label.
-  void add(const Table& table, Index column) {
+  /// Adds the rows that have a label, and a weight above 0.
+  void add(const Table& table, Index column, const WeightColumn& weight = {}) {
     CellMemo<int> memo;
     decimal_ = table.layout().numbers.decimal;
     for (Index row = 0; row < table.rows(); ++row) {
+      if (weight.position() && !summary_.missing_rule.lacks(table, table.cell(row, column)) &&
+          weight.of(table, row) == 0)
+        continue;
       const int level = summary_.add(table, row, column, memo);
       if (level == std::ssize(first_lines_)) first_lines_.push_back(table.line(row));
       if (level != Dictionary::absent) levels_.push_back(level);

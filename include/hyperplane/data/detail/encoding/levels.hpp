@@ -99,7 +99,7 @@ inline CategoryColumn merged_levels(const WordCounts& seen, NumberStyle style) {
 
   struct Level {
     std::string name;
-    Index count = 0;
+    double weight = 0;
     int key = 0;
     double number = 0;
   };
@@ -113,8 +113,8 @@ inline CategoryColumn merged_levels(const WordCounts& seen, NumberStyle style) {
     key_of_spelling.push_back(key);
     levels.resize(to_size(keys.size()));
     Level& level = levels[to_size(key)];
-    const Index count = seen.counts[to_size(i)];
-    if (count > level.count || (count == level.count && name < level.name)) level = {std::move(name), count, key};
+    const double weight = seen.weights[to_size(i)];
+    if (weight > level.weight || (weight == level.weight && name < level.name)) level = {std::move(name), weight, key};
   }
 
   const bool numeric = std::all_of(levels.begin(), levels.end(), [&](Level& level) {

@@ -6,42 +6,47 @@
 #include <optional>
 #include <vector>
 
+#include <hyperplane/data/detail/encoding/weight_column.hpp>
 #include <hyperplane/data/encoding.hpp>
 #include <hyperplane/data/table.hpp>
 
 namespace hyperplane::detail {
 
-/// Welford's running mean and spread, with the range.
+/// Welford's running mean and spread, in West's weighted form, with the range.
 struct RunningMoments {
   Index count = 0;
+  double weight = 0;
   double mean = 0;
   double squares = 0;
   double least = 0;
   double greatest = 0;
   bool whole = true;
 
-  HYPERPLANE_INLINE void add(double value) {
+  HYPERPLANE_INLINE void add(double value, double its_weight = 1) {
     whole = whole && is_whole(value);
     least = count == 0 ? value : std::min(least, value);
     greatest = count == 0 ? value : std::max(greatest, value);
     const double step = value - mean;
-    mean += step * (1 / to_double(++count));
-    squares += step * (value - mean);
+    ++count;
+    weight += its_weight;
+    mean += step * (its_weight / weight);
+    squares += its_weight * step * (value - mean);
   }
 
-  void add(double value, Index times) { merge({times, value, 0, value, value, is_whole(value)}); }
+  /// Adds many cells of one value, whose weights have this sum.
+  void add(double value, Index cells, double their_weight) {
+    merge({cells, their_weight, value, 0, value, value, is_whole(value)});
+  }
 
   void merge(const RunningMoments& other) {
     if (count == 0) {
       *this = other;
     } else if (other.count > 0) {
       const double step = other.mean - mean;
-      const double share = to_double(other.count) / to_double(count + other.count);
-      *this = {count + other.count,
-               mean + step * share,
-               squares + other.squares + step * step * share * to_double(count),
-               std::min(least, other.least),
-               std::max(greatest, other.greatest),
+      const double share = other.weight / (weight + other.weight);
+      *this = {count + other.count,          weight + other.weight,
+               mean + step * share,          squares + other.squares + step * step * share * weight,
+               std::min(least, other.least), std::max(greatest, other.greatest),
                whole && other.whole};
     }
   }
@@ -64,6 +69,7 @@ class NumberSummary {
   };
 
   Index count = 0;
+  double weight = 0;  ///< Of those cells' rows.
   bool whole = true;
   Place least_place;
   Place greatest_place;
@@ -81,15 +87,17 @@ class NumberSummary {
     return to_double(std::ssize(extremes_)) / to_double(std::max<Index>(count - middle_.count, 1));
   }
 
-  HYPERPLANE_INLINE void add(double value, const Table& table, Index row) {
+  HYPERPLANE_INLINE void add(double value, const Table& table, Index row, double row_weight) {
     follow(value, value);
+    weight += row_weight;
     whole = whole && is_whole(value);
     if (count++ > 0 && value == least()) {  // often 0, and then most of the column
       ++extremes_.front().count;
+      extremes_.front().weight += row_weight;
     } else if (is_in_middle(value)) {
-      middle_.add(value);
+      middle_.add(value, row_weight);
     } else {
-      add_outer(value, table, row);
+      add_outer(value, table, row, row_weight);
     }
   }
 
@@ -102,22 +110,26 @@ class NumberSummary {
     rises_ += later.rises_;
     falls_ += later.falls_;
     count += later.count;
+    weight += later.weight;
     whole = whole && later.whole;
     middle_.merge(later.middle_);
     for (const Extreme extreme : later.extremes_) add_extreme(extreme);
   }
 
   /// It grows from the inner values outwards, and stops at a gap of more than `reach` times its own width. So a heavy
-  /// tail belongs to it. At most a twentieth of the cells that differ from the commonest value lie beyond each end.
+  /// tail belongs to it. At most a twentieth of the weight that differs from the commonest value lie beyond each end.
   Bulk bulk() const {
-    const auto rarer = [](Extreme a, Extreme b) { return a.count < b.count; };
-    const Index varied = count - std::max_element(extremes_.begin(), extremes_.end(), rarer)->count;
-    const Index most_wild = varied < 4 ? 0 : ceil_div(varied, 20);
+    const auto rarer = [](Extreme a, Extreme b) { return a.weight < b.weight; };
+    const double per_weight = rows_per_weight(count, weight);
+    const double varied = per_weight * (weight - std::max_element(extremes_.begin(), extremes_.end(), rarer)->weight);
+    const double most_wild = varied < 4 ? 0 : std::ceil(varied / 20) / per_weight;
     Bulk bulk;
     auto low = extremes_.begin();
     auto high = extremes_.end() - 1;
-    for (Index i = 1; i < kept && bulk.below + low->count <= most_wild; ++i) bulk.below += (low++)->count;
-    for (Index i = 1; i < kept && bulk.above + high->count <= most_wild; ++i) bulk.above += (high--)->count;
+    double below = low->weight;
+    double above = high->weight;
+    for (Index i = 1; i < kept && below <= most_wild; ++i, below += low->weight) bulk.below += (low++)->count;
+    for (Index i = 1; i < kept && above <= most_wild; ++i, above += high->weight) bulk.above += (high--)->count;
     while (true) {
       const double gap = reach * (high->value - low->value);
       if (bulk.below > 0 && low->value - low[-1].value <= gap) {
@@ -133,8 +145,8 @@ class NumberSummary {
 
   /// Wild values count as the bulk's nearest. On a side with none, a limit lies where they would begin.
   std::optional<NumberLimits> limits() const {
-    constexpr Index enough = 10;
-    if (count < enough || is_constant()) return std::nullopt;
+    constexpr double enough = 10;
+    if (std::max(to_double(count), weight) < enough || is_constant()) return std::nullopt;
     const auto [range, below, above] = bulk();
     const double gap = reach * (range.greatest - range.least);
     const NumberLimits limits{range.least - (below > 0 ? 0 : gap), range.greatest + (above > 0 ? 0 : gap)};
@@ -143,16 +155,16 @@ class NumberSummary {
 
   RunningMoments moments(const std::optional<NumberLimits>& limits) const {
     RunningMoments all = middle_;
-    for (const auto [value, times] : extremes_) all.add(limits ? limits->bound(value) : value, times);
+    for (const auto [value, cells, sum] : extremes_) all.add(limits ? limits->bound(value) : value, cells, sum);
     return all;
   }
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(count, whole, least_place.file, least_place.line, greatest_place.file, greatest_place.line);
-    archive(middle_.count, middle_.mean, middle_.squares, middle_.least, middle_.greatest, first_, last_, rises_,
-            falls_);
-    archive.each(extremes_, [&](Extreme& extreme) { archive(extreme.value, extreme.count); });
+    archive(count, weight, whole, least_place.file, least_place.line, greatest_place.file, greatest_place.line);
+    archive(middle_.count, middle_.weight, middle_.mean, middle_.squares, middle_.least, middle_.greatest, first_,
+            last_, rises_, falls_);
+    archive.each(extremes_, [&](Extreme& extreme) { archive(extreme.value, extreme.count, extreme.weight); });
   }
 
  private:
@@ -162,6 +174,7 @@ class NumberSummary {
   struct Extreme {
     double value = 0;
     Index count = 0;
+    double weight = 0;
   };
 
   static void set(Place& place, const Table& table, Index row) {
@@ -180,10 +193,10 @@ class NumberSummary {
     return std::ssize(extremes_) == 2 * kept && value > extremes_[kept - 1].value && value < extremes_[kept].value;
   }
 
-  void add_outer(double value, const Table& table, Index row) {
+  void add_outer(double value, const Table& table, Index row, double row_weight) {
     if (count == 1 || value < least()) set(least_place, table, row);
     if (count == 1 || value > greatest()) set(greatest_place, table, row);
-    add_extreme({value, 1});
+    add_extreme({value, 1, row_weight});
   }
 
   void add_extreme(Extreme extreme) {
@@ -194,11 +207,12 @@ class NumberSummary {
     }
     if (place != extremes_.end() && place->value == extreme.value) {
       place->count += extreme.count;
+      place->weight += extreme.weight;
       return;
     }
     extremes_.insert(place + (place != extremes_.end() && place->value < extreme.value), extreme);
     if (std::ssize(extremes_) <= 2 * kept) return;
-    middle_.add(extremes_[kept].value, extremes_[kept].count);
+    middle_.add(extremes_[kept].value, extremes_[kept].count, extremes_[kept].weight);
     extremes_.erase(extremes_.begin() + kept);
   }
 

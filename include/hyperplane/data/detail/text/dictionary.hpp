@@ -88,49 +88,56 @@ class Dictionary {
   std::vector<Slot> slots_;
 };
 
-/// Distinct strings, and how often each was seen.
+/// Distinct strings, and how often each was seen: in how many rows, and with what sum of those rows' weights.
 struct WordCounts {
   Dictionary words;
   std::vector<Index> counts;
+  std::vector<double> weights;
   Index total = 0;
 
   int size() const { return words.size(); }
 
-  void count(int number, Index times = 1) {
+  void count(int number, Index times, double weight) {
     counts[to_size(number)] += times;
+    weights[to_size(number)] += weight;
     total += times;
   }
 
-  int add(std::string_view word, Index times = 1) {
+  int add(std::string_view word, Index times = 1) { return add(word, times, to_double(times)); }
+
+  int add(std::string_view word, Index times, double weight) {
     const int number = words.add(word);
     counts.resize(to_size(size()));
-    count(number, times);
+    weights.resize(to_size(size()));
+    count(number, times, weight);
     return number;
   }
 
-  /// The `most` commonest, with ties going to the earlier.
+  /// The `most` commonest by weight, with ties going to the earlier.
   WordCounts commonest(Index most) const {
     if (size() <= most) return *this;
-    std::vector<Index> sorted = counts;
+    std::vector<double> sorted = weights;
     std::sort(sorted.begin(), sorted.end());
     const auto least = sorted.end() - most;
     Index ties = std::upper_bound(least, sorted.end(), *least) - least;
     WordCounts kept;
     for (int number = 0; number < size(); ++number) {
-      const Index times = counts[to_size(number)];
-      if (times > *least || (times == *least && ties-- > 0)) kept.add(words[number], times);
+      const double weight = weights[to_size(number)];
+      if (weight > *least || (weight == *least && ties-- > 0)) kept.add(words[number], counts[to_size(number)], weight);
     }
     return kept;
   }
 
   void merge(const WordCounts& other) {
-    for (int number = 0; number < other.size(); ++number) add(other.words[number], other.counts[to_size(number)]);
+    for (int number = 0; number < other.size(); ++number) {
+      add(other.words[number], other.counts[to_size(number)], other.weights[to_size(number)]);
+    }
   }
 
   template <class Archive>
   void transfer(Archive& archive) {
     Names all = words.words();
-    archive(all, counts, total);
+    archive(all, counts, weights, total);
     words = Dictionary(all);
   }
 };
