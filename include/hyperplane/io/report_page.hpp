@@ -24,8 +24,8 @@ inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows,
   if (pipeline.inference()) context.inference = *pipeline.inference();
   const std::vector<int> classes = rows.classes();
   const Model<double> by_index(model.rule(), model.weights(), model.intercepts(),
-                               Labels::Map(classes.data(), std::ssize(classes)), model.threshold());
-  const Predictions predictions{rows.truth, rows.predicted, rows.probabilities, rows.groups};
+                               Labels::Map(classes.data(), std::ssize(classes)), model.threshold(), model.loss());
+  const Predictions predictions{rows.truth, rows.predicted, rows.probabilities, rows.groups, rows.class_scores};
   return std::visit([&](const auto& x) { return html_report(by_index, x, predictions, context); }, rows.features);
 }
 

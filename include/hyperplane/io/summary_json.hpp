@@ -25,12 +25,13 @@ inline std::string dumped(const OrderedJson& json, int indent = 2) {
 
 inline void add_model(OrderedJson& json, const Pipeline& pipeline) {
   json["model"] = rule_name(pipeline.model().rule());
+  json["loss"] = loss_name(pipeline.model().loss());
   json["features"] = pipeline.model().features();
   json["classes"] = pipeline.class_names().size();
   json["class_names"] = pipeline.class_names();
   if (pipeline.class_names().size() > 2) return;
   json["positive"] = pipeline.class_names().back();
-  json["threshold"] = pipeline.model().threshold();
+  if (pipeline.model().has_probabilities()) json["threshold"] = pipeline.model().threshold();
 }
 
 inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& class_names) {
@@ -45,7 +46,7 @@ inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& c
   json["accuracy_interval"] = {interval.low, interval.high};
   json["baseline"] = majority_baseline(rows.truth);
   json["balanced_accuracy"] = or_null(confusion.balanced_accuracy());
-  json["log_loss"] = rows.log_loss();
+  if (rows.has_probabilities()) json["log_loss"] = rows.log_loss();
   for (Index k = 0; k < confusion.size(); ++k) {
     json["per_class"].push_back({{"class", class_names[to_size(k)]},
                                  {"rows", static_cast<Index>(confusion.support(k))},

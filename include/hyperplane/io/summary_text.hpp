@@ -20,6 +20,9 @@ inline Names printable_names(Names names) {
 }
 
 inline std::string threshold_text(const Pipeline& pipeline) {
+  if (!pipeline.model().has_probabilities()) {
+    return concat("predicts ", in_quotes(pipeline.class_names().back()), " where its score is the higher");
+  }
   return concat("predicts ", in_quotes(pipeline.class_names().back()), " where its probability is above ",
                 pipeline.model().threshold());
 }
@@ -64,7 +67,7 @@ inline std::string to_text(const Evaluation& rows, const Names& class_names) {
                 "  accuracy  ", decimals(rows.accuracy()), "  (95% interval ", decimals(interval.low), " to ",
                 decimals(interval.high), ")\n",                                                              //
                 "  baseline  ", decimals(majority_baseline(rows.truth)), "  (always the majority class)\n",  //
-                "  log-loss  ", decimals(rows.log_loss()), "\n\n",                                           //
+                rows.has_probabilities() ? "  log-loss  " + decimals(rows.log_loss()) + '\n' : "", '\n',     //
                 class_table(confusion, names), names.size() > most_columns ? "" : '\n' + to_text(confusion, names));
 }
 

@@ -23,7 +23,7 @@ using LabelSets = SparseMatrix<int>;
 template <Real Scalar = double>
 struct TopLabels {
   Matrix<int> labels;
-  Matrix<Scalar> values;  ///< Their probabilities, or their `class_scores` if the model has none.
+  Matrix<Scalar> values;  ///< Their `class_values`: probabilities, or scores if the model has none.
 };
 
 /// Immutable, so threads can share it. In every call, `x` is a matrix with one sample per row or one sample: a
@@ -56,6 +56,11 @@ class Model {
   bool has_probabilities() const { return loss_ == Loss::log; }
 
   Model with_threshold(double threshold) const { return {rule_, weights(), intercepts(), classes_, threshold, loss_}; }
+
+  /// The same rule, classes, threshold and loss over other hyperplanes.
+  Model with_hyperplanes(Matrix<Scalar> weights, Vector<Scalar> intercepts) const {
+    return {rule_, std::move(weights), std::move(intercepts), classes_, threshold_, loss_};
+  }
 
   template <Real Other>
   Model<Other> cast() const {
@@ -104,7 +109,7 @@ class Model {
   template <detail::ExpectedSamples X, class Out>
   requires Dense<Out> || detail::PlainNumbers<std::remove_reference_t<Out>>
   void predict_proba(const X& x, Out&& out, int threads = 0) const {
-    if (!has_probabilities()) refuse_without_probabilities("predict_proba");
+    if (!has_probabilities()) detail::refuse_without_probabilities("predict_proba");
     if constexpr (Dense<Out>) {
       with_samples(x, [&](const auto& view) {
         detail::write_probabilities(
@@ -143,6 +148,12 @@ class Model {
       });
     });
     return merits;
+  }
+
+  /// The probabilities if the model has any, and else the `class_scores`.
+  template <detail::ExpectedSamples X>
+  auto class_values(const X& x, int threads = 0) const {
+    return has_probabilities() ? predict_proba(x, threads) : class_scores(x, threads);
   }
 
   /// The scores divided by each hyperplane's norm: the distance to it, positive on the side of its class.
@@ -189,7 +200,7 @@ class Model {
     if (!detail::is_finite(threshold_) || threshold_ <= 0 || threshold_ >= 1) {
       detail::fail("Model: the threshold is ", threshold_, "; it must lie between 0 and 1");
     }
-    if (threshold_ != 0.5 && !has_probabilities()) refuse_without_probabilities("a threshold");
+    if (threshold_ != 0.5 && !has_probabilities()) detail::refuse_without_probabilities("a threshold");
     if (rule_ == Rule::multi_label) {
       if (classes_[0] != 0 || classes_[needed - 1] != needed - 1) {
         detail::fail("Model: the classes of a multi-label model must be 0 to ", needed - 1);
@@ -200,12 +211,6 @@ class Model {
     if (rule_ == Rule::softmax && !has_probabilities()) {
       detail::fail("Model: softmax regression has only the log loss; use one-vs-rest or one-vs-one with a hinge");
     }
-  }
-
-  [[noreturn]] static void refuse_without_probabilities(const char* what) {
-    detail::fail(what,
-                 " needs probabilities, and a support vector machine has none until it is calibrated; calibrate it, "
-                 "or use the scores of decision_function");
   }
 
   template <class X, class Use>
@@ -267,6 +272,16 @@ Labels Model<Scalar>::labels_of(const View& x, int threads) const {
   });
   return labels;
 }
+
+namespace detail {
+
+/// The field of a result that takes the model's `class_values`.
+template <class Result, Real Scalar>
+auto& place_for_values(Result& result, const Model<Scalar>& model) {
+  return model.has_probabilities() ? result.probabilities : result.class_scores;
+}
+
+}  // namespace detail
 
 #ifdef HYPERPLANE_SEPARATE_COMPILATION
 extern template Labels Model<float>::labels_of(const detail::Strided<const float>&, int) const;

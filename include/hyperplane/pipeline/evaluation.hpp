@@ -17,18 +17,25 @@ struct Evaluation {
   Matrix<double> probabilities{};
   FeatureMatrix features{};  ///< The rows, encoded. `train` keeps them only if asked to.
   Remarks remarks{};
-  Labels groups{};  ///< Each row's, if `train` found or was given any.
+  Labels groups{};                ///< Each row's, if `train` found or was given any.
+  Matrix<double> class_scores{};  ///< In place of the probabilities, if the model has none.
+
+  bool has_probabilities() const { return class_scores.size() == 0; }
+  const Matrix<double>& class_values() const { return has_probabilities() ? probabilities : class_scores; }
 
   /// 0, 1, 2 ... for the metrics that take the classes.
   std::vector<int> classes() const {
-    std::vector<int> classes(detail::to_size(probabilities.cols()));
+    std::vector<int> classes(detail::to_size(class_values().cols()));
     std::iota(classes.begin(), classes.end(), 0);
     return classes;
   }
 
   double accuracy() const { return hyperplane::accuracy(truth, predicted); }
   Interval accuracy_interval() const { return grouped_accuracy_interval(truth, predicted, groups); }
-  double log_loss() const { return hyperplane::log_loss(truth, probabilities, classes()); }
+  double log_loss() const {
+    if (!has_probabilities()) detail::refuse_without_probabilities("the log-loss");
+    return hyperplane::log_loss(truth, probabilities, classes());
+  }
   ConfusionMatrix confusion() const { return confusion_matrix(truth, predicted, classes()); }
 };
 
@@ -73,7 +80,7 @@ inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableF
   }
   rows.scored_rows = detail::count_of(rows.truth.size(), "row");
   rows.predicted = pipeline.classify(rows.features, threads);
-  rows.probabilities = pipeline.probabilities(rows.features, threads);
+  detail::place_for_values(rows, pipeline.model()) = pipeline.class_values(rows.features, threads);
   return rows;
 }
 
@@ -85,13 +92,14 @@ inline Evaluation evaluate(const Pipeline& pipeline, const NpyMatrix& x, const L
   Evaluation rows{.file = x.name(), .scored_rows = detail::count_of(x.rows(), "row")};
   rows.truth = detail::MatrixLabels(labels, x, rows.remarks.notes).numbered(pipeline.class_names(), rows.remarks.notes);
   rows.predicted.resize(x.rows());
-  rows.probabilities.resize(x.rows(), classes);
+  Matrix<double>& values = detail::place_for_values(rows, pipeline.model());
+  values.resize(x.rows(), classes);
   const detail::RowSet all{0, x.rows()};
   for (Index first = 0, step = detail::rows_per_block(x.cols(), classes); first < x.rows(); first += step) {
     const detail::RowSet block = all.part(first, step);
     const FeatureMatrix features = detail::copy_of_rows(design, block);
     rows.predicted.segment(first, block.count) = pipeline.classify(features, threads);
-    rows.probabilities.middleRows(first, block.count) = pipeline.probabilities(features, threads);
+    values.middleRows(first, block.count) = pipeline.class_values(features, threads);
   }
   if (keep_features) rows.features = detail::copy_of_rows(design, all);
   return rows;

@@ -27,14 +27,16 @@ using Record = std::vector<Field>;
 
 struct Prediction {
   std::string label;
-  Vector<double> probabilities;  ///< In the order of `class_names()`.
-  Names warnings;                ///< Of unseen levels and the like.
+  Vector<double> probabilities;   ///< In the order of `class_names()`.
+  Names warnings;                 ///< Of unseen levels and the like.
+  Vector<double> class_scores{};  ///< In place of the probabilities, if the model has none.
 };
 
 struct TablePrediction {
   Labels classes;  ///< Indexes `class_names()`.
   Matrix<double> probabilities;
   Names warnings;
+  Matrix<double> class_scores{};
 };
 
 /// The table of coefficients, or a sentence on why there is none.
@@ -96,7 +98,7 @@ class Pipeline {
         intercepts[plane] -= (weights(plane, feature) /= scales[feature]) * offsets[feature];
       }
     }
-    return {model_.rule(), std::move(weights), std::move(intercepts), model_.classes(), model_.threshold()};
+    return model_.with_hyperplanes(std::move(weights), std::move(intercepts));
   }
 
   /// For LIBSVM data: the same hyperplanes with a weight for every index, as the matrix from `load_libsvm` needs.
@@ -107,7 +109,7 @@ class Pipeline {
     for (Index feature = 0; feature < model_.features(); ++feature) {
       weights.col(indexing_.index_of(feature) - indexing_.base) = model_.weights().col(feature);
     }
-    return {model_.rule(), std::move(weights), model_.intercepts(), model_.classes(), model_.threshold()};
+    return model_.with_hyperplanes(std::move(weights), model_.intercepts());
   }
 
   /// The encoder for tables: the pipeline's own, or else one that takes a column of numbers for each feature.
@@ -135,13 +137,20 @@ class Pipeline {
     return std::visit([&](const auto& rows) { return model_.predict_proba(rows, threads); }, x);
   }
 
+  /// The probabilities if the model has any, and else its `class_scores`.
+  Matrix<double> class_values(const FeatureMatrix& x, int threads = 0) const {
+    return std::visit([&](const auto& rows) { return model_.class_values(rows, threads); }, x);
+  }
+
   /// Columns that the model does not use, the label among them, may be there or not.
   TablePrediction predict(const Table& table, int threads = 0) const {
     const auto encoder = table_encoder();
     detail::EncodingWarnings surprises;
     const FeatureMatrix x = encoder->encode(table, detail::place(encoder->encoding(), table.layout()),
                                             detail::all_rows(table.rows()), surprises, threads);
-    return {classify(x, threads), probabilities(x, threads), surprises.warnings(encoder->encoding())};
+    TablePrediction result{classify(x, threads), {}, surprises.warnings(encoder->encoding())};
+    detail::place_for_values(result, model_) = class_values(x, threads);
+    return result;
   }
 
   Prediction predict(std::initializer_list<Field> record) const { return predict(Record(record)); }
@@ -157,8 +166,9 @@ class Pipeline {
     Table table(std::make_shared<const TableLayout>(std::move(layout)));
     table.add_row(values);
     TablePrediction result = predict(table, 1);
-    return {class_names_[detail::to_size(result.classes[0])], result.probabilities.row(0).transpose(),
-            std::move(result.warnings)};
+    Prediction one{class_names_[detail::to_size(result.classes[0])], {}, std::move(result.warnings)};
+    detail::place_for_values(one, model_) = detail::place_for_values(result, model_).row(0).transpose();
+    return one;
   }
 
  private:

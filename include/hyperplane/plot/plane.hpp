@@ -40,7 +40,7 @@ Model<double> slice(const Model<Scalar>& model, const Pca& axes) {
   Vector<double> at_mean = model.intercepts().template cast<double>();
   add_product<double>({strided(weights), strided(axes.components).transposed(), strided(along)});
   add_product<double>({strided(weights), strided(axes.mean), strided(at_mean)});
-  return {model.rule(), std::move(along), std::move(at_mean), model.classes(), model.threshold()};
+  return {model.rule(), std::move(along), std::move(at_mean), model.classes(), model.threshold(), model.loss()};
 }
 
 /// Rows and their model in one plane: that of the features if there are two, else of the first two components.

@@ -54,7 +54,7 @@ inline void add_errors(Page& page, const Scorecard& card, const Captions& captio
     page.figure(roc_plot(card.roc(), {card.roc().size() > 1 ? "ROC of each class against the rest" : ""}));
   }
   if (!card.precision_recall().empty()) page.figure(precision_recall_plot(card.precision_recall()));
-  page.figure(card.calibration());
+  if (card.has_probabilities()) page.figure(card.calibration());
 }
 
 inline void add_training(Page& page, const ReportContext& context) {
@@ -117,8 +117,8 @@ std::string html_report(const Model<Scalar>& model, const X& x, const Prediction
 template <Real Scalar, Features X>
 std::string html_report(const Model<Scalar>& model, const X& x, const LabelsView& truth,
                         const ReportContext& context = {}) {
-  const Predictions predictions{Eigen::Map<const Labels>(truth.data(), truth.size()), model.predict(x),
-                                model.predict_proba(x).template cast<double>()};
+  Predictions predictions{Eigen::Map<const Labels>(truth.data(), truth.size()), model.predict(x), {}};
+  detail::place_for_values(predictions, model) = model.class_values(x).template cast<double>();
   return html_report(model, x, predictions, context);
 }
 

@@ -17,8 +17,9 @@ namespace hyperplane {
 struct Predictions {
   Labels truth;
   Labels predicted;
-  Matrix<double> probabilities;  ///< One column for each of the model's classes.
-  Labels groups{};               ///< Empty, or each row's subject. They widen the intervals.
+  Matrix<double> probabilities;   ///< One column for each of the model's classes.
+  Labels groups{};                ///< Empty, or each row's subject. They widen the intervals.
+  Matrix<double> class_scores{};  ///< In place of the probabilities, if the model has none.
 };
 
 namespace detail {
@@ -43,7 +44,11 @@ class Scorecard {
       : rows_(rows),
         confusion_(rows.truth, rows.predicted, classes),
         names_(names_of(confusion_.classes(), class_names)) {
-    log_loss_ = log_loss(rows.truth, rows.probabilities, classes);
+    if (has_probabilities()) {
+      log_loss_ = log_loss(rows.truth, rows.probabilities, classes);
+    } else if (rows.class_scores.rows() != rows.truth.size() || rows.class_scores.cols() != confusion_.size()) {
+      fail("class_scores needs a row for each of the ", rows.truth.size(), " labels and a column for each class");
+    }
     for (Index k = 0; k < confusion_.size(); ++k) {
       if (confusion_.support(k) > 0) present_.push_back(k);
     }
@@ -51,6 +56,7 @@ class Scorecard {
   }
 
   const ConfusionMatrix& confusion() const { return confusion_; }
+  bool has_probabilities() const { return rows_.class_scores.size() == 0; }
 
   /// Of the greater of two classes, or of each class against the rest. Empty if all rows are of one class.
   const std::vector<NamedCurve>& roc() const { return roc_; }
@@ -88,11 +94,12 @@ class Scorecard {
     const LabelsView classes = confusion_.classes();
     add("accuracy", accuracy(rows_.truth, rows_.predicted), top_share(1));
     add("balanced accuracy", confusion_.balanced_accuracy(), 1 / to_double(std::ssize(present_)));
-    if (classes.size() > 5) {
+    if (classes.size() > 5 && has_probabilities()) {
       add("top-3 accuracy", top_k_accuracy(rows_.truth, rows_.probabilities, 3, classes), top_share(3));
     }
     add(two_classes() ? "ROC area" : "ROC area, mean over classes", mean_area(roc_), 0.5);
     if (two_classes()) add("average precision, class " + names_[1], mean_area(precision_recall_), shares.back());
+    if (!has_probabilities()) return cells;
     add("log-loss", log_loss_, entropy, "lower");
     add("Brier score", brier_score(rows_.truth, rows_.probabilities, classes), impurity / (two_classes() ? 2 : 1),
         "lower");
@@ -102,6 +109,9 @@ class Scorecard {
   /// Why cells say "undefined".
   Names remarks() const {
     Names remarks;
+    if (!has_probabilities()) {
+      remarks.emplace_back("This model gives scores and no probabilities, so it has no log-loss and no calibration.");
+    }
     if (present_.size() < 2) {
       remarks.emplace_back("All rows are of one class, so scores that compare classes are undefined.");
     }
@@ -162,10 +172,11 @@ class Scorecard {
   }
 
   void trace_curves(const std::vector<Index>& columns) {
+    const Matrix<double>& values = has_probabilities() ? rows_.probabilities : rows_.class_scores;
     roc_.resize(columns.size());
     parallel_for(std::ssize(columns), 0, [&](Index i) {
       const Index k = columns[to_size(i)];
-      const Ranking ranking(rows_.truth, rows_.probabilities.col(k), confusion_.classes()[to_size(k)], {});
+      const Ranking ranking(rows_.truth, values.col(k), confusion_.classes()[to_size(k)], {});
       roc_[to_size(i)] = {names_[to_size(k)], coarse_curve(ranking, CurveKind::roc)};
       if (two_classes()) precision_recall_ = {{names_[1], coarse_curve(ranking, CurveKind::precision_recall)}};
     });

@@ -146,13 +146,19 @@ inline Json model_to_json(const Model<double>& model) {
             {"threshold", model.threshold()},
             {"features", model.features()},
             {"intercepts", numbers_to_json({model.intercepts().data(), to_size(weights.rows())}, weights.rows())}};
+  if (model.loss() != Loss::log) json["loss"] = loss_name(model.loss());
   json["weights"] = std::move(planes);
   return json;
 }
 
 inline Model<double> model_from_json(const JsonField& json) {
   const auto* const rule = std::find(rule_names.begin(), rule_names.end(), json["rule"].text());
-  json["rule"].require(rule != rule_names.end(), "logistic, softmax, one_vs_one or one_vs_rest");
+  json["rule"].require(rule != rule_names.end(), "logistic, softmax, one_vs_one, one_vs_rest or multi_label");
+  const auto* loss = loss_names.begin();
+  if (json.has("loss")) {
+    loss = std::find(loss_names.begin(), loss_names.end(), json["loss"].text());
+    json["loss"].require(loss != loss_names.end(), "log, squared_hinge or hinge");
+  }
   const Index features = json["features"].integer(0, limits::features);
   const auto planes = json["weights"].items();
   for (const JsonField& plane : planes) plane.require_numbers(features);
@@ -166,8 +172,12 @@ inline Model<double> model_from_json(const JsonField& json) {
   Labels labels(std::ssize(label_fields));
   std::transform(label_fields.begin(), label_fields.end(), labels.data(),
                  [](const JsonField& label) { return label.integer(); });
-  return {static_cast<Rule>(rule - rule_names.begin()), std::move(weights), std::move(intercepts), std::move(labels),
-          json["threshold"].number()};
+  return {static_cast<Rule>(rule - rule_names.begin()),
+          std::move(weights),
+          std::move(intercepts),
+          std::move(labels),
+          json["threshold"].number(),
+          static_cast<Loss>(loss - loss_names.begin())};
 }
 
 inline Json pipeline_to_json(const Pipeline& pipeline) {

@@ -138,7 +138,7 @@ class ChunkedTraining {
     scores.truth = Labels::Map(rows.labels.data(), rows.rows());
     rows.with_matrix([&](const auto& x) {
       scores.predicted = model.predict(x, options_.fit.threads);
-      scores.probabilities = model.predict_proba(x, options_.fit.threads);
+      place_for_values(scores, model) = model.class_values(x, options_.fit.threads);
     });
     if (options_.keep_features) keep_features(rows, scores);
   }

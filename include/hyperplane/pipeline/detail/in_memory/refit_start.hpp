@@ -30,7 +30,7 @@ inline Start refit_start(const Pipeline& scored, const Coding& coding) {
     }
   }
   if (!all_finite(weights.data(), weights.size()) || !all_finite(intercepts.data(), intercepts.size())) return Zeros{};
-  return Model<double>(model.rule(), std::move(weights), std::move(intercepts), model.classes());
+  return model.with_hyperplanes(std::move(weights), std::move(intercepts));
 }
 
 }  // namespace hyperplane::detail

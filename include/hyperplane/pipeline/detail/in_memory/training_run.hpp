@@ -94,7 +94,6 @@ class TrainingRun {
   void start_scores(Index rows) {
     record_.scores.truth.resize(rows);
     record_.scores.predicted.resize(rows);
-    record_.scores.probabilities.resize(rows, std::ssize(file_.class_names));
   }
 
   /// A mapped matrix has to be copied to be scored, so that is done a few rows at a time.
@@ -108,14 +107,16 @@ class TrainingRun {
 
   void score_block(const Model<double>& model, const Coding& coding, const RowNumbers& rows, Index first) {
     Evaluation& scores = record_.scores;
+    Matrix<double>& all_values = place_for_values(scores, model);
+    all_values.resize(scores.truth.size(), model.classes().size());  // which only the first block changes
     data_.with_features(coding, rows, [&](const auto& x) {
       const Labels predicted = model.predict(x, options_.fit.threads);
-      const Matrix<double> probabilities = model.predict_proba(x, options_.fit.threads);
+      const Matrix<double> values = model.class_values(x, options_.fit.threads);
       for (Index i = 0; i < x.rows(); ++i) {
         const Index place = options_.folds > 0 ? rows[to_size(i)] : first + i;
         scores.truth[place] = data_.y[rows[to_size(i)]];
         scores.predicted[place] = predicted[i];
-        std::copy_n(&probabilities(i, 0), probabilities.cols(), &scores.probabilities(place, 0));
+        std::copy_n(&values(i, 0), values.cols(), &all_values(place, 0));
       }
     });
   }
