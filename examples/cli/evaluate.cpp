@@ -16,11 +16,14 @@ struct EvaluateRequest {
   DataOptions data;
   std::string report_path;
   bool json = false;
+  std::string weight;
 };
 
 hp::Evaluation scores_of(const hp::Pipeline& pipeline, const EvaluateRequest& request) {
   const DataOptions& data = request.data;
-  if (!data.is_matrix()) return hp::evaluate(pipeline, data.open(), data.format, data.threads);
+  if (!data.is_matrix()) return hp::evaluate(pipeline, data.open(), data.format, data.threads, request.weight);
+  if (!request.weight.empty())
+    throw CLI::ValidationError(data.path + " is a matrix, which has no column to be the --weight");
   hp::detail::refuse_format_of_matrix(data.format, data.path);
   const hp::NpyMatrix x = data.matrix();
   return hp::evaluate(pipeline, x, data.labels(), data.threads, !request.report_path.empty());
@@ -45,6 +48,8 @@ void add_evaluate(CLI::App& program) {
   add_model_path(command, request->model_path);
   request->data.add_to(command, "Rows like the training file's, with the label");
   request->data.add_labels_to(command);
+  command.add_option("--weight", request->weight, "The column that says how often each row counts")
+      ->type_name("COLUMN");
   add_result_options(command, request->report_path, request->json);
   command.callback([request] { evaluate(*request); });
 }

@@ -79,6 +79,9 @@ struct TrainRequest {
           ->group(group);
     };
     command.add_option("--label", columns.label, "The column with the classes")->type_name("COLUMN")->group(group);
+    command.add_option("--weight", columns.weight, "The column that says how often each row counts")
+        ->type_name("COLUMN")
+        ->group(group);
     add_list("--drop", columns.drop, "Leave a column out");
     add_list("--keep", columns.keep, "Keep a column as it is, although it looks constant or like ids or codes");
     add_list("--categorical", columns.categorical, "Read a column's values as categories");

@@ -17,10 +17,10 @@ inline TrainedPipeline train(MPI_Comm communicator, const std::filesystem::path&
   const auto fit_share = [&](const RowFeed& feed) {
     RowBlock share = feed.empty_block;
     if (!share.sparse) share.values.reserve(to_size(feed.most_rows * share.cols));
-    feed.pour([&](const FeatureMatrix& x, Index row, int label) { share.add(x, row, label); });
+    feed.pour([&](const FeatureMatrix& x, Index row, int label, double weight) { share.add(x, row, label, weight); });
     return share.with_matrix([&](const auto& x) {
       return with_design(x, [&](const Design& design) {
-        return fit_in_lockstep<double>(ranks, {feed.rule, options.fit}, design, share.labels, {});
+        return fit_in_lockstep<double>(ranks, {feed.rule, options.fit}, design, share.labels, share.weights);
       });
     });
   };

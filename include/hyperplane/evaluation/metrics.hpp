@@ -30,6 +30,13 @@ double weighted_mean(Index rows, RowWeights weights, double nanoseconds, const V
   return parallel_sum(rows, nanoseconds * to_double(rows), 0, sum_over) / total;
 }
 
+/// Kish's (sum of w)^2 / sum of w^2: how many rows of equal weight would tell as much.
+inline double effective_rows(Index rows, RowWeights weights) {
+  const double total = checked_total_weight(weights, rows);
+  const auto part_of_total = [&](Index row) { return weight_of(weights, row) / total; };
+  return weights.empty() ? total : 1 / weighted_mean(rows, weights, 1, part_of_total);
+}
+
 /// Wilson's interval, which unlike share +- z * error stays honest near 0 and 1 and with few rows.
 inline Interval share_interval(double share, double rows, double z) {
   const double pull = z * z / rows;
@@ -89,7 +96,8 @@ HYPERPLANE_COMPILED Interval accuracy_interval(const LabelsView& truth, const La
 /// The same for rows that come in groups, such as one patient's, and so tell less than as many strangers would. They
 /// count as the rows that would give the variance between the groups (Kish's design effect). `groups` may be empty.
 HYPERPLANE_COMPILED Interval grouped_accuracy_interval(const LabelsView& truth, const LabelsView& predicted,
-                                                       const LabelsView& groups, double confidence = 0.95);
+                                                       const LabelsView& groups, double confidence = 0.95,
+                                                       const NumbersView& weights = {});
 
 /// The accuracy of always answering the most common class of these rows.
 HYPERPLANE_COMPILED double majority_baseline(const LabelsView& truth, const NumbersView& weights = {});

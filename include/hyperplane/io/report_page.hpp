@@ -25,7 +25,8 @@ inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows,
   const std::vector<int> classes = rows.classes();
   const Model<double> by_index(model.rule(), model.weights(), model.intercepts(),
                                Labels::Map(classes.data(), std::ssize(classes)), model.threshold(), model.loss());
-  const Predictions predictions{rows.truth, rows.predicted, rows.probabilities, rows.groups, rows.class_scores};
+  const Predictions predictions{rows.truth,  rows.predicted,    rows.probabilities,
+                                rows.groups, rows.class_scores, rows.weights};
   return std::visit([&](const auto& x) { return html_report(by_index, x, predictions, context); }, rows.features);
 }
 

@@ -23,6 +23,11 @@ inline std::string dumped(const OrderedJson& json, int indent = 2) {
   return json.dump(indent, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
+/// Weights can make a count of rows fractional.
+inline OrderedJson count_json(double count) {
+  return is_whole(count) && count < 0x1p53 ? OrderedJson(static_cast<std::int64_t>(count)) : OrderedJson(count);
+}
+
 inline void add_model(OrderedJson& json, const Pipeline& pipeline) {
   json["model"] = rule_name(pipeline.model().rule());
   json["loss"] = loss_name(pipeline.model().loss());
@@ -44,12 +49,16 @@ inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& c
   json["scored_rows"] = rows.truth.size();
   json["accuracy"] = rows.accuracy();
   json["accuracy_interval"] = {interval.low, interval.high};
-  json["baseline"] = majority_baseline(rows.truth);
+  json["baseline"] = rows.baseline();
   json["balanced_accuracy"] = or_null(confusion.balanced_accuracy());
   if (rows.has_probabilities()) json["log_loss"] = rows.log_loss();
+  if (confusion.size() == 2) {
+    json["roc_auc"] = or_null(rows.roc_auc());
+    json["average_precision"] = or_null(rows.average_precision());
+  }
   for (Index k = 0; k < confusion.size(); ++k) {
     json["per_class"].push_back({{"class", class_names[to_size(k)]},
-                                 {"rows", static_cast<Index>(confusion.support(k))},
+                                 {"rows", count_json(confusion.support(k))},
                                  {"precision", or_null(confusion.precision(k))},
                                  {"recall", or_null(confusion.recall(k))},
                                  {"f1", or_null(confusion.f1(k))}});

@@ -27,6 +27,14 @@ inline std::string threshold_text(const Pipeline& pipeline) {
                 pipeline.model().threshold());
 }
 
+/// Nothing unless there are two classes, and rows of both.
+inline std::string ranking_text(const Evaluation& rows, const Names& class_names) {
+  const Measure area = rows.roc_auc();
+  if (!area.defined()) return {};
+  return concat("  ROC area  ", with_decimals(area.value(), 4), "\n  average precision  ",
+                with_decimals(rows.average_precision().value(), 4), "  (for ", in_quotes(class_names.back()), ")\n");
+}
+
 /// In the features' order if they are few, and else those with the largest weights as fitted.
 inline std::vector<Index> features_to_show(const Matrix<double>& weights, Index plane) {
   constexpr Index few = 200;
@@ -55,7 +63,7 @@ inline std::string weight_tables(const Pipeline& pipeline, const Names& feature_
 
 }  // namespace detail
 
-/// The accuracy beside its baseline, the log-loss, and the scores of each class.
+/// The accuracy beside its baseline, the log-loss, the areas under the curves, and the scores of each class.
 inline std::string to_text(const Evaluation& rows, const Names& class_names) {
   using namespace detail;
   constexpr std::size_t most_columns = 12;
@@ -65,9 +73,10 @@ inline std::string to_text(const Evaluation& rows, const Names& class_names) {
   const Names names = printable_names(class_names);
   return concat("Scores on ", rows.scored_rows, "\n",  //
                 "  accuracy  ", decimals(rows.accuracy()), "  (95% interval ", decimals(interval.low), " to ",
-                decimals(interval.high), ")\n",                                                              //
-                "  baseline  ", decimals(majority_baseline(rows.truth)), "  (always the majority class)\n",  //
-                rows.has_probabilities() ? "  log-loss  " + decimals(rows.log_loss()) + '\n' : "", '\n',     //
+                decimals(interval.high), ")\n",                                                //
+                "  baseline  ", decimals(rows.baseline()), "  (always the majority class)\n",  //
+                rows.has_probabilities() ? "  log-loss  " + decimals(rows.log_loss()) + '\n' : "",
+                ranking_text(rows, class_names), '\n',  //
                 class_table(confusion, names), names.size() > most_columns ? "" : '\n' + to_text(confusion, names));
 }
 

@@ -3,6 +3,7 @@
 
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/evaluation/confusion.hpp>
+#include <hyperplane/evaluation/curves.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/pipeline/detail/input.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
@@ -19,6 +20,7 @@ struct Evaluation {
   Remarks remarks{};
   Labels groups{};                ///< Each row's, if `train` found or was given any.
   Matrix<double> class_scores{};  ///< In place of the probabilities, if the model has none.
+  std::vector<double> weights{};  ///< Each row's, which all scores follow. Empty if each counts once.
 
   bool has_probabilities() const { return class_scores.size() == 0; }
   const Matrix<double>& class_values() const { return has_probabilities() ? probabilities : class_scores; }
@@ -30,13 +32,25 @@ struct Evaluation {
     return classes;
   }
 
-  double accuracy() const { return hyperplane::accuracy(truth, predicted); }
-  Interval accuracy_interval() const { return grouped_accuracy_interval(truth, predicted, groups); }
+  double accuracy() const { return hyperplane::accuracy(truth, predicted, weights); }
+  double baseline() const { return majority_baseline(truth, weights); }
+  Interval accuracy_interval() const { return grouped_accuracy_interval(truth, predicted, groups, 0.95, weights); }
   double log_loss() const {
     if (!has_probabilities()) detail::refuse_without_probabilities("the log-loss");
-    return hyperplane::log_loss(truth, probabilities, classes());
+    return hyperplane::log_loss(truth, probabilities, classes(), weights);
   }
-  ConfusionMatrix confusion() const { return confusion_matrix(truth, predicted, classes()); }
+  ConfusionMatrix confusion() const { return confusion_matrix(truth, predicted, classes(), weights); }
+
+  /// Of the later of two classes.
+  Measure roc_auc() const { return area_by(hyperplane::roc_auc); }
+  Measure average_precision() const { return area_by(hyperplane::average_precision); }
+
+ private:
+  template <class Area>
+  Measure area_by(const Area& area) const {
+    if (class_values().cols() != 2) return Measure::undefined("the areas under the curves need two classes");
+    return area(truth, class_values().col(1), 1, weights);
+  }
 };
 
 namespace detail {
@@ -50,7 +64,7 @@ inline void read_libsvm_rows(const Pipeline& pipeline, TextFile file, int thread
 }
 
 inline void read_table_rows(const Pipeline& pipeline, TextFile file, const TableFormat& format, int threads,
-                            Evaluation& rows) {
+                            const std::string& weight_name, Evaluation& rows) {
   PlacedTable input(pipeline, std::move(file), format);
   if (!input.placement.label) {
     fail(rows.file, " lacks the label column ", in_quotes(input.encoder->encoding().label),
@@ -58,25 +72,33 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
   }
   const Table table = input.reader.read_all(threads);
   const auto label = LabelColumn::with_classes(*input.placement.label, pipeline.class_names(), table);
-  const RowNumbers labelled = labelled_rows(table, label);
-  if (labelled.empty()) fail(rows.file, " has no rows with a label");
+  const WeightColumn weight(table.layout(), weight_name, label.position);
+  const RowNumbers with_label = labelled_rows(table, label);
+  if (with_label.empty()) fail(rows.file, " has no rows with a label");
+  const RowNumbers labelled = weight.counted(table, with_label);
+  rows.weights = weight.of(table, labelled);
   EncodingWarnings surprises;
   rows.features = input.encoder->encode(table, input.placement, labelled, surprises, threads);
   rows.remarks = input.remarks(surprises);
+  weight.note(table.layout(), std::ssize(labelled), std::accumulate(rows.weights.begin(), rows.weights.end(), 0.0),
+              std::ssize(with_label) - std::ssize(labelled), rows.remarks.notes);
   LabelCollector labels(label.missing_rule);
-  labels.add(table, label.position);
+  labels.add(table, label.position, weight);
   rows.truth = labels.numbered(pipeline.class_names(), rows.file, rows.remarks.notes, input.encoder->encoding().rules);
 }
 
 }  // namespace detail
 
 /// Predicts the labelled rows of a table or a LIBSVM file. A label that the pipeline does not know is an error.
-inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableFormat& format = {}, int threads = 0) {
+/// `weight` may name a column of row weights.
+inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableFormat& format = {}, int threads = 0,
+                           const std::string& weight = {}) {
   Evaluation rows{.file = file.name()};
   if (detail::holds_libsvm_for(pipeline, file, format)) {
+    if (!weight.empty()) detail::refuse_weight_of_libsvm(rows.file);
     detail::read_libsvm_rows(pipeline, std::move(file), threads, rows);
   } else {
-    detail::read_table_rows(pipeline, std::move(file), format, threads, rows);
+    detail::read_table_rows(pipeline, std::move(file), format, threads, weight, rows);
   }
   rows.scored_rows = detail::count_of(rows.truth.size(), "row");
   rows.predicted = pipeline.classify(rows.features, threads);

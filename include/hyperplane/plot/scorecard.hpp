@@ -20,6 +20,7 @@ struct Predictions {
   Matrix<double> probabilities;   ///< One column for each of the model's classes.
   Labels groups{};                ///< Empty, or each row's subject. They widen the intervals.
   Matrix<double> class_scores{};  ///< In place of the probabilities, if the model has none.
+  std::vector<double> weights{};  ///< Empty, or how much each row counts.
 };
 
 namespace detail {
@@ -42,10 +43,10 @@ class Scorecard {
  public:
   Scorecard(const Predictions& rows, const LabelsView& classes, const Names& class_names)
       : rows_(rows),
-        confusion_(rows.truth, rows.predicted, classes),
+        confusion_(rows.truth, rows.predicted, classes, rows.weights),
         names_(names_of(confusion_.classes(), class_names)) {
     if (has_probabilities()) {
-      log_loss_ = log_loss(rows.truth, rows.probabilities, classes);
+      log_loss_ = log_loss(rows.truth, rows.probabilities, classes, rows.weights);
     } else if (rows.class_scores.rows() != rows.truth.size() || rows.class_scores.cols() != confusion_.size()) {
       fail("class_scores needs a row for each of the ", rows.truth.size(), " labels and a column for each class");
     }
@@ -65,11 +66,13 @@ class Scorecard {
   const std::vector<NamedCurve>& precision_recall() const { return precision_recall_; }
 
   std::string verdict() const {
-    const Interval interval = grouped_accuracy_interval(rows_.truth, rows_.predicted, rows_.groups);
-    const double baseline = majority_baseline(rows_.truth);
-    return "The model gets " + percent(accuracy(rows_.truth, rows_.predicted)) + " right (95% interval " +
-           percent(interval.low) + " to " + percent(interval.high) + "). Always answering the most common class gets " +
-           percent(baseline) + (interval.low > baseline ? "." : beyond_accuracy());
+    const Interval interval =
+        grouped_accuracy_interval(rows_.truth, rows_.predicted, rows_.groups, 0.95, rows_.weights);
+    const double baseline = majority_baseline(rows_.truth, rows_.weights);
+    return "The model gets " + percent(accuracy(rows_.truth, rows_.predicted, rows_.weights)) +
+           " right (95% interval " + percent(interval.low) + " to " + percent(interval.high) +
+           "). Always answering the most common class gets " + percent(baseline) +
+           (interval.low > baseline ? "." : beyond_accuracy());
   }
 
   Cells scores() const {
@@ -92,17 +95,17 @@ class Scorecard {
       cells.push_back({name, measure_text(score), measure_text(score.defined() ? baseline : score), better});
     };
     const LabelsView classes = confusion_.classes();
-    add("accuracy", accuracy(rows_.truth, rows_.predicted), top_share(1));
+    add("accuracy", accuracy(rows_.truth, rows_.predicted, rows_.weights), top_share(1));
     add("balanced accuracy", confusion_.balanced_accuracy(), 1 / to_double(std::ssize(present_)));
     if (classes.size() > 5 && has_probabilities()) {
-      add("top-3 accuracy", top_k_accuracy(rows_.truth, rows_.probabilities, 3, classes), top_share(3));
+      add("top-3 accuracy", top_k_accuracy(rows_.truth, rows_.probabilities, 3, classes, rows_.weights), top_share(3));
     }
     add(two_classes() ? "ROC area" : "ROC area, mean over classes", mean_area(roc_), 0.5);
     if (two_classes()) add("average precision, class " + names_[1], mean_area(precision_recall_), shares.back());
     if (!has_probabilities()) return cells;
     add("log-loss", log_loss_, entropy, "lower");
-    add("Brier score", brier_score(rows_.truth, rows_.probabilities, classes), impurity / (two_classes() ? 2 : 1),
-        "lower");
+    add("Brier score", brier_score(rows_.truth, rows_.probabilities, classes, rows_.weights),
+        impurity / (two_classes() ? 2 : 1), "lower");
     return cells;
   }
 
@@ -133,7 +136,7 @@ class Scorecard {
       stated.push_back(*chosen);
     }
     return calibration_plot(
-        calibration_bins(came_true, stated, 1),
+        calibration_bins(came_true, stated, 1, rows_.weights),
         {"Calibration of " + (two_classes() ? "class " + shortened(names_[1]) : "the most probable class")});
   }
 
@@ -153,15 +156,16 @@ class Scorecard {
   /// The standard error of the ROC area if scores say nothing, sqrt((n + 1) / (12 n1 n0)) after Mann and Whitney. Its
   /// mean over the classes bounds that of their mean area.
   double chance_area_error() const {
-    const double rows = confusion_.total();
+    const double rows = effective_rows(rows_.truth.size(), rows_.weights);
     // At worst, a group tells no more than one row.
     const double units =
         rows_.groups.size() == 0 ? rows : to_double(std::ssize(distinct_labels(LabelsView(rows_.groups))));
     double sum = 0;
     for (const Index k : present_) {
-      sum += std::sqrt((rows + 1) / (12 * confusion_.support(k) * (rows - confusion_.support(k))));
+      const double own = rows * confusion_.support(k) / confusion_.total();
+      sum += std::sqrt((rows + 1) / (12 * own * (rows - own)));
     }
-    return std::sqrt(rows / units) * sum / to_double(std::ssize(present_));
+    return std::sqrt(std::max(1.0, rows / units)) * sum / to_double(std::ssize(present_));
   }
 
   static Measure mean_area(const std::vector<NamedCurve>& curves) {
@@ -176,7 +180,7 @@ class Scorecard {
     roc_.resize(columns.size());
     parallel_for(std::ssize(columns), 0, [&](Index i) {
       const Index k = columns[to_size(i)];
-      const Ranking ranking(rows_.truth, values.col(k), confusion_.classes()[to_size(k)], {});
+      const Ranking ranking(rows_.truth, values.col(k), confusion_.classes()[to_size(k)], rows_.weights);
       roc_[to_size(i)] = {names_[to_size(k)], coarse_curve(ranking, CurveKind::roc)};
       if (two_classes()) precision_recall_ = {{names_[1], coarse_curve(ranking, CurveKind::precision_recall)}};
     });

@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include <span>
+#include <vector>
 
 #include <hyperplane/core/detail/finite.hpp>
 #include <hyperplane/core/types.hpp>
@@ -14,6 +15,19 @@ using RowWeights = std::span<const double>;
 
 inline double weight_of(RowWeights weights, Index row) { return weights.empty() ? 1 : weights[to_size(row)]; }
 inline bool is_weight(double value) { return is_finite(value) && value >= 0; }
+
+/// A weight is how often its row was seen. But where weights average below 1, they cannot be counts, so rules that ask
+/// for some number of rows take them times this factor.
+inline double rows_per_weight(Index rows, double weight) {
+  return weight > 0 && weight < to_double(rows) ? to_double(rows) / weight : 1;
+}
+
+/// The weights of some of the rows.
+inline std::vector<double> weights_of(RowWeights weights, std::span<const Index> rows) {
+  std::vector<double> taken(weights.empty() ? 0 : rows.size());
+  for (std::size_t i = 0; i < taken.size(); ++i) taken[i] = weights[to_size(rows[i])];
+  return taken;
+}
 
 inline void check_row_count(const char* name, std::size_t size, Index rows) {
   if (size != to_size(rows)) fail("there are ", rows, " rows, but ", name, " has ", size, "; each row needs one entry");

@@ -21,14 +21,14 @@ class StreamFit {
  public:
   StreamFit(const RowFeed& feed, Options options, const std::filesystem::path& scratch)
       : rule_(feed.rule), options_(std::move(options)), spill_(scratch, feed.empty_block), batch_(feed.empty_block) {
-    const std::vector<Index> sizes =
-        feed.pour([&](const FeatureMatrix& x, Index row, int label) { spill_.add(x, row, label); });
+    const auto [sizes, totals] = feed.pour(
+        [&](const FeatureMatrix& x, Index row, int label, double weight) { spill_.add(x, row, label, weight); });
     spill_.end_page();
     expected_ = {std::vector<int>(sizes.size()), batch_.cols, std::accumulate(sizes.begin(), sizes.end(), Index{0})};
     std::iota(expected_.classes.begin(), expected_.classes.end(), 0);
     if (std::holds_alternative<Balanced>(options_.class_weights)) {
       auto& weights = options_.class_weights.emplace<std::map<int, double>>();
-      const std::vector<double> factors = balancing_factors({sizes.begin(), sizes.end()});
+      const std::vector<double> factors = balancing_factors(totals);
       for (const int k : expected_.classes) weights[k] = factors[to_size(k)];
     }
     epochs_ = std::exchange(std::get<Sgd>(options_.solver).epochs, std::nullopt);
@@ -41,7 +41,7 @@ class StreamFit {
     OnlineLearner learner = OnlineLearner::load(stage.learner);
     while (!stage.done) {
       spill_.read(stage.batch, to_size(stage.epoch), batch_);
-      batch_.with_matrix([&](const auto& x) { learner.learn(x, batch_.labels); });
+      batch_.with_matrix([&](const auto& x) { learner.learn(x, batch_.labels, batch_.weights); });
       if (++stage.batch == spill_.batches()) end_epoch(learner, stage);
       const bool wanted = !options_.progress || options_.progress({stage.epoch, passes(stage),
                                                                    stage.history.empty() ? 0 : stage.history.back(),
@@ -78,8 +78,10 @@ class StreamFit {
                     .planes = rule_ == Rule::softmax ? model.classes().size() : 1,
                     .targets = class_indices(batch_.labels, ClassIndex(expected_.classes)),
                     .threads = options_.threads};
-      for (const int label : batch_.labels) {
-        whole.row_weights.push_back(factors && factors->contains(label) ? factors->at(label) : 1);
+      for (Index row = 0; row < batch_.rows(); ++row) {
+        const int label = batch_.labels[to_size(row)];
+        const double factor = factors && factors->contains(label) ? factors->at(label) : 1;
+        whole.row_weights.push_back(factor * weight_of(batch_.weights, row));
       }
       const Members members(rule_, model.classes().size(), whole);
       for (Index member = 0; member < members.count(); ++member) {

@@ -31,6 +31,7 @@ class TableSurvey {
     Watchers watchers = look(layout, options);
     while (learner_.starts_again()) watchers = look(layout, options);
     auto& [group_finder, giveaways] = watchers;
+    settle_weights(layout, options);
     settle_classes(layout, options);
     file.coding = std::make_shared<const Encoder>(learner_.finish(style_, file.remarks));
     const ColumnFinder find(layout);
@@ -46,10 +47,15 @@ class TableSurvey {
   std::optional<GroupColumn> groups;
 
   const std::vector<Index>& used_columns() const { return placement_.columns; }
-  RowNumbers labelled(const Table& table) const { return labelled_rows(table, learner_.label()); }
+
+  /// Here and below, a row of weight 0 is not among the labelled ones.
+  RowNumbers labelled(const Table& table) const {
+    return weight().counted(table, labelled_rows(table, learner_.label()));
+  }
+  const WeightColumn& weight() const { return learner_.weight(); }
 
   /// The classes of the labelled rows.
-  Labels classes_of(const Table& table) const { return file.classes_of(table, learner_.label()); }
+  Labels classes_of(const Table& table) const { return file.classes_of(table, learner_.label(), weight()); }
 
   /// The encoding that some rows alone teach. `teaching(table)` says which those are, for each chunk in turn.
   Coding coding_of(const std::function<RowNumbers(const Table&)>& teaching) const {
@@ -72,8 +78,12 @@ class TableSurvey {
   Watchers look(const TableLayout& layout, const TrainingOptions& options) {
     Watchers watchers(GroupFinder(layout, label_, options), GiveawayTest(layout.width(), label_));
     own_rows = 0;
+    own_weightless_ = 0;
     file.remarks.notes = read_([&](const Table& table) {
-      const RowNumbers rows = labelled(table);
+      RowNumbers rows = labelled_rows(table, learner_.label());
+      own_weightless_ += std::ssize(rows);
+      rows = weight().counted(table, std::move(rows));
+      own_weightless_ -= std::ssize(rows);
       learner_.add(table, threads_);
       watchers.first.add(table, rows);
       watchers.second.add(table, rows);
@@ -85,6 +95,21 @@ class TableSurvey {
 
   void pool(EncodingLearner& learner) const {
     if (peers_.gather) peers_.pool(learner.take_columns(), [&](const auto& columns) { learner.merge(columns); });
+  }
+
+  void settle_weights(const TableLayout& layout, const TrainingOptions& options) {
+    if (!weight().position()) return;
+    Index weightless = 0;
+    peers_.pool(own_weightless_, [&](Index count) { weightless += count; });
+    const ColumnSummary& labels = learner_.label_summary();
+    weight().note(layout, labels.filled(), labels.weight, weightless, file.remarks.notes);
+    const bool fixed_penalty =
+        options.auto_penalty == AutoPenalty::none && (options.fit.effective_l2() > 0 || options.fit.l1 > 0);
+    if (const double factor = rows_per_weight(labels.filled(), labels.weight); fixed_penalty && factor > 3) {
+      file.remarks.warnings.push_back(
+          concat("the weights average only ", 1 / factor, ", so the penalty acts ", std::round(factor),
+                 " times as strongly as on rows of weight 1; scale them up, or set `.l2` to suit them"));
+    }
   }
 
   void settle_classes(const TableLayout& layout, const TrainingOptions& options) {
@@ -115,6 +140,7 @@ class TableSurvey {
   Index label_;
   EncodingLearner learner_;
   Placement placement_;
+  Index own_weightless_ = 0;
 };
 
 }  // namespace hyperplane::detail

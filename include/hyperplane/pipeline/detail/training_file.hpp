@@ -32,6 +32,7 @@ struct TrainingFile {
   /// features.
   void set_indices(Indexing all, const std::vector<int>& used, const TrainingOptions& options) {
     if (!options.group.value_or("").empty()) fail(name, " is LIBSVM data, which has no column to be the `.group`");
+    if (!options.columns.weight.empty()) refuse_weight_of_libsvm(name);
     if (used.empty()) fail(name, " has no features");
     remarks.notes.push_back(concat(name, " is LIBSVM data, whose indices count from ", all.base));
     const bool scattered = all.features > 10'000 + 4 * std::ssize(used);
@@ -42,10 +43,10 @@ struct TrainingFile {
     }
   }
 
-  /// The class of each row that has a label in this column.
-  Labels classes_of(const Table& table, const LabelColumn& label) const {
+  /// The class of each row that has a label in this column, and a weight above 0.
+  Labels classes_of(const Table& table, const LabelColumn& label, const WeightColumn& weight = {}) const {
     LabelCollector labels(label.missing_rule);
-    labels.add(table, label.position);
+    labels.add(table, label.position, weight);
     Names already_made;
     return labels.numbered(class_names, table.layout().file, already_made);
   }

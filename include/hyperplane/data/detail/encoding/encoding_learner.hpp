@@ -62,8 +62,8 @@ class EncodingLearner {
       CellMemo<int> memo;
       for (const Index row : rows) {
         const bool labelled = label.is_given(table, row);
-        const double weight = labelled ? weight_.of(table, row) : 1;
-        if (weight == 0) continue;
+        const double weight = labelled ? weight_.of(table, row) : 0;
+        if (labelled && weight == 0) continue;
         for (Index position = range.begin; position < range.end; ++position) {
           Column& seen = column(position);
           if (seen.kind == ColumnKind::left_out || (!labelled && position != label_)) continue;

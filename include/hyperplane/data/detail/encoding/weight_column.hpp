@@ -10,10 +10,8 @@
 
 namespace hyperplane::detail {
 
-/// A weight is how often its row was seen. But where weights average below 1, they cannot be counts, so rules that ask
-/// for some number of rows take them times this factor.
-inline double rows_per_weight(Index rows, double weight) {
-  return weight > 0 ? std::max(1.0, to_double(rows) / weight) : 1;
+[[noreturn]] inline void refuse_weight_of_libsvm(const std::string& file) {
+  fail(file, " is LIBSVM data, which has no column to be the `.weight`");
 }
 
 class WeightColumn {
@@ -53,6 +51,14 @@ class WeightColumn {
   std::vector<Index> counted(const Table& table, std::vector<Index> rows) const {
     if (position_) std::erase_if(rows, [&](Index row) { return of(table, row) == 0; });
     return rows;
+  }
+
+  /// Tells what became of the rows. The `total` is that of their weights.
+  void note(const TableLayout& layout, Index counted, double total, Index weightless, Names& notes) const {
+    if (!position_) return;
+    if (counted == 0 && weightless > 0) fail(layout.file, ": every row has the weight 0");
+    notes.push_back(concat("rows count by their ", in_quotes(layout.name(*position_)), ", which sums to ", total));
+    if (weightless > 0) notes.push_back(concat("left out ", count_of(weightless, "row"), " of weight 0"));
   }
 
  private:

@@ -19,10 +19,11 @@ inline Index size_of_rereadable(const std::filesystem::path& path) {
   return static_cast<Index>(size);
 }
 
-/// The class and the group of each labelled row of a chunk.
+/// The class, the group and the weight of each labelled row of a chunk.
 struct RowKeys {
   Labels y;
   std::vector<std::uint64_t> groups{};  ///< Empty if the file has none.
+  std::vector<double> weights{};        ///< Likewise.
 
   /// 0 for none.
   std::uint64_t group(Index row) const { return groups.empty() ? 0 : groups[to_size(row)]; }
@@ -111,7 +112,7 @@ class ChunkedFile {
   }
 
   RowKeys keys_of(const Table& table, const RowNumbers& labelled) const {
-    RowKeys keys{table_->classes_of(table)};
+    RowKeys keys{.y = table_->classes_of(table), .weights = table_->weight().of(table, labelled)};
     if (const GroupColumn* column = groups()) {
       for (const Index row : labelled) keys.groups.push_back(column->group_of(table, row));
     }

@@ -10,9 +10,20 @@
 
 namespace hyperplane::detail {
 
+/// How many rows each class has, and the sum of their weights.
+struct ClassSizes {
+  std::vector<Index> rows;
+  std::vector<double> weights;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(rows, weights);
+  }
+};
+
 /// The rows of one fit.
 struct RowFeed {
-  using Sink = std::function<void(const FeatureMatrix& x, Index row, int label)>;
+  using Sink = std::function<void(const FeatureMatrix& x, Index row, int label, double weight)>;
 
   Rule rule;
   /// It has the rows' width and kind.
@@ -20,7 +31,7 @@ struct RowFeed {
   /// No fewer than this process will get.
   Index most_rows;
   /// Passes this process's rows to the sink, once. Returns the size of each class over all processes.
-  std::function<std::vector<Index>(const Sink&)> pour;
+  std::function<ClassSizes(const Sink&)> pour;
 };
 
 class ChunkedTraining {
@@ -85,14 +96,15 @@ class ChunkedTraining {
     data.read(coding, [&, use_of = plan](const FeatureMatrix& x, const RowKeys& keys) {
       for (Index row = 0; row < keys.y.size(); ++row) {
         const RowUse use = use_of(keys.y[row], keys.group(row));
+        const double weight = weight_of(keys.weights, row);
         if (use == RowUse::scored || use == RowUse::fitted_and_scored) {
-          scored.block.add(x, row, keys.y[row]);
+          scored.block.add(x, row, keys.y[row], weight);
           // A row with no group is one of its own.
           const std::uint64_t group =
               keys.group(row) != 0 ? keys.group(row) : mix(to_size(data.earlier_rows) << 24, scored.groups.size());
           if (data.groups()) scored.groups.push_back(static_cast<int>(group & 0x7fff'ffff));
         }
-        if (use == RowUse::fitted || use == RowUse::fitted_and_scored) sink(x, row, keys.y[row]);
+        if (use == RowUse::fitted || use == RowUse::fitted_and_scored) sink(x, row, keys.y[row], weight);
       }
     });
     return scored;
@@ -102,16 +114,21 @@ class ChunkedTraining {
                                             bool final, const Fitter& fit, TrainingRecord& record) const {
     ScoredRows scored{data.empty_block(coding)};
     const auto pour = [&](const RowFeed::Sink& sink) {
-      std::vector<Index> own(data.file().class_names.size());
-      scored = read(data, coding, plan, [&](const FeatureMatrix& x, Index row, int label) {
-        sink(x, row, label);
-        ++own[to_size(label)];
+      const std::size_t classes = data.file().class_names.size();
+      ClassSizes sizes{std::vector<Index>(classes), std::vector<double>(classes)};
+      ClassSizes own = sizes;
+      scored = read(data, coding, plan, [&](const FeatureMatrix& x, Index row, int label, double weight) {
+        sink(x, row, label, weight);
+        ++own.rows[to_size(label)];
+        own.weights[to_size(label)] += weight;
       });
-      std::vector<Index> sizes(own.size());
-      peers_.pool(std::move(own), [&](const auto& part) {
-        std::transform(part.begin(), part.end(), sizes.begin(), sizes.begin(), std::plus());
+      peers_.pool(std::move(own), [&](const ClassSizes& part) {
+        for (std::size_t k = 0; k < classes; ++k) {
+          sizes.rows[k] += part.rows[k];
+          sizes.weights[k] += part.weights[k];
+        }
       });
-      record.check_classes(sizes, final);
+      record.check_classes(sizes.rows, final);
       return sizes;
     };
     record.check_size(coding);
@@ -135,6 +152,7 @@ class ChunkedTraining {
     const RowBlock& rows = scored.block;
     if (rows.rows() == 0) return;
     scores.groups = Labels::Map(scored.groups.data(), std::ssize(scored.groups));
+    scores.weights = rows.weights;
     scores.truth = Labels::Map(rows.labels.data(), rows.rows());
     rows.with_matrix([&](const auto& x) {
       scores.predicted = model.predict(x, options_.fit.threads);

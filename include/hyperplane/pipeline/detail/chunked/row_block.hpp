@@ -1,4 +1,4 @@
-// Encoded rows with their classes, gathered one by one.
+// Encoded rows with their classes and weights, gathered one by one.
 #pragma once
 
 #include <variant>
@@ -15,18 +15,24 @@ struct RowBlock {
   std::vector<int> starts{0};
   std::vector<int> columns{};
   std::vector<double> values{};
+  std::vector<double> weights{};  ///< Empty while each row counts once.
 
   Index rows() const { return std::ssize(labels); }
-  std::size_t bytes() const { return 8 * (labels.size() + values.size()) + 4 * columns.size(); }
+  std::size_t bytes() const { return 8 * (labels.size() + values.size() + weights.size()) + 4 * columns.size(); }
 
   void clear() {
     labels.clear();
     starts.resize(1);
     columns.clear();
     values.clear();
+    weights.clear();
   }
 
-  void add(const FeatureMatrix& x, Index row, int label) {
+  void add(const FeatureMatrix& x, Index row, int label, double weight) {
+    if (weight != 1 || !weights.empty()) {
+      weights.resize(labels.size(), 1);
+      weights.push_back(weight);
+    }
     labels.push_back(label);
     if (!sparse) {
       const double* first = std::get<Matrix<double>>(x).data() + row * cols;
@@ -44,6 +50,11 @@ struct RowBlock {
   }
 
   void append(const RowBlock& other) {
+    if (!weights.empty() || !other.weights.empty()) {
+      weights.resize(labels.size(), 1);
+      weights.insert(weights.end(), other.weights.begin(), other.weights.end());
+      weights.resize(labels.size() + other.labels.size(), 1);
+    }
     labels.insert(labels.end(), other.labels.begin(), other.labels.end());
     std::for_each(other.starts.begin() + 1, other.starts.end(),
                   [&, before = starts.back()](int start) { starts.push_back(before + start); });
@@ -61,7 +72,7 @@ struct RowBlock {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(labels, starts, columns, values);
+    archive(labels, starts, columns, values, weights);
   }
 };
 

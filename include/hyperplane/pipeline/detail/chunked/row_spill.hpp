@@ -55,8 +55,8 @@ class RowSpill {
     note_bound();
   }
 
-  void add(const FeatureMatrix& x, Index row, int label) {
-    page_.add(x, row, label);
+  void add(const FeatureMatrix& x, Index row, int label, double weight = 1) {
+    page_.add(x, row, label, weight);
     if (page_.bytes() >= page_bytes) end_page();
   }
 

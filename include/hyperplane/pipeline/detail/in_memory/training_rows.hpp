@@ -7,7 +7,7 @@
 
 namespace hyperplane::detail {
 
-/// A table's rows that have a label.
+/// A table's rows that have a label, and a weight above 0.
 class TableRows {
  public:
   TableRows(const Table& table, const TrainingOptions& options)
@@ -15,12 +15,14 @@ class TableRows {
         survey_(table.layout(), reading_of(table), options, {}, options.fit.threads),
         rows_(survey_.labelled(table)) {
     y = survey_.classes_of(table);
+    weights = survey_.weight().of(table, rows_);
     check_groups(options.split.groups, table.rows());
     groups = survey_.groups ? numbered_groups(*survey_.groups, table, rows_) : groups_of(options.split.groups, rows_);
   }
 
   Labels y;
   Labels groups;
+  std::vector<double> weights;  ///< Empty if each row counts once.
 
   const TrainingFile& file() const { return survey_.file; }
 
@@ -87,6 +89,7 @@ class SparseDatasetRows {
 
   Labels y;
   Labels groups;
+  std::vector<double> weights;
 
   const TrainingFile& file() const { return file_; }
   static Coding coding_of(const RowNumbers& /*rows*/) { return nullptr; }
@@ -139,6 +142,7 @@ class MatrixRows {
 
   Labels y;
   Labels groups;
+  std::vector<double> weights;
 
   const TrainingFile& file() const { return file_; }
   static Coding coding_of(const RowNumbers& /*rows*/) { return nullptr; }
@@ -170,6 +174,7 @@ class MatrixRows {
     refuse(!options.columns.keep.empty(), ".keep");
     refuse(!options.columns.categorical.empty(), ".categorical");
     refuse(!options.columns.text.empty(), ".text");
+    refuse(!options.columns.weight.empty(), ".weight");
     refuse(!options.group.value_or("").empty(), ".group");
     refuse_format_of_matrix(options.format, x.name());
     check_model_size(1, x.cols());

@@ -25,6 +25,7 @@ class TrainingRun {
     const RowNumbers& scored = splits.size() == 1 ? splits[0].test : everything;
     start_scores(std::ssize(scored));
     record_.scores.groups = groups_of(data_.groups, scored);
+    record_.scores.weights = weights_of(data_.weights, scored);
     for (const auto& [train, test] : splits) {
       const Coding coding = data_.coding_of(train);
       const Pipeline fitted = fit_on(train, coding, false);
@@ -134,27 +135,30 @@ class TrainingRun {
 
   Pipeline fit_on(const RowNumbers& rows, const Coding& coding, bool final) {
     const Labels y = take_rows(data_.y, rows, 1);
+    const std::vector<double> weights = weights_of(data_.weights, rows);
     std::vector<Index> sizes(file_.class_names.size());
     for (const int label : y) ++sizes[to_size(label)];
     record_.check_classes(sizes, final);
     record_.check_size(coding);
     StandardErrors errors;
     Fit<double> result = with_design_of(coding, rows, [&](const Design& x) {
-      if (options_.auto_penalty != AutoPenalty::none && !choice_) choice_ = choose(x, y, groups_of(data_.groups, rows));
-      return final ? refit(x, y, errors) : fit_design<double>(record_.rule(), fit_options(), x, LabelsView(y), {});
+      if (options_.auto_penalty != AutoPenalty::none && !choice_)
+        choice_ = choose(x, y, weights, groups_of(data_.groups, rows));
+      return final ? refit(x, y, weights, errors)
+                   : fit_design<double>(record_.rule(), fit_options(), x, LabelsView(y), weights);
     });
     report_ = result.report;
     return record_.pipeline(result, coding, std::move(errors), final);
   }
 
   /// A class with one row, or in one group, cannot be in every fold, so it has no say.
-  PenaltyChoice choose(const Design& x, const Labels& y, const Labels& groups) const {
+  PenaltyChoice choose(const Design& x, const Labels& y, RowWeights given, const Labels& groups) const {
     std::vector<double> weights(to_size(y.size()));
     RowNumbers counted;
     for (const RowNumbers& rows : rows_by_value(y)) {
       if (!is_one_group(rows, groups)) counted.insert(counted.end(), rows.begin(), rows.end());
     }
-    for (const Index row : counted) weights[to_size(row)] = 1;
+    for (const Index row : counted) weights[to_size(row)] = weight_of(given, row);
     TuningOptions tuning{.penalty = options_.auto_penalty == AutoPenalty::l1 ? Penalty::l1 : Penalty::l2,
                          .folds = {.seed = options_.split.seed, .class_names = file_.class_names, .groups = groups}};
     if (groups.size() > 0) {
@@ -175,20 +179,20 @@ class TrainingRun {
   }
 
   /// The fit to all rows, with standard errors where they are valid.
-  Fit<double> refit(const Design& x, const LabelsView& y, StandardErrors& errors) {
+  Fit<double> refit(const Design& x, const LabelsView& y, RowWeights weights, StandardErrors& errors) {
     Options options = fit_options();
     if (takes_any_start(options)) options.start = std::move(start_);
     const bool wanted = options.effective_l2() == 0 && options.l1 == 0;
     try {
       InferredFit inferred =
-          infer_design(record_.rule(), options, x, y, {}, wanted ? inference_options() : InferenceOptions());
+          infer_design(record_.rule(), options, x, y, weights, wanted ? inference_options() : InferenceOptions());
       errors = std::move(inferred.inference);
       return {std::move(inferred.model), std::move(inferred.report)};
     } catch (const NoInference& reason) {
       errors = reason.what();
       if (wanted) record_.scores.remarks.notes.emplace_back(reason.what());
     }
-    return fit_design<double>(record_.rule(), options, x, y, {});
+    return fit_design<double>(record_.rule(), options, x, y, weights);
   }
 
   void warn_of_duplicates(const std::vector<Split<RowNumbers>>& splits) {
