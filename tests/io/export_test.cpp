@@ -51,6 +51,23 @@ TEST_CASE("a model comes back from LIBLINEAR's format with the same bits") {
   }
 }
 
+TEST_CASE("any model of two classes comes back from LIBLINEAR's format with its loss and its answers") {
+  hp::Random random(3);
+  const Rows x = support::normal_matrix(50, 4, random);
+  for (const auto& [rule, loss] : {std::pair(Rule::softmax, hp::Loss::log),
+                                   {Rule::one_vs_one, hp::Loss::log},
+                                   {Rule::logistic, hp::Loss::hinge},
+                                   {Rule::one_vs_rest, hp::Loss::squared_hinge}}) {
+    const hp::Index planes = hp::hyperplane_count(rule, 2);
+    const hp::Model<double> model(rule, support::normal_matrix(planes, 4, random),
+                                  support::normal_matrix(planes, 1, random), hp::Labels{{3, 8}}, 0.5, loss);
+    const auto back = read(hp::to_liblinear(model).text).model();
+    CHECK(back.loss() == loss);
+    CHECK(back.predict(x) == model.predict(x));
+    if (model.has_probabilities()) CHECK(support::distance(back.predict_proba(x), model.predict_proba(x)) < 1e-12);
+  }
+}
+
 TEST_CASE("a damaged LIBLINEAR file is refused, however large it claims to be") {
   const auto with = [](const std::string& old, const std::string& text) {
     return std::string(two_classes).replace(two_classes.find(old), old.size(), text);
@@ -58,7 +75,7 @@ TEST_CASE("a damaged LIBLINEAR file is refused, however large it claims to be") 
   for (std::size_t size = 0; size + 2 < two_classes.size(); ++size) {
     CHECK_ERROR("file ", read(two_classes.substr(0, size)));
   }
-  CHECK_ERROR("-s 0, 6 or 7", read(with("L2R_LR", "L2R_L2LOSS_SVC")));
+  CHECK_ERROR("no classifier", read(with("L2R_LR", "L2R_L2LOSS_SVR")));
   CHECK_ERROR("label twice", read(with("0 5", "5 5")));
   CHECK_ERROR("\"nan\"", read(with("-2", "nan")));
   CHECK_ERROR("more weights", read(two_classes + "1\n"));
@@ -70,9 +87,11 @@ TEST_CASE("a damaged LIBLINEAR file is refused, however large it claims to be") 
 TEST_CASE("what LIBLINEAR cannot hold is refused, and what it spells differently is pointed out") {
   hp::Random random(2);
   const hp::Labels two{{0, 1}};
+  const hp::Labels three{{0, 1, 2}};
   const auto logistic = hp::Model<double>(Rule::logistic, Rows{{1}}, hp::Vector<double>::Zero(1), two);
-  CHECK_ERROR("Rule::one_vs_rest", hp::to_liblinear(random_model(Rule::softmax, two, random)));
-  CHECK_ERROR("Rule::one_vs_rest", hp::to_liblinear(random_model(Rule::one_vs_one, two, random)));
+  CHECK_ERROR("Rule::one_vs_rest", hp::to_liblinear(random_model(Rule::softmax, three, random)));
+  CHECK_ERROR("Rule::one_vs_rest", hp::to_liblinear(random_model(Rule::one_vs_one, three, random)));
+  CHECK_ERROR("one label", hp::to_liblinear(random_model(Rule::multi_label, three, random)));
   CHECK_ERROR("not opposites", hp::to_liblinear(random_model(Rule::one_vs_rest, two, random)));
   CHECK_ERROR("threshold", hp::to_liblinear(logistic.with_threshold(0.3)));
   const hp::Encoding towns{{{"town", hp::CategoryColumn{{"Oslo"}}}}, {"town", "y"}, "y"};

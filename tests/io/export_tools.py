@@ -1,6 +1,7 @@
 """Runs exported models in a C compiler, in ONNX Runtime and in LIBLINEAR, and LIBLINEAR's models here."""
 
 import ctypes
+import itertools
 import json
 import math
 import random
@@ -237,8 +238,24 @@ class Export(InFolder):
             for options in ("-s 0", "-s 6 -B 1", "-s 7 -B 2.5", "-s 0 -B 0"):
                 run("liblinear-train", *options.split(), data, model)
                 self.assert_alike(predict(model, data), self.liblinear_predict(model, data), 1e-5)
-        run("liblinear-train", "-s", "2", data, model)
-        self.assertIn("-s 0, 6 or 7", run(HYPERPLANE, "predict", model, data, status=1).stderr)
+        run("liblinear-train", "-s", "11", data, model)
+        self.assertIn("-s 0 to -s 7", run(HYPERPLANE, "predict", model, data, status=1).stderr)
+
+    def assert_same_labels(self, ours: Path, theirs: Path, data: Path) -> None:
+        run("liblinear-predict", data, theirs, answers := self.folder / "answers")
+        self.assertEqual(run(HYPERPLANE, "predict", ours, data).stdout.split()[1:], answers.read_text().split())
+
+    def test_models_of_every_liblinear_classifier_load_and_go_back(self) -> None:
+        model = self.folder / "model"
+        for labels in ([1, -1], [0, 5], [7, -2, 4, 0]):
+            data = self.file("data.svm", libsvm_lines(200, labels))
+            # Rows with unseen indices, and with none, whose scores tie.
+            new = self.file("new.svm", [*libsvm_lines(200, labels, seed=1, features=33), "1\n"])
+            for solver, bias in itertools.product(range(8), ("-1", "2")):
+                with self.subTest(labels=labels, solver=solver, bias=bias):
+                    run("liblinear-train", "-s", solver, "-B", bias, data, model)
+                    self.assert_same_labels(model, model, new)
+                    self.assert_same_labels(model, self.export(model, "liblinear", "again"), new)
 
     def test_a_refusal_writes_nothing(self) -> None:
         model, output = self.folder / "model.json", self.folder / "output"

@@ -21,23 +21,31 @@ class CHeader {
       : pipeline_(pipeline), layout_(pipeline, "C"), prefix_(prefix) {}
 
   std::string write() && {
-    code(c_source::opening);
+    const bool multi_label = layout_.is_multi_label();
+    const std::string signature =
+        concat("int @_predict(const double *numbers, const char *const *categories, ",
+               multi_label ? c_source::multi_label_parameters : c_source::one_label_parameters, ')');
+    code(concat(c_source::opening, " *   ", signature, ";\n", c_source::about_inputs,
+                multi_label ? c_source::about_multi_label : c_source::about_one_label, c_source::end_of_opening));
     write_sizes_and_names();
     write_weights();
     code(c_source::add_weights);
     if (!layout_.numbers.empty()) write_numbers();
     if (!layout_.categories.empty()) write_categories();
     write_rule();
-    code(c_source::predict_opening);
+    code(concat("\nstatic inline ", signature, c_source::predict_opening));
     code(layout_.numbers.empty() ? "  (void)numbers;\n" : "  @_add_numbers(scores, numbers);\n");
     code(layout_.categories.empty() ? "  (void)categories;\n" : "  @_add_categories(scores, categories);\n");
-    code(c_source::closing);
+    code(concat(c_source::check_scores, "  return @_decide(scores, ", multi_label ? "labels, " : "",
+                "$);\n}\n\n#endif\n"));
     return std::move(text_);
   }
 
  private:
   void code(std::string_view source) {
-    for (const char c : source) text_ += c == '@' ? prefix_ : std::string_view(&c, 1);
+    for (const char c : source) {
+      text_ += c == '@' ? prefix_ : c == '$' ? layout_.values_name() : std::string_view(&c, 1);
+    }
   }
 
   void literal(Index number) { text_ += std::to_string(number); }
@@ -140,10 +148,18 @@ class CHeader {
   }
 
   void write_rule() {
-    if (layout_.rule() == Rule::one_vs_one) return code(c_source::decide_by_votes);
+    const bool probable = layout_.has_probabilities();
+    if (layout_.rule() == Rule::one_vs_one) {
+      return code(concat(c_source::pair_margin, probable ? c_source::values_by_coupling : c_source::values_by_votes,
+                         c_source::decide_by_votes));
+    }
+    if (!probable && !layout_.is_multi_label()) return code(c_source::decide_without_probabilities);
     code("\n#define @_CUTOFF (");
     literal(layout_.cutoff());
     code(")\n");
+    if (layout_.is_multi_label()) {
+      return code(concat(probable ? c_source::label_probability : c_source::label_score, c_source::decide_each_label));
+    }
     code(layout_.rule() == Rule::softmax ? c_source::softmax_odds : c_source::one_vs_rest_odds);
     code(c_source::decide_by_score);
   }

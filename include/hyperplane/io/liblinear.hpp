@@ -1,7 +1,8 @@
-// LIBLINEAR's logistic model files, both ways. They hold a line of weights for each feature, and the bias's line last.
+// LIBLINEAR's model files, both ways. They hold a line of weights for each feature, and the bias's line last.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <iomanip>
 #include <istream>
 #include <numeric>
@@ -20,6 +21,21 @@ struct LiblinearExport {
 };
 
 namespace detail {
+
+struct LiblinearSolver {
+  std::string_view name;
+  Loss loss;
+};
+
+/// Those that classify. An export takes the first with its loss.
+inline constexpr std::array<LiblinearSolver, 8> liblinear_solvers{{{"L2R_LR", Loss::log},
+                                                                   {"L2R_L2LOSS_SVC_DUAL", Loss::squared_hinge},
+                                                                   {"L2R_L2LOSS_SVC", Loss::squared_hinge},
+                                                                   {"L2R_L1LOSS_SVC_DUAL", Loss::hinge},
+                                                                   {"MCSVM_CS", Loss::hinge},
+                                                                   {"L1R_L2LOSS_SVC", Loss::squared_hinge},
+                                                                   {"L1R_LR", Loss::log},
+                                                                   {"L2R_LR_DUAL", Loss::log}}};
 
 inline bool is_int(std::optional<double> number) { return number && is_whole(*number) && std::abs(*number) < 0x1p31; }
 
@@ -64,11 +80,14 @@ inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) 
 }
 
 inline void check_liblinear_rule(const Model<double>& model) {
-  if (model.rule() == Rule::softmax || model.rule() == Rule::one_vs_one) {
-    fail("LIBLINEAR has only logistic and one-vs-rest models; train with `.rule = Rule::one_vs_rest`");
+  if (model.rule() == Rule::multi_label) fail("a LIBLINEAR model gives each row one label; export to c or onnx");
+  if (model.rule() != Rule::one_vs_rest && model.classes().size() > 2) {
+    fail(
+        "for more than two classes, LIBLINEAR has neither softmax probabilities nor votes; train with `.rule = "
+        "Rule::one_vs_rest`");
   }
   if (model.threshold() != 0.5) fail("a LIBLINEAR model cannot hold a threshold; train without `.threshold`");
-  if (model.rule() == Rule::logistic || model.classes().size() > 2) return;
+  if (model.rule() != Rule::one_vs_rest || model.classes().size() > 2 || !model.has_probabilities()) return;
   const auto& weights = model.weights();
   const double size = weights.cwiseAbs().sum() + model.intercepts().cwiseAbs().sum();
   if (weights.colwise().sum().cwiseAbs().sum() + std::abs(model.intercepts().sum()) > 1e-3 * size) {
@@ -84,13 +103,16 @@ class LiblinearReader {
 
   Pipeline read() && {
     read_header();
-    const Index planes = hyperplane_count(rule(), std::ssize(labels_));
+    // Crammer and Singer's solver writes two hyperplanes for two classes, of which predictions use only the first.
+    const Index planes =
+        solver_->name == "MCSVM_CS" ? std::ssize(labels_) : hyperplane_count(rule(), std::ssize(labels_));
     check_model_size(planes, features_);
     std::vector<double> values;  // grows with the file, whatever the header claims
     while (std::ssize(values) < planes * (features_ + (bias_ >= 0))) values.push_back(number("a weight"));
     if (text_.eof()) refuse("its last line is cut short");
     if (text_ >> std::setw(2) >> word_) refuse("it has more weights than its header says");
-    return to_model(row_major<const double>(values.data(), features_ + 1, planes));
+    return to_model(
+        row_major<const double>(values.data(), features_ + 1, planes).middle_cols(0, labels_.size() == 2 ? 1 : planes));
   }
 
  private:
@@ -119,9 +141,12 @@ class LiblinearReader {
   void read_header() {
     int classes = 0;
     if (word("solver_type") != "solver_type") fail(name_, " is not a model file: it starts with ", in_quotes(word_));
-    if (word("the solver") != "L2R_LR" && word_ != "L1R_LR" && word_ != "L2R_LR_DUAL") {
+    word("the solver");
+    solver_ = std::find_if(liblinear_solvers.begin(), liblinear_solvers.end(),
+                           [&](const LiblinearSolver& known) { return known.name == word_; });
+    if (solver_ == liblinear_solvers.end()) {
       fail(name_, " is a LIBLINEAR model of type ", in_quotes(word_),
-           ", which is not logistic; train it with -s 0, 6 or 7");
+           ", which is no classifier; train it with -s 0 to -s 7");
     }
     for (std::string key; (key = word("the line w")) != "w";) {
       if (key == "nr_class") {
@@ -157,7 +182,7 @@ class LiblinearReader {
       intercepts[plane] = bias_ >= 0 ? sign * bias_ * lines(features_, source) : 0;
     }
     settle_ties(order, weights, intercepts);
-    return {rule(), std::move(weights), std::move(intercepts), std::move(classes)};
+    return {rule(), std::move(weights), std::move(intercepts), std::move(classes), 0.5, solver_->loss};
   }
 
   /// A `Model` gives a tie to the least label, and LIBLINEAR to the one listed first or, of two, second. Where these
@@ -175,6 +200,7 @@ class LiblinearReader {
   std::istream& text_;
   const std::string& name_;
   std::string word_;
+  const LiblinearSolver* solver_ = nullptr;
   std::vector<int> labels_;
   Index features_ = 0;
   double bias_ = -1;
@@ -182,7 +208,7 @@ class LiblinearReader {
 
 }  // namespace detail
 
-/// A logistic or one-vs-rest model of numbers as a file for `liblinear-predict`.
+/// A two-class or one-vs-rest model of numbers as a file for `liblinear-predict`.
 inline LiblinearExport to_liblinear(const Pipeline& pipeline) {
   using namespace detail;
   const Model<double> model = pipeline.model_in_own_units();
@@ -192,15 +218,18 @@ inline LiblinearExport to_liblinear(const Pipeline& pipeline) {
   Names labels = liblinear_labels(pipeline.class_names(), file.warnings);
   const bool single = labels.size() == 2;
   if (single) std::swap(labels[0], labels[1]);  // a positive score means the first label
-  std::string& text = file.text = concat("solver_type L2R_LR\nnr_class ", labels.size(), "\nlabel");
+  const auto* solver = std::find_if(liblinear_solvers.begin(), liblinear_solvers.end(),
+                                    [&](const LiblinearSolver& known) { return known.loss == model.loss(); });
+  std::string& text = file.text = concat("solver_type ", solver->name, "\nnr_class ", labels.size(), "\nlabel");
   for (const std::string& label : labels) text += ' ' + label;
   const Indexing indexing = pipeline.encoding() ? Indexing{std::ssize(features)} : pipeline.indexing();
   const Index planes = single ? 1 : model.weights().rows();
   check_model_size(planes, indexing.span());
   text += concat("\nnr_feature ", indexing.span(), "\nbias 1\nw\n");
+  const double parts = model.rule() == Rule::softmax ? 1 : 2;  // of the difference between two hyperplanes
   const auto add_line = [&](const auto& values) {
     for (Index plane = 0; plane < planes; ++plane) {
-      append_number(text, values.size() == 2 ? (values[1] - values[0]) / 2 : values[plane]);
+      append_number(text, values.size() == 2 ? (values[1] - values[0]) / parts : values[plane]);
       text += ' ';
     }
     text += '\n';
@@ -218,7 +247,7 @@ inline LiblinearExport to_liblinear(const Pipeline& pipeline) {
   return file;
 }
 
-/// Reads a model that LIBLINEAR trained with `-s 0`, `6` or `7`. Messages call it `name`.
+/// Reads a model that LIBLINEAR trained with `-s 0` to `-s 7`. Messages call it `name`.
 inline Pipeline load_liblinear(std::istream& text, const std::string& name) {
   return detail::LiblinearReader(text, name).read();
 }

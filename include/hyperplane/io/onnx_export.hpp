@@ -41,9 +41,7 @@ class OnnxModel {
     Value scores = graph_.reals(layout_.intercepts(), {layout_.planes()});
     if (!layout_.numbers.empty()) scores = add_numbers(scores);
     if (!layout_.categories.empty()) scores = add_categories(scores);
-    const auto [merits, probabilities] = layout_.rule() == Rule::one_vs_one ? by_votes(scores) : by_score(scores);
-    graph_.output("label", label(merits, scores), OnnxGraph::text, {});
-    graph_.output("probabilities", probabilities, graph_.real(), {classes_});
+    layout_.is_multi_label() ? output_labels(scores) : output_label(scores);
     Names dates;
     for (const NumberInput& input : layout_.numbers) {
       if (input.is_date) dates.push_back(input.name);
@@ -60,8 +58,22 @@ class OnnxModel {
 
   struct Decision {
     Value merits;  // the first of the greatest wins
-    Value probabilities;
+    Value class_values;
   };
+
+  void output_label(const Value& scores) {
+    const auto [merits, values] = layout_.rule() == Rule::one_vs_one ? by_votes(scores) : by_score(scores);
+    graph_.output("label", label(merits, scores), OnnxGraph::text, {});
+    graph_.output(layout_.values_name(), values, graph_.real(), {classes_});
+  }
+
+  /// A row whose scores are not finite gets no labels, and NaN for its values.
+  void output_labels(const Value& scores) {
+    const Value checked = graph_("Add", {scores, sum(graph_("Sub", {scores, scores}), 1, true)});
+    graph_.output("labels", graph_("Greater", {checked, real(layout_.cutoff())}), OnnxGraph::flag, {classes_});
+    const Value values = layout_.has_probabilities() ? graph_("Exp", {log_sigmoid(checked)}) : checked;
+    graph_.output(layout_.values_name(), values, graph_.real(), {classes_});
+  }
 
   static std::string as_json(const Names& names) {
     return nlohmann::json(names).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -148,13 +160,15 @@ class OnnxModel {
     return scores;
   }
 
+  Value log_sigmoid(const Value& scores) {
+    const Value odds = graph_("Exp", {graph_("Neg", {graph_("Abs", {scores})})});
+    const Value excess = graph_("Log", {graph_("Add", {odds, real(1)})});
+    return graph_("Sub", {graph_("Min", {scores, real(0)}), excess});
+  }
+
   Decision by_score(const Value& scores) {
-    Value log_odds = scores;
-    if (layout_.rule() == Rule::one_vs_rest) {  // the logarithm of the sigmoid
-      const Value odds = graph_("Exp", {graph_("Neg", {graph_("Abs", {scores})})});
-      const Value excess = graph_("Log", {graph_("Add", {odds, real(1)})});
-      log_odds = graph_("Sub", {graph_("Min", {scores, real(0)}), excess});
-    }
+    if (!layout_.has_probabilities()) return {scores, scores};
+    const Value log_odds = layout_.rule() == Rule::one_vs_rest ? log_sigmoid(scores) : scores;
     const Value merits =
         layout_.cutoff() == 0 ? scores : graph_("Sub", {log_odds, graph_.reals({0, layout_.cutoff()}, {2})});
     return {merits, graph_("Softmax", {log_odds})};
@@ -173,7 +187,10 @@ class OnnxModel {
     const Value votes = sum(graph_("Cast", {graph_("Greater", {margins, real(0)})}, {{"to", graph_.real()}}), 2);
     const Value trails = graph_("Less", {votes, graph_("ReduceMax", {votes}, {{"axes", Integers{1}}})});
     const Value sums = sum(margins, 2);
-    return {graph_("Where", {trails, real(-1e38), sums}), coupled(margins)};
+    const Value merits = graph_("Where", {trails, real(-1e38), sums});
+    if (layout_.has_probabilities()) return {merits, coupled(margins)};
+    const Value thrice = graph_("Mul", {real(3), graph_("Add", {graph_("Abs", {sums}), real(1)})});
+    return {merits, graph_("Add", {votes, graph_("Div", {sums, thrice})})};
   }
 
   /// The linear system of model/detail/coupling.hpp, for all rows at once, by Gauss-Jordan elimination.
@@ -219,6 +236,7 @@ class OnnxModel {
 }  // namespace detail
 
 /// The bytes of an ONNX model from the raw `numbers` and `categories` of each row to its `label` and `probabilities`.
+/// A multi-label model gives `labels`, a flag for each, and a model without probabilities gives `class_scores`.
 inline std::string to_onnx(const Pipeline& pipeline) {
   std::string bytes = detail::OnnxModel(pipeline).write();
   if (bytes.size() >> 31 != 0) {

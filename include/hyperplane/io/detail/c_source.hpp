@@ -1,4 +1,5 @@
-// The fixed parts of an exported C header. Each @ becomes the model's prefix.
+// The fixed parts of an exported C header. Each @ becomes the model's prefix, and each $ the name of its values:
+// probabilities, or class_scores.
 #pragma once
 
 #include <string_view>
@@ -8,16 +9,30 @@ namespace hyperplane::detail::c_source {
 inline constexpr std::string_view opening =
     R"(/* A classifier exported by hyperplane. It is C99, allocates nothing and needs only math.h.
  *
- *   int @_predict(const double *numbers, const char *const *categories, double *probabilities);
- *
+)";
+
+/// What follows the categories among the parameters of `@_predict`.
+inline constexpr std::string_view one_label_parameters = "double *$";
+inline constexpr std::string_view multi_label_parameters = "unsigned char *labels, double *$";
+
+inline constexpr std::string_view about_inputs = R"( *
  * numbers        @_NUMBERS values in their own units, in the order of @_number_names; NAN if missing.
  *                A date is its days since 1970-01-01 UTC, and a time of day is a fraction of a day.
  * categories     @_CATEGORIES strings, in the order of @_category_names; 0 or "" if missing.
  *                A level must be spelled in one of the ways that training saw; any other counts as unseen.
- * probabilities  Receives @_CLASSES values, in the order of @_class_names; may be 0.
+ * $  Receives @_CLASSES values, in the order of @_class_names; may be 0.
+)";
+
+inline constexpr std::string_view about_one_label = R"( *
+ * It returns an index into @_class_names.)";
+
+inline constexpr std::string_view about_multi_label =
+    R"( * labels         Receives @_CLASSES flags in that order, 1 for each label that the row has; may be 0.
  *
- * It returns an index into @_class_names, or -1 for a number that is infinite, or missing where the
- * model cannot fill it in. An array with no entries may be 0.
+ * It returns how many labels the row has.)";
+
+inline constexpr std::string_view end_of_opening = R"( It returns -1 for a number that is infinite, or missing
+ * where the model cannot fill it in. An array with no entries may be 0.
  */
 #ifndef HYPERPLANE_MODEL_@
 #define HYPERPLANE_MODEL_@
@@ -94,7 +109,36 @@ static inline int @_decide(const double *scores, double *probabilities) {
 }
 )";
 
-inline constexpr std::string_view decide_by_votes = R"(
+inline constexpr std::string_view decide_without_probabilities = R"(
+static inline int @_decide(const double *scores, double *class_scores) {
+  int best = 0;
+  for (int k = 1; k < @_CLASSES; ++k) best = scores[k] > scores[best] ? k : best;
+  for (int k = 0; k < @_CLASSES && class_scores; ++k) class_scores[k] = scores[k];
+  return best;
+}
+)";
+
+inline constexpr std::string_view label_probability = R"(
+static inline double @_value(double score) { return exp(fmin(score, 0)) / (1 + exp(-fabs(score))); }
+)";
+
+inline constexpr std::string_view label_score = R"(
+static inline double @_value(double score) { return score; }
+)";
+
+inline constexpr std::string_view decide_each_label = R"(
+static inline int @_decide(const double *scores, unsigned char *labels, double *$) {
+  int count = 0;
+  for (int k = 0; k < @_CLASSES; ++k) {
+    count += scores[k] > @_CUTOFF;
+    if (labels) labels[k] = scores[k] > @_CUTOFF;
+    if ($) $[k] = @_value(scores[k]);
+  }
+  return count;
+}
+)";
+
+inline constexpr std::string_view pair_margin = R"(
 /* The score of class i against class j. */
 static inline double @_margin(const double *scores, long i, long j) {
   const long earlier = i < j ? i : j, later = i < j ? j : i;
@@ -102,8 +146,21 @@ static inline double @_margin(const double *scores, long i, long j) {
   return (i < j ? -1 : 1) * scores[earlier * (2 * @_CLASSES - earlier - 3) / 2 + later - 1];
 }
 
+/* The votes for class i, and the sum of its margins. */
+static inline int @_votes(const double *scores, int i, double *sum) {
+  int votes = 0;
+  *sum = 0;
+  for (int j = 0; j < @_CLASSES; ++j) {
+    votes += @_margin(scores, i, j) > 0;
+    *sum += @_margin(scores, i, j);
+  }
+  return votes;
+}
+)";
+
+inline constexpr std::string_view values_by_coupling = R"(
 /* Pairwise coupling, by the second method of Wu, Lin and Weng (2004). */
-static inline void @_couple(const double *scores, double *probabilities) {
+static inline void @_values(const double *scores, double *probabilities) {
   double system[@_CLASSES][@_CLASSES + 1], total = 0;
   for (int i = 0; i < @_CLASSES; ++i) {
     double squares = 0;
@@ -124,42 +181,46 @@ static inline void @_couple(const double *scores, double *probabilities) {
   for (int i = 0; i < @_CLASSES; ++i) total += probabilities[i] = fmax(system[i][@_CLASSES] / system[i][i], 0);
   for (int i = 0; i < @_CLASSES; ++i) probabilities[i] /= total;
 }
+)";
 
+inline constexpr std::string_view values_by_votes = R"(
+/* The votes, and less than a third of a vote for the summed margin. */
+static inline void @_values(const double *scores, double *class_scores) {
+  for (int i = 0; i < @_CLASSES; ++i) {
+    double sum;
+    const int votes = @_votes(scores, i, &sum);
+    class_scores[i] = votes + sum / (3 * (fabs(sum) + 1));
+  }
+}
+)";
+
+inline constexpr std::string_view decide_by_votes = R"(
 /* The most votes win, and then the greatest summed margin. */
-static inline int @_decide(const double *scores, double *probabilities) {
+static inline int @_decide(const double *scores, double *$) {
   int best = 0, most_votes = -1;
   double best_sum = 0;
   for (int i = 0; i < @_CLASSES; ++i) {
-    int votes = 0;
-    double sum = 0;
-    for (int j = 0; j < @_CLASSES; ++j) {
-      votes += @_margin(scores, i, j) > 0;
-      sum += @_margin(scores, i, j);
-    }
+    double sum;
+    const int votes = @_votes(scores, i, &sum);
     if (votes > most_votes || (votes == most_votes && sum > best_sum)) {
       best = i;
       most_votes = votes;
       best_sum = sum;
     }
   }
-  if (probabilities) @_couple(scores, probabilities);
+  if ($) @_values(scores, $);
   return best;
 }
 )";
 
-inline constexpr std::string_view predict_opening = R"(
-static inline int @_predict(const double *numbers, const char *const *categories, double *probabilities) {
+inline constexpr std::string_view predict_opening = R"( {
   double scores[@_PLANES] = {0};
   @_add(scores, 1, @_intercepts);
 )";
 
-inline constexpr std::string_view closing = R"(  for (long k = 0; k < @_PLANES; ++k) {
+inline constexpr std::string_view check_scores = R"(  for (long k = 0; k < @_PLANES; ++k) {
     if (!isfinite(scores[k])) return -1;
   }
-  return @_decide(scores, probabilities);
-}
-
-#endif
 )";
 
 }  // namespace hyperplane::detail::c_source

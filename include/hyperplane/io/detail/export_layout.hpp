@@ -62,8 +62,15 @@ class ExportLayout {
 
   Index classes() const { return model_.classes().size(); }
 
-  /// A single hyperplane is a softmax whose first class scores 0.
-  Rule rule() const { return model_.weights().rows() == 1 ? Rule::softmax : model_.rule(); }
+  bool is_multi_label() const { return model_.rule() == Rule::multi_label; }
+  bool has_probabilities() const { return model_.has_probabilities(); }
+
+  /// What an export calls its value for each class.
+  const char* values_name() const { return has_probabilities() ? "probabilities" : "class_scores"; }
+
+  /// A single hyperplane between two classes is a softmax whose first class scores 0. Without probabilities it scores
+  /// the opposite, as in `class_scores`.
+  Rule rule() const { return model_.weights().rows() < classes() ? Rule::softmax : model_.rule(); }
   Index planes() const { return hyperplane_count(rule(), classes()); }
 
   double cutoff() const { return cutoff_of(model_.threshold()); }
@@ -79,7 +86,8 @@ class ExportLayout {
  private:
   template <class Value>
   std::vector<double> for_planes(const Value& value) const {
-    std::vector<double> values(to_size(planes() - model_.weights().rows()));
+    std::vector<double> values;
+    if (planes() > model_.weights().rows()) values.push_back(has_probabilities() ? 0 : -value(0));
     for (Index plane = 0; plane < model_.weights().rows(); ++plane) values.push_back(value(plane));
     return values;
   }

@@ -14,7 +14,7 @@ namespace hyperplane::detail {
 
 class OnnxGraph {
  public:
-  enum Type { float32 = 1, int64 = 7, text = 8, float64 = 11 };
+  enum Type { float32 = 1, int64 = 7, text = 8, flag = 9, float64 = 11 };
   using Integers = std::vector<std::int64_t>;
   /// The name of a tensor.
   using Value = std::string;
