@@ -9,3 +9,4 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_subdirectory(cli)
+add_subdirectory(serve)

@@ -20,6 +20,7 @@ inline std::string flag_for(std::string_view option) {
       {".intercept = false", "--no-intercept"},
       {".group = \"\"", "--group none"},
       {".folds", "--cv"},
+      {".probabilities", "--proba"},
       {".rule", "--model"},
       {".rule = Rule::logistic", "--model logistic"},
       {".rule = Rule::one_vs_rest", "--model ovr"},

@@ -67,7 +67,7 @@ void add_train(CLI::App& program) {
       "Examples:\n"
       "  hyperplane train titanic.csv --label Survived -o titanic.json\n"
       "  hyperplane train embeddings.npy --labels intents.txt -o intents.json\n"
-      "  hyperplane train tickets.csv --label team --text message --l2 auto --report tickets.html");
+      "  hyperplane train tickets.csv --label team --text message --report tickets.html");
   const auto request = std::make_shared<TrainRequest>();
   request->add_to(command);
   command.callback([request] { train(*request); });

@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "data_options.hpp"
+#include "number_option.hpp"
 
 namespace cli {
 
@@ -51,24 +52,6 @@ struct TrainRequest {
   }
 
  private:
-  template <class Holds>
-  static double number_for(const std::string& option, const std::string& given, const Holds& holds, const char* what) {
-    const auto number = hp::detail::plain_number(given);
-    if (!number || !holds(*number)) {
-      throw CLI::ValidationError(option, hp::detail::concat("takes ", what, ", not ", given));
-    }
-    return *number;
-  }
-
-  template <class Target, class Holds>
-  static CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Holds holds,
-                                 const char* what, const std::string& help) {
-    const auto set = [=, &target](const std::string& given) {
-      target = static_cast<Target>(number_for(name, given, holds, what));
-    };
-    return command.add_option_function<std::string>(name, set, help);
-  }
-
   void add_column_options(CLI::App& command) {
     const std::string group = "Columns, by name or by position from 1";
     hp::ColumnOptions& columns = options.columns;
@@ -85,7 +68,7 @@ struct TrainRequest {
     add_list("--drop", columns.drop, "Leave a column out");
     add_list("--keep", columns.keep, "Keep a column as it is, although it looks constant or like ids or codes");
     add_list("--categorical", columns.categorical, "Read a column's values as categories");
-    add_list("--text", columns.text, "Use a column's words and word pairs");
+    add_list("--text", columns.text, "Use a column's words, word pairs and character trigrams");
     command
         .add_flag_callback(
             "--no-standardize", [this] { options.standardize = false; }, "Leave numbers unscaled")
@@ -122,7 +105,7 @@ struct TrainRequest {
              add_choice(command, "--model", options.rule, rules, "Default: logistic for two classes, softmax for more"),
              add_choice(command, "--solver", options.fit.solver, solvers, "Default: exact, which ends at the optimum"),
              add_penalty(command, "--l2", hp::AutoPenalty::l2,
-                         "1/C (default: 1, 0 with --l1, auto for .npy); 0 gives standard errors"),
+                         "1/C (default: 1, 0 with --l1, auto for .npy and --text); 0 gives standard errors"),
              add_penalty(command, "--l1", hp::AutoPenalty::l1, "Sets weights to zero; auto cross-validates a penalty"),
              command.add_flag_callback(
                  "--balanced", [this] { options.fit.class_weights = hp::Balanced{}; },

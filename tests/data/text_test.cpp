@@ -8,26 +8,45 @@ using hp::Names;
 using hp::detail::LetterCase;
 using hp::detail::normalized;
 
-/// Sorted, and without the pairs of words.
+/// Sorted, and without the pairs and the fragments of words.
 Names terms_of(std::string_view text) {
   Names terms;
   hp::detail::for_each_term(text, hp::SpellingRules::current, [&](std::string_view term) {
-    if (term.find(' ') == std::string_view::npos) terms.emplace_back(term);
+    if (term.find(' ') == std::string_view::npos && !hp::detail::is_fragment(term)) terms.emplace_back(term);
   });
   std::sort(terms.begin(), terms.end());
   return terms;
 }
 
-TEST_CASE("free text becomes TF-IDF of the words and pairs that occur in two rows") {
-  support::Learned learned(
-      "note,y\n\"Good food, good!\",0\ngood FOOD,1\nCafé good 4111111111111111 hunter2 hunter2,0\ncafé,1\n",
-      {.text = {"note"}});
-  CHECK(std::get<hp::TextColumn>(learned.encoding.columns[0].how).terms == Names{"café", "food", "good", "good food"});
+Names fragments_of(std::string_view text) {
+  Names terms;
+  hp::detail::for_each_term(text, hp::SpellingRules::current, [&](std::string_view term) {
+    if (hp::detail::is_fragment(term)) terms.emplace_back(term);
+  });
+  return terms;
+}
+
+TEST_CASE("a word's fragments are its trigrams, with its ends as characters") {
+  CHECK(fragments_of("My CARD, a *x*") == Names{"my*", "*my", "ca*", "*car*", "*ard*", "*rd"});
+  CHECK(fragments_of("e\u0301te\u0301 👍 好吃") == Names{"ét*", "*été*", "*té"});
+  CHECK(fragments_of("किताब") == Names{"किता*", "*किताब*", "*ताब"});  // a vowel sign stays with its letter
+}
+
+TEST_CASE("free text becomes TF-IDF of the terms that occur in two rows") {
+  support::Learned learned("note,y\n\"Go on, go!\",0\ngo ON,1\nCafé go 4111111111111111 hunter2 hunter2,0\ncafés,1\n",
+                           {.text = {"note"}});
+  CHECK(std::get<hp::TextColumn>(learned.encoding.columns[0].how).terms ==
+        Names{"*afé*", "*caf*", "*go", "*on", "ca*", "go", "go on", "go*", "on", "on*"});
   const double rare = 1 + std::log(5.0 / 3);
   const double common = 1 + std::log(5.0 / 4);
-  const Eigen::RowVectorXd expected = Eigen::RowVectorXd{{rare, rare, 2 * common, rare}}.normalized();
-  CHECK(support::distance(learned.encode("note,y\ngood food; good CAFÉ now,0\n"), expected) < 1e-15);
+  const Eigen::RowVectorXd expected =
+      Eigen::RowVectorXd{{0, rare, common, rare, rare, common, rare, common, rare, rare}}.normalized();
+  CHECK(support::distance(learned.encode("note,y\ngo on; go CAFE now,0\n"), expected) < 1e-15);
+  CHECK(learned.remarks.warnings.empty());
   CHECK(learned.encode("note,y\nunknown words,0\n").isZero());
+  learned.encode("note,y\ngo,0\ncafeteria,0\n?!,0\n,1\n");
+  CHECK_SAYS("2 cells with no word that the model knows", learned.remarks.warnings);
+  CHECK_SAYS("1 cell with no text", learned.remarks.warnings);
   CHECK_ERROR("no word of \"note\" occurs in two rows", support::Learned("note,y\none,0\ntwo,1\n", {.text = {"note"}}));
 }
 

@@ -93,7 +93,7 @@ TEST_CASE("streaming refuses what it cannot do, and leaves other files alone") {
   CHECK_ERROR("not a hyperplane checkpoint", hp::train_streaming(path, {}, {.checkpoint = other}));
   CHECK(support::content_of(other) == "someone's notes");
   CHECK_ERROR("`.folds`", hp::train_streaming(path, {.folds = 5}));
-  CHECK_ERROR("auto", hp::train_streaming(path, {.auto_penalty = hp::AutoPenalty::l2}));
+  CHECK_ERROR("auto", hp::train_streaming(path, {.auto_penalty = hp::AutoPenalty::l1}));
   CHECK_ERROR("sorted by label", hp::train_streaming(path, {.split = {.test_fraction = 0.5, .shuffle = false}}));
   CHECK_ERROR("scratch", hp::train_streaming(path, {}, {.scratch = folder / "absent"}));
   CHECK_ERROR("several times", hp::train_streaming("/dev/null", {}));

@@ -60,6 +60,7 @@ struct CategoryColumn {
 struct TextColumn {
   Names terms{};
   std::vector<double> weights{};  ///< Inverse document frequencies.
+  bool counts_once = false;       ///< A term that repeats in a cell has the count 1.
 
   Index features() const { return std::ssize(terms); }
 };
@@ -90,6 +91,8 @@ struct Encoding {
   char decimal = '.';
   Names missing{};  ///< The caller's own marks for a missing value.
   SpellingRules rules = SpellingRules::current;
+  /// The mean of each feature over the training rows, which explanations measure from. Empty if it is not known.
+  std::vector<double> typical_row{};
 
   Index features() const {
     Index count = 0;

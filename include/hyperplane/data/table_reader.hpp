@@ -31,9 +31,16 @@ class TableReader {
   /// at a time, in the file's order.
   template <class Work, class Merge>
   void for_each_chunk(const Work& work, const Merge& merge, int threads = 0) {
+    for_each_chunk_with_text([&](Table rows, const detail::Chunk& /*text*/) { return work(std::move(rows)); }, merge,
+                             threads);
+  }
+
+  /// The same with `work(rows, text)`, for the text that the rows were read from.
+  template <class Work, class Merge>
+  void for_each_chunk_with_text(const Work& work, const Merge& merge, int threads = 0) {
     const auto parse_and_work = [&](const detail::Chunk& chunk) {
       auto [table, skipped] = parse(chunk);
-      return std::tuple(work(std::move(table)), skipped, chunk.fraction);
+      return std::tuple(work(std::move(table), chunk), skipped, chunk.fraction);
     };
     file_.for_each_chunk(threads, Cut{layout_->separator}, parse_and_work, [&](auto& result) {
       skipped_ += std::get<1>(result);

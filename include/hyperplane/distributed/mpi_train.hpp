@@ -20,7 +20,7 @@ inline TrainedPipeline train(MPI_Comm communicator, const std::filesystem::path&
     feed.pour([&](const FeatureMatrix& x, Index row, int label, double weight) { share.add(x, row, label, weight); });
     return share.with_matrix([&](const auto& x) {
       return with_design(x, [&](const Design& design) {
-        return fit_in_lockstep<double>(ranks, {feed.rule, options.fit}, design, share.labels, share.weights);
+        return fit_in_lockstep<double>(ranks, {feed.rule, feed.options}, design, share.labels, share.weights);
       });
     });
   };

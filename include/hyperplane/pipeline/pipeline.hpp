@@ -25,6 +25,23 @@ struct Field {
 };
 using Record = std::vector<Field>;
 
+namespace detail {
+
+inline Table table_of(const Record& record) {
+  TableLayout layout{.file = "the record"};
+  Names values;
+  for (const Field& field : record) {
+    layout.columns.push_back(field.name);
+    values.push_back(field.value);
+  }
+  if (Dictionary(layout.columns).size() != layout.width()) fail("the record has one name twice");
+  Table table(std::make_shared<const TableLayout>(std::move(layout)));
+  table.add_row(values);
+  return table;
+}
+
+}  // namespace detail
+
 struct Prediction {
   std::string label;
   Vector<double> probabilities;   ///< In the order of `class_names()`.
@@ -156,16 +173,7 @@ class Pipeline {
   Prediction predict(std::initializer_list<Field> record) const { return predict(Record(record)); }
 
   Prediction predict(const Record& record) const {
-    TableLayout layout{.file = "the record"};
-    Names values;
-    for (const Field& field : record) {
-      layout.columns.push_back(field.name);
-      values.push_back(field.value);
-    }
-    if (detail::Dictionary(layout.columns).size() != layout.width()) detail::fail("the record has one name twice");
-    Table table(std::make_shared<const TableLayout>(std::move(layout)));
-    table.add_row(values);
-    TablePrediction result = predict(table, 1);
+    TablePrediction result = predict(detail::table_of(record), 1);
     Prediction one{class_names_[detail::to_size(result.classes[0])], {}, std::move(result.warnings)};
     detail::place_for_values(one, model_) = detail::place_for_values(result, model_).row(0).transpose();
     return one;

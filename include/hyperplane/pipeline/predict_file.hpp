@@ -3,57 +3,17 @@
 
 #include <functional>
 
+#include <hyperplane/data/detail/written_fields.hpp>
 #include <hyperplane/pipeline/detail/input.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
+#include <hyperplane/pipeline/detail/prediction_format.hpp>
 
 namespace hyperplane {
-
-struct PredictOptions {
-  bool probabilities = false;  ///< Adds one column for each class.
-  TableFormat format{};
-  int threads = 0;
-};
-
 namespace detail {
 
-/// Text that a spreadsheet would run as a formula gets an apostrophe, which marks it as text.
-inline std::string csv_field(std::string_view text) {
-  const std::string_view content = trimmed(text);
-  const bool formula = content.find_first_of("=+-@") == 0 && !plain_number(content);
-  std::string field = formula ? "'" : "";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  return field.empty() || field.find_first_of(",;\t\"\r\n") != std::string::npos ? '"' + field + '"' : field;
+inline void refuse_ids(const PredictOptions& options, const std::string& file, const char* kind) {
+  if (!options.id.empty()) fail(file, " is ", kind, ", which has no column to copy; leave out `.id`");
 }
-
-class PredictionFormat {
- public:
-  PredictionFormat(const Pipeline& pipeline, bool probabilities) : pipeline_(pipeline), probabilities_(probabilities) {
-    for (const std::string& name : pipeline.class_names()) fields_.push_back(csv_field(name));
-  }
-
-  std::string header() const {
-    std::string line = "prediction";
-    for (const std::string& field : probabilities_ ? fields_ : Names()) line += ',' + field;
-    return line + '\n';
-  }
-
-  std::string lines(const FeatureMatrix& x) const {
-    const Labels classes = pipeline_.classify(x, 1);
-    const Matrix<double> probabilities = probabilities_ ? pipeline_.probabilities(x, 1) : Matrix<double>();
-    std::string text;
-    for (Index row = 0; row < classes.size(); ++row) {
-      text += fields_[to_size(classes[row])];
-      for (Index k = 0; k < probabilities.cols(); ++k) append_number(text += ',', probabilities(row, k));
-      text += '\n';
-    }
-    return text;
-  }
-
- private:
-  const Pipeline& pipeline_;
-  bool probabilities_;
-  Names fields_;
-};
 
 }  // namespace detail
 
@@ -61,8 +21,9 @@ class PredictionFormat {
 /// header, and then one line for each row. The file needs no label.
 inline Remarks predict_file(const Pipeline& pipeline, TextFile file, const std::function<void(std::string_view)>& write,
                             const PredictOptions& options = {}) {
-  const detail::PredictionFormat csv(pipeline, options.probabilities);
   if (detail::holds_libsvm_for(pipeline, file, options.format)) {
+    detail::refuse_ids(options, file.name(), "a LIBSVM file");
+    const detail::PredictionFormat csv(pipeline, options);
     const auto predict = [&](LibsvmChunk chunk) {
       const Index unseen = chunk.confine_to(pipeline.indexing());
       FeatureMatrix x;
@@ -79,25 +40,34 @@ inline Remarks predict_file(const Pipeline& pipeline, TextFile file, const std::
               unseen += result.second;
             },
             options.threads);
-    return {{}, unseen > 0 ? Names{detail::unseen_indices_warning(unseen, pipeline.indexing())} : Names()};
+    return {csv.notes, unseen > 0 ? Names{detail::unseen_indices_warning(unseen, pipeline.indexing())} : Names()};
   }
   detail::PlacedTable input(pipeline, std::move(file), options.format);
-  const auto predict = [&](const Table& rows) {
+  const TableLayout& layout = input.reader.layout();
+  const detail::ColumnFinder find(layout);
+  std::vector<Index> ids;
+  Names id_names;
+  for (const std::string& name : options.id) id_names.push_back(layout.name(ids.emplace_back(find(name))));
+  const detail::PredictionFormat csv(pipeline, options, std::move(id_names));
+  const auto predict = [&](const Table& rows, const detail::Chunk& text) {
     detail::EncodingWarnings found;
+    const FeatureMatrix x = input.encoder->encode(rows, input.placement, detail::all_rows(rows.rows()), found, 1);
     std::string lines =
-        csv.lines(input.encoder->encode(rows, input.placement, detail::all_rows(rows.rows()), found, 1));
+        csv.lines(x, {detail::written_fields(text, rows, ids), Explainer::cells_of(rows, input.placement)});
     return std::pair(std::move(lines), std::move(found));
   };
   detail::EncodingWarnings surprises;
   write(csv.header());
-  input.reader.for_each_chunk(
+  input.reader.for_each_chunk_with_text(
       predict,
       [&](const auto& result) {
         write(result.first);
         surprises.merge(result.second);
       },
       options.threads);
-  return input.remarks(surprises);
+  Remarks remarks = input.remarks(surprises);
+  detail::append(remarks.notes, csv.notes);
+  return remarks;
 }
 
 /// The same for a matrix.
@@ -105,8 +75,9 @@ inline Remarks predict_file(const Pipeline& pipeline, const NpyMatrix& x,
                             const std::function<void(std::string_view)>& write, const PredictOptions& options = {}) {
   using detail::RowSet;
   detail::refuse_format_of_matrix(options.format, x.name());
+  detail::refuse_ids(options, x.name(), "a matrix");
   const detail::Design design = detail::checked_design(x, pipeline);
-  const detail::PredictionFormat csv(pipeline, options.probabilities);
+  const detail::PredictionFormat csv(pipeline, options);
   const Index step = detail::rows_per_block(x.cols(), std::ssize(pipeline.class_names()));
   RowSet rest{0, x.rows()};
   const auto next = [&](RowSet& block) {
@@ -117,7 +88,7 @@ inline Remarks predict_file(const Pipeline& pipeline, const NpyMatrix& x,
   write(csv.header());
   detail::parallel_in_order<RowSet>(
       options.threads, next, [&](RowSet block) { return csv.lines(detail::copy_of_rows(design, block)); }, write);
-  return {};
+  return {csv.notes, {}};
 }
 
 }  // namespace hyperplane

@@ -34,7 +34,9 @@ inline Json column_to_json(const CategoryColumn& category) {
 }
 
 inline Json column_to_json(const TextColumn& text) {
-  return {{"kind", "text"}, {"terms", text.terms}, {"weights", numbers_to_json(text.weights, text.features())}};
+  Json json{{"kind", "text"}, {"terms", text.terms}, {"weights", numbers_to_json(text.weights, text.features())}};
+  if (text.counts_once) json["counts_once"] = true;
+  return json;
 }
 
 inline NumberColumn number_from_json(const JsonField& json) {
@@ -76,7 +78,7 @@ inline EncodedColumn column_from_json(const JsonField& json) {
   if (kind == "date") return {name, date_from_json(json)};
   if (kind == "category") return {name, category_from_json(json)};
   json["kind"].require(kind == "text", "number, date, category or text");
-  TextColumn text{.terms = json["terms"].names()};
+  TextColumn text{.terms = json["terms"].names(), .counts_once = json.has("counts_once") && json["counts_once"].flag()};
   text.weights.resize(text.terms.size());
   json["weights"].read_numbers(text.weights);
   return {name, std::move(text)};
@@ -88,13 +90,15 @@ inline Json encoding_to_json(const Encoding& encoding) {
     columns.push_back(std::visit([](const auto& how) { return column_to_json(how); }, column.how));
     columns.back()["name"] = column.name;
   }
-  return {{"columns", std::move(columns)},
-          {"file_columns", encoding.file_columns},
-          {"label", encoding.label},
-          {"has_header", encoding.has_header},
-          {"decimal", std::string(1, encoding.decimal)},
-          {"missing", encoding.missing},
-          {"spelling_rules", static_cast<int>(encoding.rules)}};
+  Json json{{"columns", std::move(columns)},
+            {"file_columns", encoding.file_columns},
+            {"label", encoding.label},
+            {"has_header", encoding.has_header},
+            {"decimal", std::string(1, encoding.decimal)},
+            {"missing", encoding.missing},
+            {"spelling_rules", static_cast<int>(encoding.rules)}};
+  if (const auto& row = encoding.typical_row; !row.empty()) json["typical_row"] = numbers_to_json(row, std::ssize(row));
+  return json;
 }
 
 inline Encoding encoding_from_json(const JsonField& json, int version) {
@@ -107,6 +111,10 @@ inline Encoding encoding_from_json(const JsonField& json, int version) {
   if (json.has("missing")) encoding.missing = json["missing"].names();
   encoding.rules = static_cast<SpellingRules>(version == 1 ? 1 : json["spelling_rules"].integer(1, 2));
   for (const JsonField& column : json["columns"].items()) encoding.columns.push_back(column_from_json(column));
+  if (json.has("typical_row")) {
+    encoding.typical_row.resize(to_size(encoding.features()));
+    json["typical_row"].read_numbers(encoding.typical_row);
+  }
   return encoding;
 }
 

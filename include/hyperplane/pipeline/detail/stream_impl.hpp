@@ -19,8 +19,8 @@ namespace detail {
 /// Online SGD over the spilled rows. The epochs double until that hardly changes the objective.
 class StreamFit {
  public:
-  StreamFit(const RowFeed& feed, Options options, const std::filesystem::path& scratch)
-      : rule_(feed.rule), options_(std::move(options)), spill_(scratch, feed.empty_block), batch_(feed.empty_block) {
+  StreamFit(const RowFeed& feed, const std::filesystem::path& scratch)
+      : rule_(feed.rule), options_(feed.options), spill_(scratch, feed.empty_block), batch_(feed.empty_block) {
     const auto [sizes, totals] = feed.pour(
         [&](const FeatureMatrix& x, Index row, int label, double weight) { spill_.add(x, row, label, weight); });
     spill_.end_page();
@@ -126,9 +126,8 @@ HYPERPLANE_COMPILED TrainedPipeline train_streaming(const std::filesystem::path&
     file.on_progress(stream.on_reading);
     return file;
   };
-  TrainedPipeline trained = training.run(ChunkedFile(path, options, alone, open), [&](const RowFeed& feed) {
-    return StreamFit(feed, options.fit, scratch).run(checkpoint);
-  });
+  TrainedPipeline trained = training.run(ChunkedFile(path, options, alone, open),
+                                         [&](const RowFeed& feed) { return StreamFit(feed, scratch).run(checkpoint); });
   if (checkpoint.is_resumed()) trained.evaluation.remarks.notes.push_back("resumed from " + stream.checkpoint.string());
   return trained;
 }

@@ -26,6 +26,7 @@ class TrainingRecord {
   }
 
   Evaluation scores;
+  std::vector<double> typical_row;  ///< For the final pipeline of a table.
 
   Rule rule() const { return rule_; }
 
@@ -57,8 +58,10 @@ class TrainingRecord {
     }
     Model<double> model =
         options_.threshold == 0.5 ? std::move(fit.model) : fit.model.with_threshold(options_.threshold);
-    if (coding) return {std::move(model), file_.class_names, coding->encoding(), std::move(errors)};
-    return {std::move(model), file_.class_names, file_.indexing, std::move(errors)};
+    if (!coding) return {std::move(model), file_.class_names, file_.indexing, std::move(errors)};
+    Encoding encoding = coding->encoding();
+    if (final) encoding.typical_row = typical_row;
+    return {std::move(model), file_.class_names, std::move(encoding), std::move(errors)};
   }
 
   /// Once the scores are complete, and the fit is to all rows.

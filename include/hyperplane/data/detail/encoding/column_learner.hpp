@@ -88,7 +88,7 @@ struct ColumnLearner {
   /// A term that only one row has cannot help with another, and may be a secret, such as a card number.
   static TextColumn text(const TermCounts& seen) {
     const WordCounts common = seen.rows_with.commonest(TermCounts::most_terms);
-    TextColumn text;
+    TextColumn text{.counts_once = true};
     for (int term = 0; term < common.size(); ++term) {
       const bool repeats = common.counts[to_size(term)] >= 2 || common.weights[to_size(term)] >= 2;
       if (repeats) text.terms.emplace_back(common.words[term]);

@@ -13,6 +13,18 @@
 
 namespace hyperplane::detail {
 
+/// Calls `visit(feature, value)` for the features of an encoded row that may not be zero, in ascending order.
+template <class Visit>
+void for_each_feature(const FeatureMatrix& x, Index row, const Visit& visit) {
+  if (const auto* dense = std::get_if<Matrix<double>>(&x)) {
+    for (Index feature = 0; feature < dense->cols(); ++feature) visit(feature, (*dense)(row, feature));
+    return;
+  }
+  for (SparseMatrix<double>::InnerIterator entry(std::get<SparseMatrix<double>>(x), row); entry; ++entry) {
+    visit(entry.col(), entry.value());
+  }
+}
+
 /// An encoding with the tables to look its levels and terms up in. Immutable, so threads can share it.
 class Encoder {
  public:
@@ -26,6 +38,10 @@ class Encoder {
         fail("the encoding of the column ", in_quotes(column.name), " is not valid");
       }
       features_ += column.features();
+    }
+    if (const auto& row = encoding_.typical_row;
+        !row.empty() && (std::ssize(row) != features_ || !all_finite(row.data(), features_))) {
+      fail("the encoding's typical row must be ", features_, " finite numbers, or empty");
     }
   }
 
@@ -209,14 +225,20 @@ class Encoder {
       } else if (cell.is_missing()) {
         text.clear();
       }
+      bool knows_a_word = false;
       for_each_term(text, rules, [&](std::string_view term) {
-        if (const int known = lookup.terms->find(term); known != Dictionary::absent) terms.push_back(known);
+        const int known = lookup.terms->find(term);
+        if (known == Dictionary::absent) return;
+        terms.push_back(known);
+        knows_a_word = knows_a_word || !is_fragment(term);
       });
+      if (!knows_a_word)
+        note(text.empty() ? EncodingWarnings::Kind::no_text : EncodingWarnings::Kind::unknown_text, cell);
       std::sort(terms.begin(), terms.end());
       const auto for_each_weighted = [&](const auto& visit) {
         for (auto run = terms.begin(); run != terms.end();) {
-          const auto after = std::upper_bound(run, terms.end(), *run);
-          visit(*run, to_double(after - run) * how.weights[to_size(*run)]);
+          const auto after = std::find_if(run, terms.end(), [&](int term) { return term != *run; });
+          visit(*run, (how.counts_once ? 1 : to_double(after - run)) * how.weights[to_size(*run)]);
           run = after;
         }
       };

@@ -12,7 +12,7 @@ namespace hyperplane::detail {
 
 class EncodingWarnings {
  public:
-  enum class Kind { unseen_level, respelled_level, missing_number, far_number };
+  enum class Kind { unseen_level, respelled_level, missing_number, far_number, no_text, unknown_text };
 
   /// `column` indexes the encoding's columns. `example()` is called for the first cell of each kind.
   template <class Example>
@@ -34,7 +34,9 @@ class EncodingWarnings {
       constexpr std::array faults{" with a level unseen in training, which sets no indicator",
                                   " with another spelling of a known level, read as that level",
                                   " with no value, read as the training mean",
-                                  " far from the training values, read as the model's limit"};
+                                  " far from the training values, read as the model's limit",
+                                  " with no text, which tells the model nothing",
+                                  " with no word that the model knows, which tells it little or nothing"};
       warnings.push_back(concat(in_quotes(encoding.columns[to_size(column)].name), " has ",
                                 count_of(count.cells, "cell"), faults[static_cast<std::size_t>(kind)],
                                 " (first: ", count.example, ")"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -42,6 +43,24 @@ class Moments {
   const Design& design_;
   Standardizer centred_;
 };
+
+/// `weights` has one for each row, or none.
+inline std::vector<double> column_means(const Design& design, std::span<const double> weights, int threads) {
+  const std::vector<double> ones(to_size(design.tile_rows(1)), 1);
+  std::vector<double> means(to_size(design.cols()));
+  const auto add = [&](Range rows, double* sums, Workspace& space) {
+    double weight = 0;
+    design.for_each_tile(rows, 1, space.loaded, [&](Index first, const Tile& tile) {
+      const double* const own = weights.empty() ? ones.data() : weights.data() + first;
+      tile.add_gradient(row_major(own, 1, tile.rows()), design.planes(sums, 1), space.derived);
+      weight = std::accumulate(own, own + tile.rows(), weight);
+    });
+    return weight;
+  };
+  const double total = Pass(design.rows(), design.row_entries(), threads).run(means.data(), design.cols(), add);
+  for (double& mean : means) mean /= total;
+  return means;
+}
 
 struct ColumnSpreads {
   Eigen::VectorXd means;

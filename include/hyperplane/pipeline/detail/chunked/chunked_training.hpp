@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 #include <vector>
 
+#include <hyperplane/pipeline/detail/chunked/row_mean.hpp>
 #include <hyperplane/pipeline/detail/chunked/row_picker.hpp>
+#include <hyperplane/pipeline/detail/penalty_choice.hpp>
 #include <hyperplane/pipeline/detail/training_record.hpp>
 
 namespace hyperplane::detail {
@@ -26,6 +29,8 @@ struct RowFeed {
   using Sink = std::function<void(const FeatureMatrix& x, Index row, int label, double weight)>;
 
   Rule rule;
+  /// With the penalty, if that was chosen.
+  const Options& options;
   /// It has the rows' width and kind.
   RowBlock empty_block;
   /// No fewer than this process will get.
@@ -42,8 +47,8 @@ class ChunkedTraining {
   ChunkedTraining(const TrainingOptions& options, const ProcessGroup& peers, const char* manner, Index scored_bytes)
       : options_(options), peers_(peers), manner_(manner), scored_bytes_(scored_bytes) {
     check(options.fit);
-    if (options.folds != 0 || options.auto_penalty != AutoPenalty::none) {
-      fail(options.folds != 0 ? "`.folds`" : "an auto penalty", " is not available ", manner,
+    if (options.folds != 0 || options.auto_penalty == AutoPenalty::l1) {
+      fail(options.folds != 0 ? "`.folds`" : "an auto L1 penalty", " is not available ", manner,
            "; cross-validate on a sample of the file");
     }
     if (options.split.groups.size() > 0) fail("`.split.groups` is not available ", manner, "; name a `.group` column");
@@ -60,22 +65,26 @@ class ChunkedTraining {
     const double most_rows = to_double(scored_bytes_ / 8 / std::ssize(file.class_names));
     const double most =
         std::min({1.0, to_double(scored_bytes_) / to_double(data.bytes), most_rows / to_double(file.rows)});
-    RowPlan hold_out;
+    RowPlan hold_out = fit_all_rows(data, 0, split.seed);
     if (split.test_fraction > 0) {
       const bool grouped = data.groups() && record.split_follows_groups();
       hold_out = (grouped ? hold_out_groups : hold_out_rows)(data, std::min(most, split.test_fraction), split);
-      const Coding coding = data.coding_of(
-          [plan = hold_out](int label, std::uint64_t group) { return plan(label, group) == RowUse::fitted; });
-      fit_and_score(data, coding, hold_out, false, fit, record);
+    }
+    const std::optional<PenaltyChoice> choice = choose_on_sample(data, hold_out, record);
+    const Options& options = choice ? choice->options : options_.fit;
+    if (split.test_fraction > 0) {
+      fit_and_score(data, coding_of(data, hold_out, RowUse::fitted), hold_out, options, false, fit, record);
     }
     const bool held_out = record.scores.truth.size() > 0;
-    auto [pipeline, report] =
-        fit_and_score(data, file.coding, fit_all_rows(data, held_out ? 0 : most, split.seed), true, fit, record);
+    auto [pipeline, report] = fit_and_score(data, file.coding, fit_all_rows(data, held_out ? 0 : most, split.seed),
+                                            options, true, fit, record);
     if (options_.keep_features && held_out) {
       // The report draws the held-out rows as the final pipeline encodes them.
       keep_features(pooled(read(data, file.coding, hold_out, [](const auto&... /*row*/) {})).block, record.scores);
     }
-    return record.finish(std::move(pipeline), std::move(report), options_.fit, held_out);
+    TrainedPipeline trained = record.finish(std::move(pipeline), std::move(report), options, held_out);
+    trained.penalty_choice = choice;
+    return trained;
   }
 
  private:
@@ -88,6 +97,38 @@ class ChunkedTraining {
       archive(block, groups);
     }
   };
+
+  /// The encoding that the rows with this use teach.
+  static Coding coding_of(const ChunkedFile& data, const RowPlan& plan, RowUse use) {
+    return data.coding_of([plan, use](int label, std::uint64_t group) { return plan(label, group) == use; });
+  }
+
+  /// L2 is the precision of a prior on the weights, so its best value hardly depends on the number of rows. Every
+  /// process makes the same search, on the same sample of the rows that `plan` fits.
+  std::optional<PenaltyChoice> choose_on_sample(const ChunkedFile& data, const RowPlan& plan,
+                                                TrainingRecord& record) const {
+    constexpr double sample_bytes = 2 << 20;
+    constexpr double least_rows = 1000;
+    if (penalty_to_choose(options_) == AutoPenalty::none) return std::nullopt;
+    const double share = std::max(sample_bytes / to_double(data.bytes), least_rows / to_double(data.file().rows));
+    const RowPlan sampled = sample_fitted_rows(data, plan, std::min(share, 1.0), options_.split.seed);
+    const Coding coding = coding_of(data, sampled, RowUse::scored);
+    const ScoredRows sample = pooled(read(data, coding, sampled, [](const auto&... /*row*/) {}));
+    const Labels y = Labels::Map(sample.block.labels.data(), sample.block.rows());
+    const Labels groups = Labels::Map(sample.groups.data(), std::ssize(sample.groups));
+    TrainingOptions in_memory = options_;
+    in_memory.fit.solver = Exact{};
+    std::optional<PenaltyChoice> choice = sample.block.with_matrix([&](const auto& x) {
+      return with_design(x, [&](const Design& rows) {
+        return choose_penalty_on(rows, y, sample.block.weights, groups, in_memory, record);
+      });
+    });
+    if (!choice) return choice;
+    choice->options = options_.fit;
+    choice->options.l2 = choice->chosen;
+    if (share < 1) record.scores.remarks.notes.push_back(concat("chose `.l2` on a sample of ", y.size(), " rows"));
+    return choice;
+  }
 
   /// Passes the rows to be fitted to the sink, and returns those to be scored.
   static ScoredRows read(const ChunkedFile& data, const Coding& coding, const RowPlan& plan,
@@ -111,14 +152,18 @@ class ChunkedTraining {
   }
 
   std::pair<Pipeline, Report> fit_and_score(const ChunkedFile& data, const Coding& coding, const RowPlan& plan,
-                                            bool final, const Fitter& fit, TrainingRecord& record) const {
+                                            const Options& options, bool final, const Fitter& fit,
+                                            TrainingRecord& record) const {
     ScoredRows scored{data.empty_block(coding)};
     const auto pour = [&](const RowFeed::Sink& sink) {
       const std::size_t classes = data.file().class_names.size();
       ClassSizes sizes{std::vector<Index>(classes), std::vector<double>(classes)};
       ClassSizes own = sizes;
+      std::optional<RowMean> mean;
+      if (final && coding) mean.emplace(coding->features());
       scored = read(data, coding, plan, [&](const FeatureMatrix& x, Index row, int label, double weight) {
         sink(x, row, label, weight);
+        if (mean) mean->add(x, row, weight);
         ++own.rows[to_size(label)];
         own.weights[to_size(label)] += weight;
       });
@@ -129,10 +174,11 @@ class ChunkedTraining {
         }
       });
       record.check_classes(sizes.rows, final);
+      if (mean) record.typical_row = mean->over(peers_);
       return sizes;
     };
     record.check_size(coding);
-    Fit<double> result = fit({record.rule(), scored.block, data.own_rows, pour});
+    Fit<double> result = fit({record.rule(), options, scored.block, data.own_rows, pour});
     Pipeline pipeline = record.pipeline(result, coding, concat("there are no standard errors ", manner_), final);
     score(pipeline.model(), pooled(std::move(scored)), record.scores);
     return {std::move(pipeline), std::move(result.report)};

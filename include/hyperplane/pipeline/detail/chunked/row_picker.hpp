@@ -69,6 +69,13 @@ inline RowPlan hold_out_groups(const ChunkedFile& data, double share, const Spli
   };
 }
 
+/// Sets a `share` of the rows that `plan` fits aside, as if to score them, and withholds all others.
+inline RowPlan sample_fitted_rows(const ChunkedFile& data, const RowPlan& plan, double share, std::uint64_t seed) {
+  return [plan, picker = RowPicker(data, share, {.seed = seed}, false)](int label, std::uint64_t group) mutable {
+    return plan(label, group) == RowUse::fitted && picker(label) ? RowUse::scored : RowUse::withheld;
+  };
+}
+
 /// Fits all rows, and scores a `share` of them.
 inline RowPlan fit_all_rows(const ChunkedFile& data, double share, std::uint64_t seed) {
   return [picker = RowPicker(data, share, {.seed = seed}, false)](int label, std::uint64_t /*group*/) mutable {

@@ -5,10 +5,10 @@
 
 #include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/evaluation/inference.hpp>
-#include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/pipeline/detail/in_memory/duplicates.hpp>
 #include <hyperplane/pipeline/detail/in_memory/refit_start.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
+#include <hyperplane/pipeline/detail/penalty_choice.hpp>
 #include <hyperplane/pipeline/detail/training_record.hpp>
 
 namespace hyperplane::detail {
@@ -142,33 +142,15 @@ class TrainingRun {
     record_.check_size(coding);
     StandardErrors errors;
     Fit<double> result = with_design_of(coding, rows, [&](const Design& x) {
-      if (options_.auto_penalty != AutoPenalty::none && !choice_)
-        choice_ = choose(x, y, weights, groups_of(data_.groups, rows));
+      if (penalty_to_choose(options_) != AutoPenalty::none && !choice_) {
+        choice_ = choose_penalty_on(x, y, weights, groups_of(data_.groups, rows), options_, record_);
+      }
+      if (final && coding) record_.typical_row = column_means(x, weights, options_.fit.threads);
       return final ? refit(x, y, weights, errors)
                    : fit_design<double>(record_.rule(), fit_options(), x, LabelsView(y), weights);
     });
     report_ = result.report;
     return record_.pipeline(result, coding, std::move(errors), final);
-  }
-
-  /// A class with one row, or in one group, cannot be in every fold, so it has no say.
-  PenaltyChoice choose(const Design& x, const Labels& y, RowWeights given, const Labels& groups) const {
-    std::vector<double> weights(to_size(y.size()));
-    RowNumbers counted;
-    for (const RowNumbers& rows : rows_by_value(y)) {
-      if (!is_one_group(rows, groups)) counted.insert(counted.end(), rows.begin(), rows.end());
-    }
-    for (const Index row : counted) weights[to_size(row)] = weight_of(given, row);
-    TuningOptions tuning{.penalty = options_.auto_penalty == AutoPenalty::l1 ? Penalty::l1 : Penalty::l2,
-                         .folds = {.seed = options_.split.seed, .class_names = file_.class_names, .groups = groups}};
-    if (groups.size() > 0) {
-      if (distinct_labels(LabelsView(take_rows(y, counted, 1))).size() < 2) {
-        fail("too few classes have more than one group to choose a penalty by; give it, or use `.group = \"\"`");
-      }
-      const Index count = std::ssize(distinct_labels(LabelsView(groups_of(groups, counted))));
-      tuning.folds.count = static_cast<int>(std::min<Index>(tuning.folds.count, count));
-    }
-    return search_penalty({record_.rule(), options_.fit}, {&x}, y, tuning, weights);
   }
 
   InferenceOptions inference_options() const {
