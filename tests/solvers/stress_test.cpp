@@ -33,13 +33,13 @@ class Tally {
 
   bool whole() const { return wanted_ != nullptr; }
 
+  /// `penalized` says that every column is.
   void count(const hp::Report& report, bool penalized) {
     ++counts_[std::string(hp::describe(report.stop))];
     for (const std::string& method : report.methods) ++counts_[method];
     if (penalized && report.converged && !report.gap) ++counts_["rounding left a penalised fit without a gap"];
     most_passes_ = std::max(most_passes_, report.passes);
     if (penalized) CHECK_MESSAGE(report.converged, std::string(hp::describe(report.stop)), " at pass ", report.passes);
-    if (!penalized) CHECK_FALSE(report.gap);
   }
 
   /// `excess` is what an independent method has gained on a converged fit.
@@ -77,46 +77,63 @@ void check_separates(const hp::Matrix<double>& direction, const support::SmallHo
   }
   CHECK(least >= -1e-12L);
   CHECK(greatest > -least);
+  for (hp::Index col = 0; col < problem.x.cols(); ++col) {
+    const auto penalty = support::penalty_in(problem.options).of(col);
+    const double rise = direction.col(col).maxCoeff() - (direction.rows() > 1 ? direction.col(col).minCoeff() : 0);
+    if (rise != 0) CHECK((penalty.is_open(rise) || (direction.rows() > 1 && penalty.is_open(-rise))));
+  }
 }
 
 void check_small(const support::SmallHostile& problem, const hp::Fit<double>& fit, Tally& tally) {
   const hp::Options& options = problem.options;
-  const bool penalized = *options.l2 > 0 || options.l1 > 0;
-  tally.count(fit.report, penalized);
-  if (penalized) CHECK(fit.report.stop != hp::Stop::separable);
+  const auto penalty = support::penalty_in(options);
+  tally.count(fit.report, penalty.covers_all());
+  if (penalty.absent()) CHECK_FALSE(fit.report.gap);
+  const support::Reference reference(problem.x, problem.y, problem.weights, options, fit.model);
+  CHECK(reference.within_bounds());
   if (!fit.report.converged) return;
-  if (!penalized) CHECK_FALSE(problem.has_telling_level);
-  const support::Reference reference(problem.x, problem.y, problem.weights, *options.l2, options.l1, options.intercept,
-                                     fit.model);
+  if (penalty.of(problem.x.cols() - 1).is_open(-1) && penalty.of(problem.x.cols() - 1).is_open(1)) {
+    CHECK_FALSE(problem.has_telling_level);
+  }
   tally.check_claim(fit.report, reference.excess());
   CHECK(fit.report.objective == support::near(reference.value(), 1e-6));
 }
 
+/// By the solver's own plan, and by one that the seed picks.
+void check_plans(const support::SmallHostile& problem, std::uint64_t seed, Tally& tally) {
+  CAPTURE(seed);
+  const hp::SparseMatrix<double> sparse = problem.x.sparseView();
+  const hp::Rule rule = problem.classes == 2 && seed % 4 != 0 ? hp::Rule::logistic : hp::Rule::softmax;
+  check_small(problem,
+              problem.sparse ? hp::fit(rule, problem.options, sparse, problem.y, problem.weights)
+                             : hp::fit(rule, problem.options, problem.x, problem.y, problem.weights),
+              tally);
+
+  const std::vector<support::Plan> plans = support::possible_plans(problem.options, problem.sparse, problem.classes);
+  support::Plan plan = plans[seed % plans.size()];
+  if (plan.start == support::StartFrom::row_space && problem.x.rows() > 100) plan.start = support::StartFrom::given;
+  const std::string method(name_of(plan.method));
+  CAPTURE(method);
+  const hp::NumbersView weights = problem.weights;
+  const auto fit = problem.sparse ? support::fit_by_plan(plan, problem.options, sparse, problem.y, weights)
+                                  : support::fit_by_plan(plan, problem.options, problem.x, problem.y, weights);
+  const bool started = plan.start != support::StartFrom::given;
+  if (started) CHECK(fit.report.methods.at(0) == name_of(plan.start));
+  CHECK(fit.report.methods.at(started ? 1 : 0) == method);
+  check_small(problem, fit, tally);
+  if (fit.report.stop == hp::Stop::separable) check_separates(fit.separating_direction, problem);
+}
+
 TEST_CASE("hostile small problems converge if they are penalised, by any plan, and no claim is false") {
   Tally tally(200);
-  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
-    CAPTURE(seed);
-    const support::SmallHostile problem(seed);
-    const hp::SparseMatrix<double> sparse = problem.x.sparseView();
-    const hp::Rule rule = problem.classes == 2 && seed % 4 != 0 ? hp::Rule::logistic : hp::Rule::softmax;
-    check_small(problem,
-                problem.sparse ? hp::fit(rule, problem.options, sparse, problem.y, problem.weights)
-                               : hp::fit(rule, problem.options, problem.x, problem.y, problem.weights),
-                tally);
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed)
+    check_plans(support::SmallHostile(seed), seed, tally);
+}
 
-    const std::vector<support::Plan> plans = support::possible_plans(problem.options, problem.sparse, problem.classes);
-    support::Plan plan = plans[seed % plans.size()];
-    if (plan.start == support::StartFrom::row_space && problem.x.rows() > 100) plan.start = support::StartFrom::given;
-    const std::string method(name_of(plan.method));
-    CAPTURE(method);
-    const hp::NumbersView weights = problem.weights;
-    const auto fit = problem.sparse ? support::fit_by_plan(plan, problem.options, sparse, problem.y, weights)
-                                    : support::fit_by_plan(plan, problem.options, problem.x, problem.y, weights);
-    const bool started = plan.start != support::StartFrom::given;
-    if (started) CHECK(fit.report.methods.at(0) == name_of(plan.start));
-    CHECK(fit.report.methods.at(started ? 1 : 0) == method);
-    check_small(problem, fit, tally);
-    if (fit.report.stop == hp::Stop::separable) check_separates(fit.separating_direction, problem);
+TEST_CASE("hostile small problems do the same with factors and bounds") {
+  Tally tally(150);
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
+    check_plans(support::SmallHostile::constrained(seed), seed, tally);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <vector>
 
 #include <hyperplane/classifiers/options.hpp>
@@ -12,6 +13,28 @@ namespace support {
 
 inline double power_of_ten(hyperplane::Random& random, double least, double most) {
   return std::pow(10, least + (most - least) * random.uniform());
+}
+
+/// Gives the options factors, bounds or both. `units` are the sizes of weights that move scores by about 1.
+inline void add_factors_and_bounds(const Eigen::VectorXd& units, hyperplane::Random& random,
+                                   hyperplane::Options& options) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  const auto kind = random.below(4);
+  const bool exempts = random.below(2) == 0;
+  for (Eigen::Index col = 0; col < units.size() && kind < 2; ++col) {
+    const bool exempt = exempts && random.below(2 + units.size() / 4) == 0;
+    options.penalty_factors.push_back(exempt ? 0 : power_of_ten(random, -3, 3));
+  }
+  for (Eigen::Index col = 0; col < units.size() && kind > 0; ++col) {
+    const double little = units[col] * power_of_ten(random, -3, 0);
+    const double much = little * power_of_ten(random, 0, 2);
+    const double choices[][2] = {{0, infinity},      {-infinity, 0},   {-infinity, infinity}, {-little, much},
+                                 {little, infinity}, {-much, -little}, {little, little},      {-1e9 * much, 1e9 * much},
+                                 {-infinity, little}};
+    const double* bounds = choices[kind == 3 ? 0 : random.below(std::ssize(choices))];
+    options.lower.push_back(bounds[0]);
+    options.upper.push_back(bounds[1]);
+  }
 }
 
 /// Small enough for Newton's method in `long double`.
@@ -46,6 +69,20 @@ struct SmallHostile : Problem {
       for (double& weight : weights) weight = power_of_ten(random, -spread, spread);
     }
     if (random.below(4) == 0) add_category(random);
+  }
+
+  /// The same problem, with factors or bounds.
+  static SmallHostile constrained(std::uint64_t seed) {
+    SmallHostile problem(seed);
+    hyperplane::Random random(seed + 2'000'000);
+    Eigen::VectorXd units(problem.x.cols());
+    for (Eigen::Index col = 0; col < units.size(); ++col) {
+      const double origin = problem.options.intercept ? problem.x(0, col) : 0;
+      const double reach = (problem.x.col(col).array() - origin).abs().maxCoeff();
+      units[col] = 1 / (reach > 0 ? reach : 1 + std::abs(origin));
+    }
+    add_factors_and_bounds(units, random, problem.options);
+    return problem;
   }
 
  private:

@@ -19,16 +19,22 @@ inline bool ran(const hyperplane::Report& report, std::string_view method) {
   return std::find(report.methods.begin(), report.methods.end(), method) != report.methods.end();
 }
 
+inline hyperplane::detail::ElasticNet penalty_in(const hyperplane::Options& options) {
+  const std::size_t features = std::max({options.penalty_factors.size(), options.lower.size(), options.upper.size()});
+  return hyperplane::detail::penalty_of(options, static_cast<Eigen::Index>(features));
+}
+
 /// Every method with every start that it can have.
 inline std::vector<Plan> possible_plans(const hyperplane::Options& options, bool sparse, int classes) {
-  const bool quadratic = options.effective_l2() > 0 && options.l1 == 0;
+  const hyperplane::detail::ElasticNet penalty = penalty_in(options);
+  const bool quadratic = penalty.quadratic();
   std::vector<Method> methods{Method::diagonal_lbfgs, Method::newton};
   if (classes > 2) methods.push_back(Method::block_lbfgs);
-  if (options.l1 > 0) methods = {Method::l1_matrix, Method::l1_columns};
+  if (!penalty.smooth()) methods = {Method::l1_matrix, Method::l1_columns};
   std::vector<Plan> plans;
   for (const Method method : methods) {
     plans.push_back({method, StartFrom::given, true});
-    if (quadratic || options.l1 > 0) plans.push_back({method, StartFrom::sample, true});
+    if (penalty.covers_all()) plans.push_back({method, StartFrom::sample, true});
     if (quadratic && !sparse) plans.push_back({method, StartFrom::row_space, true});
   }
   if (quadratic) plans.insert(plans.end(), 2, {Method::dual_ascent});

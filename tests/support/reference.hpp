@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <vector>
 
-#include <hyperplane/model/model.hpp>
+#include <hyperplane/classifiers/options.hpp>
 
 namespace support {
 
@@ -18,12 +19,23 @@ class Reference {
 
   Reference(const hyperplane::Matrix<double>& x, const hyperplane::Labels& y, const Eigen::VectorXd& weights, double l2,
             double l1, bool intercept, const hyperplane::Model<double>& model)
+      : Reference(x, y, weights, {.l2 = l2, .l1 = l1, .intercept = intercept}, model) {}
+
+  Reference(const hyperplane::Matrix<double>& x, const hyperplane::Labels& y, const Eigen::VectorXd& weights,
+            const hyperplane::Options& options, const hyperplane::Model<double>& model)
       : planes_(static_cast<std::size_t>(model.weights().rows())),
         width_(static_cast<std::size_t>(x.cols()) + 1),
         labels_(y.begin(), y.end()),
         weights_(weights.begin(), weights.end()),
-        l2_(l2),
-        l1_(l1) {
+        terms_(width_),
+        kinked_(options.l1 > 0 || !options.lower.empty() || !options.upper.empty()) {
+    const bool intercept = options.intercept;
+    for (std::size_t j = 0; j + 1 < width_; ++j) {
+      const Wide factor = options.penalty_factors.empty() ? 1 : options.penalty_factors[j];
+      terms_[j] = {factor * options.effective_l2(), factor * options.l1};
+      if (!options.lower.empty()) terms_[j].lower = options.lower[j];
+      if (!options.upper.empty()) terms_[j].upper = options.upper[j];
+    }
     // Measuring columns from a cell of theirs keeps shifted data well conditioned.
     Numbers origin(width_ - 1);
     for (Eigen::Index j = 0; j < x.cols() && intercept; ++j) {
@@ -47,6 +59,13 @@ class Reference {
 
   double value() const { return static_cast<double>(evaluate(fitted_).value); }
 
+  bool within_bounds() const {
+    for (std::size_t a = 0; a < fitted_.size(); ++a) {
+      if (fitted_[a] < term(a).lower || fitted_[a] > term(a).upper) return false;
+    }
+    return true;
+  }
+
   /// The largest violation of an optimality condition: the steepest slope along any one parameter.
   double violation() const {
     const Numbers gradient = evaluate(fitted_).gradient;
@@ -56,14 +75,14 @@ class Reference {
   }
 
   /// How much lower the objective goes, relative to it, when Newton's method carries on from the model until it stands
-  /// still. With an L1 term it keeps to one orthant in each step, and alternates with steps along single parameters.
+  /// still. With an L1 term or bounds it passes no kink in a step, and alternates with steps along single parameters.
   double excess() const {
     Numbers point = fitted_;
     const Wide start = evaluate(point).value;
     Wide value = start;
     for (int step = 0, idle = 0; step < 200 && idle < 2; ++step) {
       const Wide before = value;
-      value = descend(point, step % 2 == 1 && l1_ > 0);
+      value = descend(point, step % 2 == 1 && kinked_);
       idle = before - value <= 1e-15L * value ? idle + 1 : 0;
     }
     return static_cast<double>((start - value) / value);
@@ -76,12 +95,22 @@ class Reference {
     Numbers hessian;
   };
 
-  bool is_weight(std::size_t a) const { return a % width_ + 1 < width_; }
+  /// The penalty of a parameter.
+  struct Term {
+    Wide l2 = 0;
+    Wide l1 = 0;
+    Wide lower = -std::numeric_limits<double>::max();
+    Wide upper = std::numeric_limits<double>::max();
+  };
 
+  const Term& term(std::size_t a) const { return terms_[a % width_]; }
+
+  /// That of the way downhill, or 0 if there is none.
   Wide slope(std::size_t a, const Numbers& point, const Numbers& gradient) const {
-    if (!is_weight(a)) return gradient[a];
-    if (point[a] != 0) return gradient[a] + std::copysign(l1_, point[a]);
-    return std::copysign(std::max(std::abs(gradient[a]) - l1_, Wide{0}), gradient[a]);
+    const Wide upward = gradient[a] + (point[a] < 0 ? -term(a).l1 : term(a).l1);
+    const Wide downward = gradient[a] + (point[a] > 0 ? term(a).l1 : -term(a).l1);
+    if (upward < 0 && point[a] < term(a).upper) return upward;
+    return downward > 0 && point[a] > term(a).lower ? downward : 0;
   }
 
   Evaluation evaluate(const Numbers& point, bool with_hessian = false) const {
@@ -117,10 +146,9 @@ class Reference {
       }
     }
     for (std::size_t a = 0; a < size; ++a) {
-      if (!is_weight(a)) continue;
-      result.value += l2_ / 2 * point[a] * point[a] + l1_ * std::abs(point[a]);
-      result.gradient[a] += l2_ * point[a];
-      if (with_hessian) result.hessian[a * size + a] += l2_;
+      result.value += term(a).l2 / 2 * point[a] * point[a] + term(a).l1 * std::abs(point[a]);
+      result.gradient[a] += term(a).l2 * point[a];
+      if (with_hessian) result.hessian[a * size + a] += term(a).l2;
     }
     return result;
   }
@@ -152,7 +180,7 @@ class Reference {
     std::vector<bool> free(size);
     for (std::size_t a = 0; a < size; ++a) {
       downhill[a] = -slope(a, point, here.gradient);
-      free[a] = l1_ == 0 || !is_weight(a) || point[a] != 0;
+      free[a] = (term(a).l1 == 0 || point[a] != 0) && point[a] > term(a).lower && point[a] < term(a).upper;
     }
     Numbers direction = solve(here.hessian, downhill, free);
     for (std::size_t a = 0; a < size && single_parameters; ++a) {
@@ -164,7 +192,8 @@ class Reference {
       Numbers trial = from;
       for (std::size_t a = 0; a < size; ++a) {
         trial[a] += length * direction[a];
-        if (l1_ > 0 && is_weight(a) && trial[a] * from[a] < 0) trial[a] = 0;
+        if (term(a).l1 > 0 && trial[a] * from[a] < 0) trial[a] = 0;
+        trial[a] = std::clamp(trial[a], term(a).lower, term(a).upper);
       }
       const Wide value = evaluate(trial).value;
       if (value < best) point = trial;
@@ -182,8 +211,8 @@ class Reference {
   std::size_t width_;
   std::vector<std::size_t> labels_;
   Numbers weights_;
-  Wide l2_;
-  Wide l1_;
+  std::vector<Term> terms_;
+  bool kinked_;
   Numbers rows_;
   Numbers fitted_;
 };

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include <hyperplane/core/detail/row_weights.hpp>
 #include <hyperplane/model/model.hpp>
@@ -41,6 +42,12 @@ struct Options {
   /// 0 for all. The count never changes a bit of the model.
   int threads = 0;
   ProgressCallback progress{};
+  /// One for each feature, or none. Each multiplies both penalties of that feature's weights; 0 leaves them
+  /// unpenalised.
+  std::vector<double> penalty_factors{};
+  /// Bounds on each feature's weights, in every hyperplane: one for each feature, or none. They may be infinite.
+  std::vector<double> lower{};
+  std::vector<double> upper{};
 
   /// The L2 penalty in force.
   double effective_l2() const { return l2.value_or(l1 > 0 ? 0 : 1); }

@@ -2,19 +2,32 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
+#include <hyperplane/classifiers/detail/per_feature_options.hpp>
+#include <hyperplane/core/detail/archive.hpp>
 #include <hyperplane/distributed/detail/lockstep.hpp>
 #include <hyperplane/evaluation/detail/tuning/folds.hpp>
 
 namespace hyperplane {
 namespace detail {
 
+/// Those that are given, each by a checksum.
+inline std::string describe_per_feature_options(const Options& options) {
+  std::string text;
+  for (const auto& [name, numbers] : per_feature_options(options)) {
+    const std::string_view bytes(reinterpret_cast<const char*>(numbers->data()), numbers->size() * sizeof(double));
+    if (!bytes.empty()) text += concat(", with ", name, " of checksum ", checksum(bytes));
+  }
+  return text;
+}
+
 /// What must be alike on all ranks for their sums to mean anything.
 inline std::string describe_setting(const AnyTrainer& trainer, const Design& design) {
   const Options& options = trainer.options;
   return concat(design.cols(), design.sparse() ? " sparse" : " dense", " columns, l2 ", options.effective_l2(), ", l1 ",
                 options.l1, options.intercept ? ", an" : ", no", " intercept, rule ", static_cast<int>(trainer.rule),
-                " and solver ", options.solver.index());
+                " and solver ", options.solver.index(), describe_per_feature_options(options));
 }
 
 /// To be called within `Lockstep::run`.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <hyperplane/classifiers/detail/feature_penalties.hpp>
 #include <hyperplane/classifiers/detail/labelling.hpp>
 #include <hyperplane/model/rule.hpp>
 #include <hyperplane/solvers/detail/problem.hpp>
@@ -19,7 +20,7 @@ inline Problem whole_problem(Rule rule, const Options& options, const Design& de
           .planes = rule == Rule::softmax ? std::ssize(labelling.classes) : 1,
           .targets = std::move(labelling.targets),
           .row_weights = std::move(labelling.weights),
-          .penalty = {options.effective_l2(), options.l1},
+          .penalty = penalty_of(options, design.cols()),
           .intercept = options.intercept,
           .threads = options.threads,
           .processes = processes};

@@ -15,6 +15,7 @@ namespace hyperplane {
 HYPERPLANE_COMPILED OnlineLearner::OnlineLearner(Rule rule, const Options& options, Expected expected)
     : rule_(rule), expected_(std::move(expected)) {
   using namespace detail;
+  refuse_per_feature_options(options, "an online learner penalises all weights at once; fit the rows together");
   check(options);
   if (std::holds_alternative<GradientDescent>(options.solver)) fail("an online learner's solver must be an Sgd");
   if (std::holds_alternative<Balanced>(options.class_weights)) {

@@ -114,7 +114,7 @@ class Training {
   /// `varied` is the value of the penalty that has changed.
   Report run_next(double varied) {
     varied_ = varied;
-    whole_.penalty = {options_.effective_l2(), options_.l1};
+    whole_.penalty = penalty_of(options_, whole_.cols());
     if (memories_.empty()) {
       planes_ = starting_planes(rule_, options_, classes_, whole_.cols());
     } else if (memories_.front().has_start()) {

@@ -1,6 +1,7 @@
 // `train`, for each kind of input.
 #pragma once
 
+#include <hyperplane/classifiers/detail/per_feature_options.hpp>
 #include <hyperplane/pipeline/detail/in_memory/training_rows.hpp>
 #include <hyperplane/pipeline/detail/in_memory/training_run.hpp>
 #include <hyperplane/pipeline/train.hpp>
@@ -8,12 +9,19 @@
 namespace hyperplane {
 
 HYPERPLANE_COMPILED TrainedPipeline train(const Table& table, const TrainingOptions& options) {
+  detail::refuse_per_feature_options(
+      options.fit,
+      "a table's features and their units are learned anew for each fit; encode it yourself, and use a trainer");
   const detail::TableRows rows(table, options);
   return detail::TrainingRun(rows, options).run();
 }
 
 HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options, std::string name) {
   const detail::SparseDatasetRows rows(data, std::move(name), options);
+  if (rows.file().indexing.used) {
+    detail::refuse_per_feature_options(options.fit,
+                                       "most indices never occur, so `train` numbers the features anew; use a trainer");
+  }
   return detail::TrainingRun(rows, options).run();
 }
 

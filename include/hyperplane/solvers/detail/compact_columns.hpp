@@ -1,5 +1,6 @@
 // Sparse data as the exact solver wants it: no index twice in a row, and no more columns than it could fill. A weight
-// of a column that never occurs is 0 at the optimum, so time and memory need only follow the others.
+// of a column that never occurs is 0 at the optimum, if its bounds allow, so time and memory need only follow the
+// others.
 #pragma once
 
 #include <algorithm>
@@ -25,6 +26,9 @@ class CompactColumns {
       for_each_row(problem.design, {0, problem.rows()},
                    [&](Row row) { columns_.insert(columns_.end(), row.columns, row.columns + row.size); });
       columns_.push_back(0);  // a problem needs a column
+      for (int col = 0; problem.penalty.bounded() && col < problem.cols(); ++col) {
+        if (problem.penalty.of(col).rest() != 0) columns_.push_back(col);
+      }
       std::sort(columns_.begin(), columns_.end());
       columns_.erase(std::unique(columns_.begin(), columns_.end()), columns_.end());
     } else {
@@ -46,6 +50,7 @@ class CompactColumns {
       }
     });
     compact_.design = rows_.finish();
+    compact_.penalty = problem.penalty.of_columns(columns_);
   }
 
   const Problem& problem() const { return compact_; }

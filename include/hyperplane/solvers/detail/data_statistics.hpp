@@ -143,7 +143,7 @@ class DataStatistics {
   void check_column(const Problem& problem, Index col) const {
     if (!is_finite(mean_squares[col])) reject_column(*problem.source, col);
     const bool vanishes = mean_squares[col] < 1e-270 && std::abs(means[col]) > 0 && std::abs(means[col]) < 1e-135;
-    if (vanishes && problem.penalty.absent()) {
+    if (vanishes && problem.penalty.of(col).unpenalized()) {
       fail("column ", col, " of x holds numbers too small to square; multiply the column by a constant");
     }
   }

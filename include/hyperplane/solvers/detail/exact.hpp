@@ -84,6 +84,15 @@ class ExactFit {
     return given;
   }
 
+  /// For a start that is worse than zeros. Where bounds rule those out, it may still be better than what is nearest.
+  static void start_from_rest(Objective& objective, Point& point) {
+    Point rest{Parameters::Zero(point.parameters.size())};
+    objective.confine(rest.parameters);
+    objective.evaluate(rest);
+    if (is_finite(point.value) && point.value < rest.value) return objective.evaluate(point);
+    point = std::move(rest);
+  }
+
   Report run_primal(const Plan& plan, Parameters& parameters) {
     std::shared_ptr<const DataStatistics> own;
     auto& kept = problem_.memory ? problem_.memory->statistics : own;
@@ -92,11 +101,11 @@ class ExactFit {
     const CentredObjective centred(problem_, statistics, planner_.costs(), monitor_);
     const Context& context = centred.context();
     Point point{start(plan.start, std::move(parameters), statistics)};
+    context.objective.confine(point.parameters);
     context.objective.evaluate(point);
     const double at_zero = with_loss(problem_.loss(), [&](auto loss) { return loss.at_zero(problem_.classes()); });
     if (!is_finite(point.value) || point.value > 1.001 * statistics.total_weight * at_zero) {
-      point.parameters.setZero();  // the start was worse than none
-      context.objective.evaluate(point);
+      start_from_rest(context.objective, point);
     }
     Certificate certificate(context, goal_);
     Stop stop = Stop::cancelled;
@@ -121,7 +130,7 @@ class ExactFit {
   Parameters separating_;
 };
 
-/// Softmax for two classes is logistic regression, shared out between two hyperplanes.
+/// Without bounds, softmax for two classes is logistic regression, shared out between two hyperplanes.
 inline Report solve_two_class_softmax(const Goal& goal, const Problem& softmax, Parameters& parameters,
                                       Monitor& monitor) {
   Problem logistic = softmax;
@@ -141,7 +150,8 @@ inline Report solve_two_class_softmax(const Goal& goal, const Problem& softmax, 
 }
 
 inline Report solve_compact(const Goal& goal, const Problem& problem, Parameters& parameters, Monitor& monitor) {
-  if (problem.planes == 2) return solve_two_class_softmax(goal, problem, parameters, monitor);
+  if (problem.planes == 2 && !problem.penalty.bounded())
+    return solve_two_class_softmax(goal, problem, parameters, monitor);
   Report report = ExactFit(goal, problem, monitor).run(parameters);
   if (problem.planes > 1) remove_mean(problem.intercepts(parameters), problem.planes, 1);
   return report;

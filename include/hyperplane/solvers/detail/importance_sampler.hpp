@@ -55,7 +55,7 @@ class ImportanceSampler {
     }
     // A row that bends the objective far less than the penalty does can be left to chance, however few are drawn.
     const double slight =
-        0.1 * problem_.penalty.curvature() * to_double(problem_.cols() + 1) / (statistics_.row_square + 1e-300);
+        0.1 * problem_.penalty.least_curvature() * to_double(problem_.cols() + 1) / (statistics_.row_square + 1e-300);
     for (double& level : levels) level = std::max(level, std::min(slight, 10 * level));
     return levels;
   }

@@ -50,6 +50,7 @@ Step search_line(Objective& objective, Point& from, const Parameters& direction,
   std::optional<Trial> high;
   for (int trials = 1; trials <= 40; ++trials) {
     combine(&from.parameters, length, direction, to.parameters, nullptr, objective.threads());
+    objective.confine(to.parameters);  // rounding can carry a step past a bound
     objective.evaluate(to);
     const Trial trial{length, to.value - from.value, slope(to)};
     // Near the optimum the decrease drowns in rounding errors, but the slope does not.

@@ -69,7 +69,7 @@ class Objective {
       return apply_loss(tile, residuals_.data ? residuals_.middle_cols(first, tile.scores.cols) : residuals_);
     });
     point.value += penalty(point.parameters);
-    problem_.penalty.add_gradient(point.parameters.data(), point.gradient.data(), problem_.weight_count());
+    problem_.penalty.add_gradient(problem_.weights(point.parameters).read_only(), point.gradient.data());
   }
 
   /// The value alone, for about half the work.
@@ -79,10 +79,11 @@ class Objective {
   }
 
   double penalty(const Parameters& parameters) const {
-    return sum_over_slices(problem_.weight_count(), problem_.threads, [&](Range slice) {
-      return problem_.penalty.value(parameters.data() + slice.begin, slice.size());
-    });
+    return problem_.penalty.value(problem_.weights(parameters), problem_.threads);
   }
+
+  /// Moves weights that lie outside their bounds onto them.
+  void confine(Parameters& parameters) const { problem_.penalty.confine(problem_.weights(parameters)); }
 
   /// Sets `change` to the loss's Hessian times `step`, and returns the divergence of that tilt of the kept residuals.
   /// With `freeze`, those that make it infeasible lose their curvature until the next evaluation.

@@ -119,7 +119,7 @@ class Planner {
   Method l1_method(double unknowns, double columns, double draws) const {
     const bool fits = 8 * std::max(unknowns * unknowns, columns * columns) <= costs_.memory();
     if (problem_.distributed() && !fits) {
-      fail("an L1 fit over several processes needs its ", unknowns,
+      fail("a fit with l1 or bounds over several processes needs its ", unknowns,
            " active weights' Hessian in memory; raise l1, or fit in one process");
     }
     // The columns in the set are the commoner ones, and may well hold most of the entries.
@@ -201,9 +201,9 @@ class Planner {
     return 2 * costs_.rows < costs_.cols && products + twin < cost::wide_passes * costs_.pass();
   }
 
-  /// Without a penalty a sample may be separable where the whole is not.
+  /// In unpenalised columns a sample may be separable where the whole is not.
   bool sample_pays() const {
-    return !problem_.penalty.absent() && !problem_.distributed() &&
+    return problem_.penalty.covers_all() && !problem_.distributed() &&
            cost::rows_over_sample * sample_rows() * to_double(problem_.classes()) <= costs_.rows;
   }
 

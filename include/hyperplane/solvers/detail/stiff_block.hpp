@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -39,9 +40,9 @@ class StiffBlock {
   /// Takes the largest columns whose curvature can dwarf the penalty, and of those the ones in a valley.
   explicit StiffBlock(const Context& context) : context_(context) {
     constexpr Index most = 32;
-    const ElasticNet& penalty = context.problem.penalty;
-    const double slight = 1e4 * (penalty.curvature() + penalty.threshold() * penalty.threshold());
     for (int col = 0; col < context.problem.cols(); ++col) {
+      const WeightPenalty penalty = context.problem.penalty.of(col);
+      const double slight = 1e4 * (penalty.l2 + penalty.l1 * penalty.l1);
       if (context.statistics.scatter(col) > slight && !context.statistics.is_indicator(col)) columns_.push_back(col);
     }
     columns_ = largest_columns(context.statistics, std::move(columns_), most);
@@ -67,22 +68,26 @@ class StiffBlock {
     }
     TriangularFactor factor(picked.cols());
     factor.add_copy(strided(picked).read_only());
-    add_ridge(factor, !unknowns.empty() && unknowns[0] == 0, context_.problem.penalty.curvature());
+    add_ridge(factor, unknowns);
     return factor;
   }
 
-  /// That of the sum over hyperplanes, with a ridge.
-  TriangularFactor pooled(double ridge) const {
+  /// That of the sum over hyperplanes, with the penalty.
+  TriangularFactor pooled() const {
     TriangularFactor factor(size());
     for (const TriangularFactor& each : factors_) factor.add_copy(strided(each.upper()));
-    add_ridge(factor, true, ridge);
+    std::vector<Index> all(to_size(size()));
+    std::iota(all.begin(), all.end(), Index{0});
+    add_ridge(factor, all);
     return factor;
   }
 
  private:
-  static void add_ridge(TriangularFactor& factor, bool has_intercept, double ridge) {
+  void add_ridge(TriangularFactor& factor, std::span<const Index> unknowns) const {
     Eigen::VectorXd diagonal = Eigen::VectorXd::Zero(factor.size());
-    for (Index j = has_intercept; j < factor.size(); ++j) {
+    for (Index j = 0; j < factor.size(); ++j) {
+      if (unknowns[to_size(j)] == 0) continue;
+      const double ridge = context_.problem.penalty.of(columns_[to_size(unknowns[to_size(j)] - 1)]).l2;
       diagonal[j] = ridge + least_resolved * factor.column_square(j);
     }
     factor.add_diagonal(diagonal);
@@ -91,7 +96,7 @@ class StiffBlock {
   /// A column is in a valley if the others explain nearly all that the intercept leaves of it.
   void keep_dependent_columns() {
     constexpr double least_inflation = 30;
-    const TriangularFactor factor = pooled(context_.problem.penalty.curvature());
+    const TriangularFactor factor = pooled();
     std::vector<int> kept;
     for (Index j = 1; j < size() && !factors_.empty(); ++j) {
       Eigen::VectorXd row = Eigen::VectorXd::Unit(size(), j);  // becomes row j of the inverse

@@ -36,6 +36,9 @@ HYPERPLANE_COMPILED InferredFit infer_design(Rule rule, Options options, const D
     refuse_inference("the model has ", count, " coefficients and the limit is ", max_inferred_coefficients);
   }
   const Problem problem = whole_problem(Rule::softmax, options, design, rows);
+  if (problem.penalty.bounded()) {
+    refuse_inference("a weight that a bound may hold has no normal distribution; leave out lower and upper");
+  }
   WaldInference wald(problem, rows.classes, settings);
   double& tolerance = std::get<Exact>(options.solver).tolerance;
   tolerance = std::min(tolerance, 1e-10);

@@ -20,14 +20,36 @@ HYPERPLANE_COMPILED std::vector<double> descending(std::vector<double> penalties
   return penalties;
 }
 
-/// The least L1 penalty at which all weights are 0: the steepest slope of the loss at the best intercepts.
+/// The best model whose penalised weights are all as near to 0 as their bounds allow.
+inline Parameters resting_model(Problem problem) {
+  Parameters parameters = prior_model(problem, problem.class_weights());
+  std::vector<ElasticNet::Column> columns;
+  bool moves = false;
+  for (Index col = 0; col < problem.cols() && !problem.penalty.uniform(); ++col) {
+    const WeightPenalty own = problem.penalty.of(col);
+    columns.push_back({1, own.unpenalized() ? own.bounds : Bounds{own.rest(), own.rest()}});
+    moves = moves || own.unpenalized() || own.rest() != 0;
+  }
+  if (!moves) return parameters;
+  problem.penalty = {0, 0, std::move(columns)};
+  Monitor monitor;
+  solve(Exact{.tolerance = 1e-12}, problem, parameters, monitor);
+  return parameters;
+}
+
+/// The least L1 penalty at which that model is the optimum: its steepest slope that no bound holds, over the factor.
+/// The problem's own `l1` must be above 0.
 inline double vanishing_l1(const Problem& problem) {
-  Point point{prior_model(problem, problem.class_weights())};
+  Point point{resting_model(problem)};
   Monitor monitor;
   Objective(problem, monitor).evaluate(point);
   double steepest = 0;
-  for (Index i = 0; i < problem.weight_count(); ++i) steepest = std::max(steepest, std::abs(point.gradient[i]));
-  return steepest;
+  problem.penalty.for_each_weight(
+      problem.weights(point.parameters).read_only(), [&](const WeightPenalty& own, Index i) {
+        const double pull = WeightPenalty{.bounds = own.bounds}.violation(point.parameters[i], point.gradient[i]);
+        if (own.l1 > 0) steepest = std::max(steepest, pull * (problem.penalty.threshold() / own.l1));
+      });
+  return steepest * (problem.penalty.uniform() ? 1 + 1e-9 : 1 + 1e-5);  // a fitted model's slopes have fewer digits
 }
 
 HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, const Design& design,
@@ -36,14 +58,17 @@ HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalt
   Labelling labelling = label_rows(y, weights, trainer.options.class_weights);
   const Index classes = std::ssize(labelling.classes);
   check_class_count(trainer.rule, classes);
-  const Problem whole = whole_problem(trainer.rule, trainer.options, design, labelling);
+  Options options = trainer.options;
+  set_penalty(options, penalty, 1);
+  const Problem whole = whole_problem(trainer.rule, options, design, labelling);
   Monitor monitor;
   const DataStatistics statistics(whole, monitor);
   std::vector<double> scatters;
   for (Index col = 0; col < design.cols(); ++col) {
-    if (const double spread = statistics.variance(col, whole.intercept); spread > 0) {
-      scatters.push_back(spread * statistics.total_weight);
-    }
+    const WeightPenalty own = whole.penalty.of(col);
+    const double factor = penalty == Penalty::l2 ? own.l2 : own.l1 * own.l1;
+    const double spread = statistics.variance(col, whole.intercept);
+    if (spread > 0 && factor > 0) scatters.push_back(spread * statistics.total_weight / factor);
   }
   if (scatters.empty()) return {};
   const auto [least, most] = std::minmax_element(scatters.begin(), scatters.end());
@@ -51,7 +76,7 @@ HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalt
   const Members members(trainer.rule, classes, whole);
   double highest = 0;
   for (Index member = 0; member < members.count(); ++member) highest = std::max(highest, vanishing_l1(members[member]));
-  return {highest > 0 ? highest * (1 + 1e-9) : 1, std::sqrt(*least) / 10};
+  return {highest > 0 ? highest : 1, std::sqrt(*least) / 10};
 }
 
 HYPERPLANE_COMPILED PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design, const LabelsView& y,

@@ -12,7 +12,8 @@ namespace hyperplane::detail {
 class Certificate {
  public:
   Certificate(const Context& context, const Goal& goal)
-      : penalized_(!context.problem.penalty.absent()),
+      : monitor_(context.monitor),
+        penalized_(!context.problem.penalty.absent()),
         proved_(goal.proved),
         rules_(context, goal),
         proof_(context, goal, rules_, step_),
@@ -26,17 +27,23 @@ class Certificate {
     step_.resize(0);
     if (!penalized_) return verdict_.check(point, estimate);
     if (!proved_) return converged_if(5 * estimate <= allowance(point));
-    return converged_if(estimate <= allowance(point) && proof_.proves(point, false));
+    if (estimate <= allowance(point)) return conclude(point, proof_.proves(point, false));
+    const bool runs_off = verdict_.fits_every_row(point) && rules_.due(0) && verdict_.separable_in_part(point, true);
+    return runs_off ? std::optional(Stop::separable) : std::nullopt;
   }
 
   /// The same where no step helps any more.
   std::optional<Stop> check_stalled(const Point& point) {
     step_.resize(0);
     if (!penalized_) return verdict_.judge(point, rules_.tolerance() * point.value);
-    return converged_if(!proved_ || proof_.proves(point, true));
+    return proved_ ? conclude(point, proof_.proves(point, true)) : Stop::converged;
   }
 
-  GapProof& proof() { return proof_; }
+  /// The same with a tilt by the method's own step, as for `GapProof::proves_after`.
+  std::optional<Stop> check_after(const Point& point, const Parameters& tilt, const GapProof::Slopes& known,
+                                  bool stalled) {
+    return conclude(point, proof_.proves_after(point, tilt, known, stalled));
+  }
 
   /// A step that the latest check found, and that gains more than the method expected. Empty if there is none.
   const Parameters& found_step() const { return step_; }
@@ -50,6 +57,14 @@ class Certificate {
  private:
   static std::optional<Stop> converged_if(bool done) { return done ? std::optional(Stop::converged) : std::nullopt; }
 
+  /// A gap shows only how near the infimum is, which need not be reached if some columns are unpenalised.
+  std::optional<Stop> conclude(const Point& point, bool proven) {
+    if (!verdict_.separable_in_part(point, proof_.met_degeneracy())) return converged_if(proven);
+    monitor_.note_gap({});
+    return Stop::separable;
+  }
+
+  Monitor& monitor_;
   bool penalized_;
   bool proved_;
   Parameters step_;

@@ -15,21 +15,31 @@
 
 namespace hyperplane::detail {
 
-/// The penalty's share of the gap, sorted by the columns' mean squares. The share of a large column stays large even
-/// near the optimum, since the bound credits it with no curvature but the penalty's.
+/// A column's weights, with their slopes.
+inline WeightPenalty::Column column_at(const Problem& problem, const Point& point, const Parameters& slopes,
+                                       Index col) {
+  const auto weights = problem.weights(point.parameters);
+  return {weights.at(0, col), problem.weights(slopes).at(0, col), weights.rows, weights.row_step};
+}
+
+/// By Cauchy and Schwarz, a tilt with this divergence changes a column's slopes by no more.
+inline double slope_doubt(const Context& context, Index col, double divergence) {
+  if (divergence == 0) return 0;
+  const double greatest = with_loss(context.problem.loss(), [](auto loss) { return loss.greatest_curvature; });
+  return std::sqrt(greatest * divergence * context.statistics.scatter(col));
+}
+
+/// The penalty's share of the gap, sorted by the columns' mean squares over their factors. The share of a large column
+/// stays large even near the optimum, since the bound credits it with no curvature but the penalty's.
 class PenaltyGaps {
  public:
-  /// `slopes` are the smooth objective's at the dual point. A column's may be off by the root of its scatter times
-  /// `doubt`.
-  PenaltyGaps(const Context& context, const Parameters& parameters, const Parameters& slopes, double doubt = 0)
-      : statistics_(context.statistics) {
+  /// `slopes` are the smooth objective's at the dual point, or before a last tilt with this `divergence`.
+  PenaltyGaps(const Context& context, const Point& point, const Parameters& slopes, double divergence = 0) {
     const Problem& problem = context.problem;
-    const auto weights = problem.weights(parameters);
     for (Index col = 0; col < problem.cols(); ++col) {
-      const FenchelGap share =
-          problem.penalty.fenchel_gap(weights.at(0, col), problem.weights(slopes).at(0, col), problem.planes,
-                                      weights.row_step, doubt > 0 ? std::sqrt(doubt * statistics_.scatter(col)) : 0);
-      bands_[band(col)].add(share);
+      const double doubt = slope_doubt(context, col, divergence);
+      bands_[band_of(context, col)].add(
+          problem.penalty.of(col).fenchel_gap(column_at(problem, point, slopes, col), doubt, point.value));
     }
   }
 
@@ -39,46 +49,49 @@ class PenaltyGaps {
     return gap;
   }
 
-  /// The greatest mean square up to which the columns' share is within `allowance`, to be passed to `columns_above`.
+  /// The greatest band up to which the columns' share is within `allowance`, to be passed to `columns_above`.
   std::size_t bearable_band(double objective, double allowance) const {
     FenchelGap gap = bands_[0];
     std::size_t last = 0;
-    for (; last + 1 < bands_.size(); ++last) {
+    for (; last + 1 < unpenalized_band; ++last) {
       gap.add(bands_[last + 1]);
       if (!(gap.total(0, objective) <= allowance)) break;
     }
     return last;
   }
 
-  static constexpr std::size_t band_count = 129;
+  /// Band 0 has the constant columns. The last has the unpenalised ones, whose slopes a tilt must cancel as it does the
+  /// intercepts'.
+  static constexpr std::size_t unpenalized_band = 129;
+  static constexpr std::size_t band_count = unpenalized_band + 1;
 
-  static std::size_t band_below(const DataStatistics& statistics, Index col) {
-    return std::max<std::size_t>(band_of(statistics.mean_squares[col]), 1) - 1;
+  static std::size_t band_below(const Context& context, Index col) {
+    return std::max<std::size_t>(band_of(context, col), 1) - 1;
   }
 
-  /// Band 0 has the constant columns.
-  static std::vector<int> columns_above(const DataStatistics& statistics, std::size_t last) {
+  static std::vector<int> columns_above(const Context& context, std::size_t last) {
     std::vector<int> columns;
-    for (int col = 0; col < statistics.mean_squares.size(); ++col) {
-      if (band_of(statistics.mean_squares[col]) > last) columns.push_back(col);
+    for (int col = 0; col < context.problem.cols(); ++col) {
+      if (band_of(context, col) > last) columns.push_back(col);
     }
     return columns;
   }
 
  private:
-  /// Each band spans a factor of 4, from 2^-96 to 2^160.
-  static std::size_t band_of(double mean_square) {
-    const auto exponent = static_cast<Index>(magnitude_bits(mean_square) >> 52) - 1023;
-    return mean_square == 0 ? 0 : to_size(1 + std::clamp<Index>(exponent + 96, 0, 255) / 2);
+  /// Each band between spans a factor of 4, from 2^-96 to 2^160.
+  static std::size_t band_of(const Context& context, Index col) {
+    const ElasticNet& penalty = context.problem.penalty;
+    const double mean_square = context.statistics.mean_squares[col];
+    if (mean_square == 0) return 0;
+    if (penalty.of(col).unpenalized()) return unpenalized_band;
+    const auto exponent = static_cast<Index>(magnitude_bits(mean_square / penalty.factor(col)) >> 52) - 1023;
+    return to_size(1 + std::clamp<Index>(exponent + 96, 0, 255) / 2);
   }
-  std::size_t band(Index col) const { return band_of(statistics_.mean_squares[col]); }
 
-  const DataStatistics& statistics_;
   std::array<FenchelGap, band_count> bands_{};
 };
 
-/// The gap for a tilt by the intercepts alone, without reading the data: by Cauchy and Schwarz, it changes a column's
-/// slopes by at most the root of its scatter times greatest_curvature * d' H d.
+/// The gap for a tilt by the intercepts alone, without reading the data.
 inline double gradient_bound(const Context& context, const Point& point) {
   const Problem& problem = context.problem;
   const auto residuals = [&](Range rows, Buffer<double>& buffer) {
@@ -87,8 +100,7 @@ inline double gradient_bound(const Context& context, const Point& point) {
   const std::optional<Eigen::VectorXd> step = intercept_step(problem, residuals, problem.intercepts(point.gradient));
   if (!step) return infeasible;
   const double divergence = std::abs(dot(step->data(), problem.intercepts(point.gradient), problem.planes));
-  const double doubt = divergence * with_loss(problem.loss(), [](auto loss) { return loss.greatest_curvature; });
-  return PenaltyGaps(context, point.parameters, point.gradient, doubt).all().total(divergence, point.value);
+  return PenaltyGaps(context, point, point.gradient, divergence).all().total(divergence, point.value);
 }
 
 /// The relative excess that a gap proves, with what rounding can add to it in the sums.

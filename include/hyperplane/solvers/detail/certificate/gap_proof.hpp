@@ -22,7 +22,7 @@ class GapProof {
   /// Where the method has `stalled`, any proof is worth its cost.
   bool proves(const Point& point, bool stalled) {
     const double allowed = rules_.allowance(point);
-    const PenaltyGaps gaps(context_, point.parameters, point.gradient);
+    const PenaltyGaps gaps(context_, point, point.gradient);
     if (gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point))) return true;
     const std::size_t band = std::min(gaps.bearable_band(point.value, allowed / 2), band_);
     return proves_by_newton(point, FirstTilt::none(point), band, stalled);
@@ -35,35 +35,38 @@ class GapProof {
     if (!(context_.objective.tilt(tilt, slopes, false) <= rules_.allowance(point))) return false;
     add_scaled(1, point.gradient, slopes);
     Parameters exact = slopes;
-    std::size_t band =
-        PenaltyGaps(context_, point.parameters, slopes).bearable_band(point.value, rules_.allowance(point) / 2);
+    std::size_t band = PenaltyGaps(context_, point, slopes).bearable_band(point.value, rules_.allowance(point) / 2);
     for (const auto& [place, slope] : known) {
       exact[place] = slope;
       // A Newton step in some columns of a valley would disturb the others.
       if (place < problem_.weight_count()) {
-        band = std::min(band, PenaltyGaps::band_below(context_.statistics, problem_.column_of(place)));
+        band = std::min(band, PenaltyGaps::band_below(context_, problem_.column_of(place)));
       }
     }
     return proves_by_newton(point, {&tilt, slopes, exact}, band, stalled);
   }
 
+  /// Whether an attempt since the last call has met a direction without curvature.
+  bool met_degeneracy() { return std::exchange(degenerate_, false); }
+
  private:
-  bool accept(const Point& point, double gap) {
+  bool accept(const Point& point, double gap, bool assumed = false) {
     if (!is_finite(gap) || gap > rules_.allowance(point)) return false;
     const double root = rounding_root(context_, point);
     const double relative = rounded_gap(point, gap, root);
     const double rounding = rounded_gap(point, 0, root);
-    if (relative <= goal_.tolerance) context_.monitor.note_gap(relative);
+    if (relative <= goal_.tolerance && !assumed) context_.monitor.note_gap(relative);
     return relative <= goal_.tolerance || (4 * rounding > goal_.tolerance && rules_.representable(point));
   }
 
   bool worth_trying(const std::vector<int>& columns, bool tilted, bool stalled) {
     // The step pins the slopes of weights at 0, which many columns can seldom bear.
-    const bool pins = !problem_.penalty.smooth();
-    if (!stalled && pins && std::ssize(columns) > SubspaceHessian::most_orthogonal) return false;
+    const Index pinned =
+        std::count_if(columns.begin(), columns.end(), [&](int col) { return problem_.penalty.of(col).l1 > 0; });
+    if (!stalled && pinned > SubspaceHessian::most_orthogonal) return false;
     if (!rules_.affordable(columns, stalled)) return false;
     const double cost = context_.costs.newton_step(to_double(std::ssize(columns) + 1));
-    if (stalled) return !pins || cost <= cost::instant + 3 * rules_.work();
+    if (stalled) return pinned == 0 || cost <= cost::instant + 3 * rules_.work();
     return (tilted && cost <= rules_.work() / 10) || rules_.due(cost);
   }
 
@@ -72,13 +75,19 @@ class GapProof {
     const double allowed = rules_.allowance(point);
     band_ = PenaltyGaps::band_count;
     while (true) {
-      std::vector<int> columns = PenaltyGaps::columns_above(context_.statistics, band);
+      std::vector<int> columns = PenaltyGaps::columns_above(context_, band);
+      // Those that no bearable tilt can push off their kinks need no step.
+      std::erase_if(columns, [&](int col) {
+        return problem_.penalty.of(col).holds(column_at(problem_, point, first.slopes, col),
+                                              slope_doubt(context_, col, allowed));
+      });
       if (!worth_trying(columns, first.step != nullptr, stalled)) return false;
       NewtonBound bound = newton_bound(context_, point, first, std::move(columns), allowed);
       rules_.note_attempt();
       step_ = std::move(bound.step);
       band_ = bound.bearable_band;
-      if (accept(point, bound.gap)) return true;
+      degenerate_ = degenerate_ || bound.degenerate;
+      if (accept(point, bound.gap, bound.assumed)) return true;
       if (!stalled || step_.size() > 0) return false;
       // Only rounding stands in the way, so the decrement stands in for the proof.
       if (band == 0) return !first.step && rules_.stands_in(point, bound, allowed);
@@ -93,6 +102,7 @@ class GapProof {
   ProofRules& rules_;
   Parameters& step_;
   std::size_t band_ = PenaltyGaps::band_count;  // what the last attempt found bearable
+  bool degenerate_ = false;
 };
 
 }  // namespace hyperplane::detail

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include <hyperplane/solvers/detail/certificate/duality_gap.hpp>
@@ -23,6 +24,9 @@ struct NewtonBound {
   std::size_t bearable_band = PenaltyGaps::band_count;
   /// Whether some direction has lost its curvature, so that the optimum may lie at infinity.
   bool degenerate = false;
+  /// Whether the gap takes the slopes of unpenalised columns for cancelled, though their Hessian is singular. It is
+  /// then a decrement, and no proof.
+  bool assumed = false;
 };
 
 /// A tilt that the Newton step adds to, or none, and the smooth objective's slopes after it.
@@ -35,18 +39,22 @@ struct FirstTilt {
   static FirstTilt none(const Point& point) { return {nullptr, point.gradient, point.gradient}; }
 };
 
-/// Moves a column's slopes, within the L1 threshold as far as it can, until those of the loss sum to 0 over coupled
+/// Moves a column's slopes, within what the kinks bear as far as it can, until those of the loss sum to 0 over coupled
 /// hyperplanes, as they do at any dual point.
-inline void balance_slopes(const ElasticNet& penalty, Strided<const double> weights, Strided<double> slopes) {
+inline void balance_slopes(const WeightPenalty& penalty, Strided<const double> weights, Strided<double> slopes) {
   double excess = 0;
-  for (Index k = 0; k < weights.rows; ++k) excess += slopes(k, 0) - penalty.curvature() * weights(k, 0);
-  std::vector<std::pair<double, Index>> cheapest;  // a move costs in proportion to the weight
-  for (Index k = 0; k < weights.rows; ++k) cheapest.emplace_back(std::abs(weights(k, 0)), k);
+  for (Index k = 0; k < weights.rows; ++k) excess += slopes(k, 0) - penalty.l2 * weights(k, 0);
+  std::vector<std::pair<double, Index>> cheapest;  // a move costs in proportion to the weight, or nothing at a bound
+  for (Index k = 0; k < weights.rows; ++k) {
+    cheapest.emplace_back(penalty.at_bound(weights(k, 0)) ? 0 : std::abs(weights(k, 0)), k);
+  }
   std::sort(cheapest.begin(), cheapest.end());
   for (const auto& [size, k] : cheapest) {
-    const double moved = penalty.optimal_slope(0, slopes(k, 0) - excess);
+    const Bounds borne = size == 0 ? penalty.optimal_slopes(weights(k, 0)) : Bounds{-penalty.l1, penalty.l1};
+    const double moved = borne.nearest(slopes(k, 0) - excess);
     excess += moved - std::exchange(slopes(k, 0), moved);
   }
+  if (penalty.unpenalized()) return;  // slopes of 0 always balance, so only rounding is left
   for (Index k = 0; k < weights.rows; ++k) slopes(k, 0) -= excess / to_double(weights.rows);
 }
 
@@ -56,13 +64,14 @@ inline Parameters aimed_slopes(const Problem& problem, const Point& point, const
   Parameters aim = first.slopes;
   std::fill_n(problem.intercepts(aim), problem.planes, 0.0);
   for (const int col : columns) {
+    const WeightPenalty penalty = problem.penalty.of(col);
     const auto weights = problem.weights(point.parameters).middle_cols(col, 1);
     const auto slopes = problem.weights(aim).middle_cols(col, 1);
     for (Index k = 0; k < problem.planes; ++k) {
-      const double weight = weights(k, 0) + (first.step ? problem.weights(*first.step)(k, col) : 0);
-      slopes(k, 0) = problem.penalty.optimal_slope(weight, problem.weights(first.exact_slopes)(k, col));
+      const double weight = penalty.moved(weights(k, 0), first.step ? problem.weights(*first.step)(k, col) : 0);
+      slopes(k, 0) = penalty.optimal_slopes(weight).nearest(problem.weights(first.exact_slopes)(k, col));
     }
-    if (problem.planes > 1) balance_slopes(problem.penalty, weights, slopes);
+    if (problem.planes > 1) balance_slopes(penalty, weights, slopes);
   }
   return aim;
 }
@@ -99,18 +108,20 @@ inline NewtonBound newton_bound(const Context& context, const Point& point, cons
     if (problem.penalty.absent()) break;
 
     add_scaled(1, point.gradient, slopes);
-    const auto gaps = [&] { return PenaltyGaps(context, point.parameters, slopes); };
-    bound.gap = gaps().all().total(divergence, point.value);
-    // Within the subspace, algebra gives the slopes without the rounding errors of sums over huge cells.
-    const auto restate = [&](double share_left) {
+    // Within the subspace, algebra gives the slopes without the rounding errors of sums over huge cells. Those of an
+    // unpenalised column are met as the intercepts' are.
+    const auto restate = [&](std::optional<double> share_left) {
       for (const int col : hessian.columns()) {
-        for (Index k = 0; k < problem.planes; ++k) {
+        const bool met = problem.penalty.of(col).unpenalized();
+        bound.assumed = bound.assumed || (met && hessian.singular());
+        for (Index k = 0; k < problem.planes && (met || share_left); ++k) {
           problem.weights(slopes)(k, col) =
-              problem.weights(aim)(k, col) + share_left * problem.weights(newton.leftover)(k, col);
+              problem.weights(aim)(k, col) + (met ? 0 : *share_left * problem.weights(newton.leftover)(k, col));
         }
       }
-      return gaps();
+      return PenaltyGaps(context, point, slopes);
     };
+    bound.gap = restate({}).all().total(divergence, point.value);
     bound.gap = std::min(bound.gap, restate(1).all().total(divergence, point.value));
     const PenaltyGaps ideal = restate(0);
     bound.estimate = ideal.all().total(std::max(decrement, divergence), point.value);

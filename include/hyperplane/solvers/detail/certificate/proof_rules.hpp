@@ -63,7 +63,7 @@ class ProofRules {
     return 8 * std::pow(context_.costs.unknowns(to_double(std::ssize(columns) + 1)), 2) <= memory;
   }
 
-  std::vector<int> all_columns() const { return PenaltyGaps::columns_above(context_.statistics, 0); }
+  std::vector<int> all_columns() const { return PenaltyGaps::columns_above(context_, 0); }
 
  private:
   Context context_;

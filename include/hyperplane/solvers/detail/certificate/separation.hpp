@@ -1,7 +1,8 @@
 // Without a penalty there is no optimum if and only if some direction V separates (Albert and Anderson, 1984):
 //   margin = (V[own class] - V[rival class]) x >= 0   for every row and rival, and > 0 for some
 // Near the infimum, the separated pairs of a row and a rival have faded. So V is sought as the part of the parameters
-// that gives all other pairs a margin of 0, and is then checked on every row.
+// that gives all other pairs a margin of 0, and is then checked on every row. V has only the columns that neither a
+// penalty nor a bound holds back.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include <hyperplane/solvers/detail/certificate/duality_gap.hpp>
+#include <hyperplane/solvers/detail/certificate/separating_column.hpp>
 #include <hyperplane/solvers/detail/certificate/subspace_hessian.hpp>
 
 namespace hyperplane::detail {
@@ -41,10 +43,16 @@ class SeparationSearch {
   /// A separating direction for the centred columns, if the parameters lead to one.
   std::optional<Parameters> find(const Parameters& parameters) {
     constexpr int most_rounds = 20;
-    for (int round = 0; round < most_rounds && faded_ > 0; ++round) {
-      Parameters direction = parameters;
-      project(direction);
+    std::vector<int> columns = PenaltyGaps::columns_above(context_, PenaltyGaps::unpenalized_band - 1);
+    std::erase_if(columns, [&](int col) {
+      const bool held = twin_.planes == 1 && twin_.penalty.of(col).at_bound(twin_.weights(parameters)(0, col));
+      return held || !(can_run_off(twin_, col, 1) || can_run_off(twin_, col, -1));
+    });
+    for (int round = 0; round < most_rounds && faded_ > 0 && !columns.empty(); ++round) {
+      Parameters direction = within(columns, parameters);
+      project(columns, direction);
       clean(direction);
+      if (drop_blocked(columns, direction)) continue;
       const auto [positive, negative] = check_margins(direction);
       if (negative == 0 && positive > 0) return direction;
       if (!tighten()) break;
@@ -87,10 +95,27 @@ class SeparationSearch {
     }
   }
 
+  Parameters within(const std::vector<int>& columns, const Parameters& parameters) const {
+    Parameters part = Parameters::Zero(parameters.size());
+    for (Index k = 0; k < twin_.planes; ++k) {
+      for (const int col : columns) twin_.weights(part)(k, col) = twin_.weights(parameters)(k, col);
+      twin_.intercepts(part)[k] = twin_.intercepts(parameters)[k];
+    }
+    return part;
+  }
+
+  /// Drops the columns in which the direction runs into a bound, and returns whether there were any.
+  bool drop_blocked(std::vector<int>& columns, const Parameters& direction) const {
+    return 0 < std::erase_if(columns, [&](int col) {
+             const double move = twin_.weights(direction)(0, col);
+             return move != 0 && !can_run_off(twin_, col, move);
+           });
+  }
+
   /// Takes off what the lasting pairs see, with the least change to the others' margins. Each round measures that on
   /// the rows anew, and so gains digits.
-  void project(Parameters& direction) {
-    SubspaceHessian hessian(context_, PenaltyGaps::columns_above(context_.statistics, 0), 1);
+  void project(const std::vector<int>& columns, Parameters& direction) {
+    SubspaceHessian hessian(context_, columns, 1);
     add_holds(1);
     hessian.factor();
     add_holds(-1);

@@ -30,7 +30,8 @@ class SubspaceHessian {
         ridge_(size_) {
     // Far below any curvature that matters, but a slope with none at all must give a long step.
     for (Index j = 0; j + 1 < size_; ++j) {
-      ridge_[j] = problem_.penalty.curvature() + 1e-30 * scale * context.statistics.mean_squares[columns_[to_size(j)]];
+      const int col = columns_[to_size(j)];
+      ridge_[j] = problem_.penalty.of(col).l2 + 1e-30 * scale * context.statistics.mean_squares[col];
     }
     ridge_[size_ - 1] = 1e-30 * scale;
     // Each pair of classes reads the columns anew.
@@ -122,7 +123,7 @@ class SubspaceHessian {
   void orthogonalize() {
     StiffBlock block(context_, largest_columns(context_.statistics, columns_, most_orthogonal));
     block.refresh();
-    basis_ = block.pooled(problem_.penalty.curvature());
+    basis_ = block.pooled();
     head_.push_back(size_ - 1);
     for (const int col : block.columns()) {
       const Index place = std::lower_bound(columns_.begin(), columns_.end(), col) - columns_.begin();

@@ -1,5 +1,6 @@
 // Without a penalty there is no duality gap to show. A fit ends as separable, by a direction that proves it, or as
-// converged, by the Newton decrement of the exact whole Hessian.
+// converged, by the Newton decrement of the exact whole Hessian. Where only some columns are unpenalised, they too may
+// separate.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +18,7 @@ class UnpenalizedVerdict {
  public:
   UnpenalizedVerdict(const Context& context, ProofRules& rules, Parameters& found_step)
       : context_(context), problem_(context.problem), rules_(rules), step_(found_step) {
-    if (!problem_.penalty.absent()) return;
+    if (problem_.penalty.covers_all()) return;
     const auto& weights = problem_.row_weights;
     // A sum of inverses is a bound that all processes can agree on.
     lightest_ = 1 / problem_.sum(1 / (weights.empty() ? 1 : *std::min_element(weights.begin(), weights.end())));
@@ -25,8 +26,7 @@ class UnpenalizedVerdict {
 
   /// `estimate` is what the method expects to gain yet.
   std::optional<Stop> check(const Point& point, double estimate) {
-    // A row with a margin of 0 or less would cost at least its weight times ln 2.
-    if (point.value < 0.01 * lightest_) {
+    if (fits_every_row(point)) {
       separating_ = point.parameters;
       return Stop::separable;
     }
@@ -52,6 +52,17 @@ class UnpenalizedVerdict {
     return rules_.stands_in(point, bound, allowed) ? std::optional(Stop::converged) : std::nullopt;
   }
 
+  /// A row with a margin of 0 or less would cost at least its weight times ln 2.
+  bool fits_every_row(const Point& point) const { return point.value < 0.01 * lightest_; }
+
+  /// Whether the unpenalised columns of a penalised fit separate. It tries single ones, and all together if there is
+  /// `reason` to.
+  bool separable_in_part(const Point& point, bool reason) {
+    if (problem_.penalty.covers_all() || (columns_checked_ && !reason)) return false;
+    const std::vector<int> columns = PenaltyGaps::columns_above(context_, PenaltyGaps::unpenalized_band - 1);
+    return separable(point, reason && rules_.affordable(columns, true));
+  }
+
   const Parameters& separating_direction() const { return separating_; }
 
  private:
@@ -69,7 +80,7 @@ class UnpenalizedVerdict {
     std::optional<Parameters> direction;
     if (!std::exchange(columns_checked_, true)) direction = find_separating_column(context_);
     if (!direction && whole) direction = SeparationSearch(context_).find(point.parameters);
-    rules_.note_attempt();
+    if (whole || problem_.penalty.absent()) rules_.note_attempt();
     if (direction) separating_ = *direction;
     return direction.has_value();
   }

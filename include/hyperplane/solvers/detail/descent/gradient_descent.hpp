@@ -1,5 +1,5 @@
 // Full-batch proximal gradient steps,
-//   W = soft_threshold(W - rate * gradient, rate * l1)
+//   W = clamp(soft_threshold(W - rate * gradient, rate * l1), lower, upper)
 // the textbook's at a given rate, or accelerated ones on standardised columns (FISTA: Beck and Teboulle, 2009).
 #pragma once
 
@@ -29,7 +29,7 @@ inline double checked_objective(double value, const Problem& problem, std::optio
 inline bool is_proven_optimal(const Context& context, const Point& point) {
   const double allowance = Exact{}.tolerance * point.value;
   if (context.problem.penalty.absent()) return false;
-  if (!(PenaltyGaps(context, point.parameters, point.gradient).all().total(0, point.value) <= allowance)) return false;
+  if (!(PenaltyGaps(context, point, point.gradient).all().total(0, point.value) <= allowance)) return false;
   const double gap = rounded_gap(point, gradient_bound(context, point), rounding_root(context, point));
   if (gap <= Exact{}.tolerance) context.monitor.note_gap(gap);
   return gap <= Exact{}.tolerance;
@@ -48,20 +48,22 @@ inline bool is_proven_optimal(const Problem& problem, Parameters parameters, Mon
   return is_proven_optimal({problem, statistics, context.objective, context.curvature, costs, monitor}, point);
 }
 
-/// Moves each parameter down the gradient at the rate `rate(index)`, and then each weight toward 0 for the L1 penalty.
+/// Moves each parameter down the gradient at the rate `rate(index)`, and then each weight toward 0 for the L1 penalty,
+/// and into its bounds.
 template <class Rate>
 void proximal_step(const Problem& problem, const Point& from, const Rate& rate, Parameters& to) {
-  for (Index i = 0; i < problem.size(); ++i) {
-    const double moved = from.parameters[i] - rate(i) * from.gradient[i];
-    to[i] = i < problem.weight_count() ? problem.penalty.proximal(moved, rate(i)) : moved;
-  }
+  for (Index i = 0; i < problem.size(); ++i) to[i] = from.parameters[i] - rate(i) * from.gradient[i];
+  if (problem.penalty.smooth()) return;
+  problem.penalty.for_each_weight(problem.weights(to).read_only(), [&](const WeightPenalty& penalty, Index i) {
+    to[i] = penalty.proximal(to[i], rate(i));
+  });
 }
 
 inline Report descend_at_rate(const GradientDescent& solver, const Problem& problem, Parameters& parameters,
                               Monitor& monitor) {
   const double rate = *solver.learning_rate / problem.class_weights().sum();
-  if (rate * problem.penalty.curvature() >= 2) {
-    fail("learning_rate ", *solver.learning_rate, " is too high for l2 ", problem.penalty.curvature(),
+  if (rate * problem.penalty.greatest_curvature() >= 2) {
+    fail("learning_rate ", *solver.learning_rate, " is too high for l2 ", problem.penalty.greatest_curvature(),
          "; lower it, or leave it unset");
   }
   Objective objective(problem, monitor);
@@ -97,7 +99,7 @@ class AcceleratedDescent {
     for (Index k = 0; k < problem.planes; ++k) {
       for (Index col = 0; col < problem.cols(); ++col) {
         const double curvature =
-            greatest_curvature * statistics_.variance(col, problem.intercept) + problem.penalty.curvature();
+            greatest_curvature * statistics_.variance(col, problem.intercept) + problem.penalty.of(col).l2;
         problem.weights(rates_)(k, col) = curvature > 1e-280 ? 1 / curvature : 1;
       }
       problem.intercepts(rates_)[k] = 1 / greatest_curvature;
@@ -120,6 +122,7 @@ class AcceleratedDescent {
       for (Index i = 0; i < best.size(); ++i) {
         ahead.parameters[i] = better ? next[i] + momentum * (next[i] - best[i]) : best[i];
       }
+      objective_.confine(ahead.parameters);  // a gap is only defined within the bounds
       if (better) {
         best.swap(next);
         least = value;
@@ -142,8 +145,10 @@ class AcceleratedDescent {
       for (Index i = 0; i < to.size(); ++i) {
         const double move = to[i] - from.parameters[i];
         bound += move * (from.gradient[i] + move / (2 * length_ * rates_[i]));
-        if (i < problem_.weight_count()) bound += problem_.penalty.kink_rise(from.parameters[i], move);
       }
+      problem_.penalty.for_each_weight(problem_.weights(from.parameters), [&](const WeightPenalty& penalty, Index i) {
+        bound += penalty.kink_rise(from.parameters[i], to[i] - from.parameters[i]);
+      });
       const double value = objective_.value(to);
       if ((is_finite(value) && value <= bound) || length_ < 1e-12) return value;
     }
@@ -161,6 +166,7 @@ class AcceleratedDescent {
 
 inline Report solve(const GradientDescent& solver, Problem& problem, Parameters& parameters, Monitor& monitor) {
   monitor.note_method("gradient descent");
+  problem.penalty.confine(problem.weights(parameters));
   if (solver.learning_rate) return descend_at_rate(solver, problem, parameters, monitor);
   return AcceleratedDescent(problem, monitor).run(solver.epochs, parameters);
 }

@@ -70,19 +70,19 @@ class ColumnModel final : public QuadraticModel {
   double diagonal(Index i) const override { return diagonal_[i]; }
 
   /// One hyperplane after another, since its panels then stay in cache. Sweeps cannot be shared among threads, so they
-  /// leave long columns to the Newton steps, once those are away from 0, and spend their time on the short ones.
-  void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> at_zero) override {
+  /// leave long columns to the Newton steps, once those are free, and spend their time on the short ones.
+  void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> held) override {
     for_each_part([&](Part& part, double*) { score(part, step); });
     std::vector<Index> order;
     Eigen::VectorXd moved = Eigen::VectorXd::Zero(step.size());
     for (Index k = 0; k < problem_.planes; ++k) {
       const Index first = starts_[to_size(k)];
-      const Index longest_short = choose_order(k, at_zero, order);
+      const Index longest_short = choose_order(k, held, order);
       for (Part& part : parts_) write_pulls(part, k, true);
       for (int round = 0; round < cost::short_sweeps; ++round) {
         if (round == 1) {
           std::erase_if(order,
-                        [&](Index unknown) { return length(k, unknown) > longest_short || at_zero(first + unknown); });
+                        [&](Index unknown) { return length(k, unknown) > longest_short || held(first + unknown); });
         }
         random_.shuffle(order);
         for (const Index unknown : order) {
@@ -116,7 +116,7 @@ class ColumnModel final : public QuadraticModel {
 
   /// Solves roughly, by preconditioned conjugate gradients (Hestenes and Stiefel, 1952). Later rounds take more steps.
   /// Each direction is made conjugate to all before it, which rounding would undo where columns are nearly dependent.
-  Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Eigen::VectorXd& /*stops*/,
+  Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Stops& /*stops*/,
                         int round) override {
     const Index size = values.size();
     Eigen::VectorXd residual = values;
@@ -214,7 +214,7 @@ class ColumnModel final : public QuadraticModel {
     }
   }
 
-  double ridge(Index i) const { return set_.is_weight(i) ? problem_.penalty.curvature() : 0; }
+  double ridge(Index i) const { return set_.penalty(i).l2; }
 
   /// As a share of the diagonal. A category's indicators depend on the intercept, so the Hessian is often singular.
   double damping(Index i) const {
@@ -236,7 +236,7 @@ class ColumnModel final : public QuadraticModel {
   }
 
   /// Lists a hyperplane's unknowns for a sweep, and returns the length up to which columns are short.
-  Index choose_order(Index k, FunctionRef<bool(Index)> at_zero, std::vector<Index>& order) const {
+  Index choose_order(Index k, FunctionRef<bool(Index)> held, std::vector<Index>& order) const {
     const Index count = starts_[to_size(k + 1)] - starts_[to_size(k)];
     std::array<double, 64> by_bits{};
     for (Index unknown = 0; unknown < count; ++unknown) {
@@ -248,7 +248,7 @@ class ColumnModel final : public QuadraticModel {
     const Index longest = (Index{1} << bits) - 1;
     order.clear();
     for (Index unknown = 0; unknown < count; ++unknown) {
-      if (length(k, unknown) <= longest || at_zero(starts_[to_size(k)] + unknown)) order.push_back(unknown);
+      if (length(k, unknown) <= longest || held(starts_[to_size(k)] + unknown)) order.push_back(unknown);
     }
     return longest;
   }

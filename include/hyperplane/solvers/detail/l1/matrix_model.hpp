@@ -24,8 +24,7 @@ class MatrixModel final : public QuadraticModel {
     hessian_ = dense_in(storage_, set_.size(), set_.size(), Layout::rows);
     sampler_.write_matrix(effort * draws_, precise, set_.unknowns(), hessian_);
     for (Index i = 0; i < hessian_.rows; ++i) {
-      hessian_(i, i) +=
-          damping_for(precise) * hessian_(i, i) + (set_.is_weight(i) ? context_.problem.penalty.curvature() : 0);
+      hessian_(i, i) += damping_for(precise) * hessian_(i, i) + set_.penalty(i).l2;
     }
     mirror_upper(hessian_);
   }
@@ -46,7 +45,7 @@ class MatrixModel final : public QuadraticModel {
 
   double diagonal(Index i) const override { return hessian_(i, i); }
 
-  void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> /*at_zero*/) override {
+  void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> /*held*/) override {
     Eigen::VectorXd image = times(step);
     std::vector<Index> order(to_size(step.size()));
     std::iota(order.begin(), order.end(), Index{0});
@@ -66,7 +65,7 @@ class MatrixModel final : public QuadraticModel {
     return image;
   }
 
-  Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Eigen::VectorXd& stops,
+  Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Stops& stops,
                         int /*round*/) override {
     const Strided<double> system = factor_.matrix(values.size());
     for (Index i = 0; i < system.rows; ++i) {
@@ -93,7 +92,7 @@ class MatrixModel final : public QuadraticModel {
   /// Walks toward the Newton step until an unknown reaches its stop, holds it there, and aims anew. With M the inverse,
   /// holding unknown j moves the aim along column j of M, and takes a term of rank one off M, so it needs no new
   /// factor.
-  void follow_stops(Eigen::VectorXd& aim, const Eigen::VectorXd& stops) const {
+  void follow_stops(Eigen::VectorXd& aim, const Stops& stops) const {
     const Index size = aim.size();
     Eigen::VectorXd reached = Eigen::VectorXd::Zero(size);
     std::vector<std::pair<Index, Eigen::VectorXd>> held;
@@ -101,21 +100,22 @@ class MatrixModel final : public QuadraticModel {
       Index first = -1;
       double share = 1;
       for (Index a = 0; a < size; ++a) {
-        if (stops[a] == 0 || aim[a] / stops[a] <= 1) continue;
-        const double arrival = (stops[a] - reached[a]) / (aim[a] - reached[a]);
+        const double stop = stops[to_size(a)].nearest(aim[a]);
+        if (stop == aim[a]) continue;
+        const double arrival = (stop - reached[a]) / (aim[a] - reached[a]);
         if (arrival < share) std::tie(first, share) = std::pair(a, arrival);
       }
       if (first < 0) return;
       for (Index a = 0; a < size; ++a) reached[a] += share * (aim[a] - reached[a]);
-      reached[first] = stops[first];
+      reached[first] = stops[to_size(first)].nearest(aim[first]);
       Eigen::VectorXd column = Eigen::VectorXd::Unit(size, first);
       factor_.solve(column.data());
       const double before = column[first];
       for (const auto& [a, earlier] : held) add_scaled(-earlier[first] / earlier[a], earlier, column);
       if (!(column[first] > 1e-8 * before)) break;  // the rest is rounding
-      add_scaled((stops[first] - aim[first]) / column[first], column, aim);
+      add_scaled((reached[first] - aim[first]) / column[first], column, aim);
       held.emplace_back(first, std::move(column));
-      for (const auto& each : held) aim[each.first] = stops[each.first];
+      for (const auto& each : held) aim[each.first] = reached[each.first];
     }
     // A new factor does better from here.
     if (!held.empty()) aim = reached;

@@ -68,11 +68,11 @@ class ProximalDirection {
   void minimize_model(double allowance) {
     const Eigen::VectorXd start = set_.pick(point_.parameters);
     const Eigen::VectorXd gradient = set_.pick(point_.gradient);
-    Eigen::VectorXd thresholds(set_.size());
-    for (Index i = 0; i < set_.size(); ++i) thresholds[i] = set_.is_weight(i) ? problem_.penalty.threshold() : 0;
+    std::vector<WeightPenalty> penalties(to_size(set_.size()));
+    for (Index i = 0; i < set_.size(); ++i) penalties[to_size(i)] = set_.penalty(i);
     valleys_ = model_->valley_unknowns();
     model_->damp(setbacks_ > 0 ? 0 : std::min(0.05, std::sqrt(decrease_ / point_.value)));
-    L1Subproblem subproblem(*model_, start, gradient, thresholds, context_.monitor);
+    L1Subproblem subproblem(*model_, start, gradient, penalties, context_.monitor);
     decrease_ = subproblem.minimize(subproblem_effort());
     Eigen::VectorXd slopes;
     if (!valleys_.empty() && decrease_ <= 1e-3 * allowance) decrease_ += subproblem.settle(slopes);

@@ -1,6 +1,7 @@
-// The exact solver with an L1 penalty: proximal Newton (Lee, Sun and Saunders, 2014). Each step searches along
-//   d = argmin  gradient' d + d' H d / 2 + l1 * |W + d|_1
-// on a working set: the weights that are not 0, and those that break their optimality condition.
+// The exact solver with an L1 penalty or bounds: proximal Newton (Lee, Sun and Saunders, 2014). Each step searches
+// along
+//   d = argmin  gradient' d + d' H d / 2 + l1 * |W + d|_1,   lower <= W + d <= upper
+// on a working set: the weights that no kink holds, and those that break their optimality condition.
 #pragma once
 
 #include <optional>
@@ -24,7 +25,7 @@ class ProximalNewton {
         point_(point),
         direction_(context, planner, plan, point) {}
 
-  /// It takes a step even from the optimum, since that sets weights to exactly 0.
+  /// It takes a step even from the optimum, since that sets weights to exactly 0 or their bounds.
   Stop run(Index max_passes) {
     while (context_.monitor.passes() < max_passes) {
       centre_classes();
@@ -36,7 +37,9 @@ class ProximalNewton {
         direction_.outdate();
         continue;
       }
-      if (direction_.is_rounding_bound(allowance()) && direction_proves()) return Stop::converged;
+      if (direction_.is_rounding_bound(allowance())) {
+        if (const std::optional<Stop> stop = check_direction()) return *stop;
+      }
       const bool stepped = !stagnation_.note(point_.value, direction_.decrease()) && take_step(false);
       if (!stepped && !evaluated_) context_.objective.evaluate(point_);
       const bool wanted = !stepped || context_.monitor.record(point_.value);
@@ -57,13 +60,12 @@ class ProximalNewton {
   double allowance() const { return certificate_.allowance(point_); }
 
   /// Whether the direction, as a tilt of the dual point, proves the optimum.
-  bool direction_proves() {
+  std::optional<Stop> check_direction() {
     if (!std::exchange(evaluated_, true)) {
       context_.objective.evaluate(point_);
       direction_.minimize_model(allowance());
     }
-    return certificate_.proof().proves_after(point_, direction_.step(), direction_.settled_slopes(),
-                                             direction_.struggling());
+    return certificate_.check_after(point_, direction_.step(), direction_.settled_slopes(), direction_.struggling());
   }
 
   /// Coupled hyperplanes cannot see a shift that they all share, so the penalty alone decides it.
@@ -74,12 +76,12 @@ class ProximalNewton {
     bool moved = false;
     for (const int col : direction_.set().columns()) {
       for (Index k = 0; k < weights.rows; ++k) column[to_size(k)] = weights(k, col);
-      const double shift = problem_.penalty.best_shift(column);
+      const WeightPenalty penalty = problem_.penalty.of(col);
+      const double shift = penalty.best_shift(column);
       for (Index k = 0; k < weights.rows && shift != 0; ++k) {
-        const double before = problem_.penalty.value(weights.at(k, col), 1);
-        weights(k, col) -= shift;
-        point_.value += problem_.penalty.value(weights.at(k, col), 1) - before;
-        problem_.weights(point_.gradient)(k, col) -= problem_.penalty.curvature() * shift;
+        const double before = std::exchange(weights(k, col), penalty.moved(weights(k, col), -shift));
+        point_.value += penalty.value(weights(k, col)) - penalty.value(before);
+        problem_.weights(point_.gradient)(k, col) -= penalty.l2 * shift;
         moved = true;
       }
     }
@@ -93,7 +95,7 @@ class ProximalNewton {
     double penalty_slope = 0;
     for (Index i = 0; i < set.size(); ++i) {
       const Index place = set.place(i);
-      if (set.is_weight(i)) penalty_slope += problem_.penalty.kink_rise(point_.parameters[place], moves[place]);
+      penalty_slope += set.penalty(i).kink_rise(point_.parameters[place], moves[place]);
     }
     const auto slope = [&](const Point& point) {
       double sum = penalty_slope;

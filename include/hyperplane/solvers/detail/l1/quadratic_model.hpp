@@ -5,9 +5,12 @@
 #include <vector>
 
 #include <hyperplane/core/detail/function_ref.hpp>
-#include <hyperplane/core/types.hpp>
+#include <hyperplane/solvers/detail/weight_penalty.hpp>
 
 namespace hyperplane::detail {
+
+/// The moves of some unknowns, between those that would take each to a kink.
+using Stops = std::vector<Bounds>;
 
 /// Unknowns count within the working set.
 class QuadraticModel {
@@ -31,14 +34,14 @@ class QuadraticModel {
   virtual std::vector<Index> valley_unknowns() const { return {}; }
 
   virtual double diagonal(Index i) const = 0;
-  /// Visits unknowns of `step`, at least all those whose weights are `at_zero`.
-  virtual void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> at_zero) = 0;
+  /// Visits unknowns of `step`, at least all those whose weights are `held` by a kink.
+  virtual void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> held) = 0;
   /// The `free` entries of H d, for the d whose entries there are `moves`, and are else those of `rest`, or 0.
   virtual Eigen::VectorXd multiply(std::span<const Index> free, const Eigen::VectorXd& moves,
                                    const Eigen::VectorXd* rest = nullptr) = 0;
   /// Replaces such a product by its moves, more precisely in later rounds, and returns the product that they have. If
-  /// it can do so cheaply, it holds an unknown at its entry of `stops`, unless that is 0, once it would pass that.
-  virtual Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Eigen::VectorXd& stops,
+  /// it can do so cheaply, it holds an unknown at one of its `stops` once it would pass that.
+  virtual Eigen::VectorXd solve(std::span<const Index> free, Eigen::VectorXd& values, const Stops& stops,
                                 int round) = 0;
 };
 

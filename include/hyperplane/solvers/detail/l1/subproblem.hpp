@@ -1,30 +1,32 @@
-// Minimises a quadratic model plus an L1 term over the step d:
-//   gradient' d + d' H d / 2 + sum of threshold * |start + d|
-// Coordinate descent finds which unknowns are 0 (Friedman, Hastie and Tibshirani, 2010). Newton steps on the others
-// make up for its slowness when columns are correlated, as in feature-sign search (Lee, Battle, Raina and Ng, 2006).
+// Minimises a quadratic model plus the penalty's kinks over the step d:
+//   gradient' d + d' H d / 2 + sum of l1 * |start + d|,   lower <= start + d <= upper
+// Coordinate descent finds which unknowns a kink holds (Friedman, Hastie and Tibshirani, 2010). Newton steps on the
+// others make up for its slowness when columns are correlated, as in feature-sign search (Lee, Battle, Raina and Ng,
+// 2006).
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
 #include <hyperplane/solvers/detail/monitor.hpp>
-#include <hyperplane/solvers/detail/penalty.hpp>
+#include <hyperplane/solvers/detail/weight_penalty.hpp>
 
 namespace hyperplane::detail {
 
 class L1Subproblem {
  public:
   L1Subproblem(QuadraticModel& model, const Eigen::VectorXd& start, const Eigen::VectorXd& gradient,
-               const Eigen::VectorXd& thresholds, Monitor& monitor)
+               std::span<const WeightPenalty> penalties, Monitor& monitor)
       : model_(model),
         monitor_(monitor),
         start_(start),
         gradient_(gradient),
-        thresholds_(thresholds),
+        penalties_(penalties),
         valleys_(model.valley_unknowns()),
         step_(Eigen::VectorXd::Zero(start.size())) {}
 
@@ -34,7 +36,7 @@ class L1Subproblem {
     double precision;
     int first_round;
     int last_round;
-    /// Newton steps in a round, as long as each sends unknowns to 0.
+    /// Newton steps in a round, as long as each sends unknowns to kinks.
     int tries;
   };
 
@@ -51,7 +53,7 @@ class L1Subproblem {
       }
       if (Eigen::VectorXd slopes; !valleys_.empty()) gain += settle(slopes, 8);
       if (total > 0 && !blocked_ && gain <= 0.1 * effort.precision * total) return total + gain;
-      // A blocked step has sent unknowns to 0. A sweep would bring them straight back, so the others go on first.
+      // A blocked step has sent unknowns to kinks. A sweep would bring them straight back, so the others go on first.
       set_free(all);
       blocked_ = true;
       for (int tries = 0; blocked_ && tries < effort.tries && monitor_.poll(0); ++tries) gain += newton_step(round);
@@ -61,8 +63,8 @@ class L1Subproblem {
     return total;
   }
 
-  /// In a valley, a slope far above the threshold gains nothing, and hides whether an unknown at 0 should leave it. So
-  /// this solves for the unknowns there alone, as a round numbered `precision` would, and writes their `slopes`.
+  /// In a valley, a slope far above the threshold gains nothing, and hides whether an unknown at a kink should leave
+  /// it. So this solves for the unknowns there alone, as a round numbered `precision` would, and writes their `slopes`.
   /// Returns the decrease.
   double settle(Eigen::VectorXd& slopes, int precision = 40) {
     const std::vector<Index>& unknowns = valleys_;
@@ -77,7 +79,8 @@ class L1Subproblem {
       bool woken = false;
       for (Index a = 0; a < slopes.size(); ++a) {
         const Index i = unknowns[to_size(a)];
-        const bool wakes = round < 6 && value(i) == 0 && std::abs(gradient_[i] + slopes[a]) > 1.001 * thresholds_[i];
+        const bool wakes =
+            round < 6 && is_held(i) && penalty(i).violation(value(i), gradient_[i] + slopes[a]) > 0.001 * penalty(i).l1;
         if (wakes) step_coordinate(i, slopes[a], gain);
         woken = woken || wakes;
         slopes[a] += gradient_[i];
@@ -86,7 +89,8 @@ class L1Subproblem {
     }
   }
 
-  /// It is kept apart from the start, which would round it. An unknown that ends at 0 has exactly minus its start.
+  /// It is kept apart from the start, which would round it. An unknown that ends at 0 has exactly minus its start,
+  /// and one that ends at a bound has a step that does not fall short of it.
   const Eigen::VectorXd& step() const { return step_; }
 
  private:
@@ -98,28 +102,42 @@ class L1Subproblem {
   };
 
   bool in_valley(Index i) const { return std::binary_search(valleys_.begin(), valleys_.end(), i); }
-  double value(Index i) const { return start_[i] + step_[i]; }
+  const WeightPenalty& penalty(Index i) const { return penalties_[to_size(i)]; }
+  double value(Index i) const { return penalty(i).bounds.nearest(start_[i] + step_[i]); }
+  bool is_held(Index i) const { return penalty(i).at_kink(value(i)); }
 
-  void advance(Index i, double move) { step_[i] = move == -value(i) ? -start_[i] : step_[i] + move; }
+  /// The moves that take an unknown to the ends of an interval.
+  Bounds moves_within(Index i, Bounds values) const { return {values.lower - value(i), values.upper - value(i)}; }
+
+  void advance(Index i, double move) {
+    const double end = penalty(i).moved(value(i), move);
+    if (end != 0 && !penalty(i).at_bound(end)) {
+      step_[i] += move;
+      return;
+    }
+    step_[i] = end - start_[i];
+    if (value(i) != end) step_[i] = std::nextafter(step_[i], std::copysign(unbounded, step_[i]));
+  }
 
   /// What the L1 term rises by in a move, beyond the slope that it has at the present sign.
   double crossing_cost(Index i, double move) const {
     const double beyond = value(i) == 0 ? std::abs(move) / 2 : -std::copysign(1.0, value(i)) * (value(i) + move);
-    return 2 * thresholds_[i] * std::max(beyond, 0.0);
+    return 2 * penalty(i).l1 * std::max(beyond, 0.0);
   }
 
   /// With the L1 term's slope at the present sign.
   double held_slope(Index i, double product) const {
-    return gradient_[i] + product + (value(i) == 0 ? 0 : std::copysign(thresholds_[i], value(i)));
+    return gradient_[i] + product + (value(i) == 0 ? 0 : std::copysign(penalty(i).l1, value(i)));
   }
 
   /// Returns the move, and adds to the gain.
   double step_coordinate(Index i, double product, double& gain) {
     const double curvature = model_.diagonal(i);
     const double pull = gradient_[i] + product;
-    const double excess = soft_threshold(value(i) * curvature - pull, thresholds_[i]);
+    const double excess = soft_threshold(value(i) * curvature - pull, penalty(i).l1);
     if (excess != 0 && curvature <= 1e-300) return 0;
-    const double move = excess != 0 ? -(pull + std::copysign(thresholds_[i], excess)) / curvature : -value(i);
+    const double wanted = excess != 0 ? -(pull + std::copysign(penalty(i).l1, excess)) / curvature : -value(i);
+    const double move = moves_within(i, penalty(i).bounds).nearest(wanted);
     gain -= move * (held_slope(i, product) + curvature * move / 2) + crossing_cost(i, move);
     advance(i, move);
     return move;
@@ -129,11 +147,11 @@ class L1Subproblem {
   double sweep_coordinates() {
     double gain = 0;
     const auto visit = [&](Index i, double product) { return in_valley(i) ? 0 : step_coordinate(i, product, gain); };
-    model_.sweep(step_, visit, [&](Index i) { return value(i) == 0; });
+    model_.sweep(step_, visit, [&](Index i) { return is_held(i); });
     return gain;
   }
 
-  bool is_free(Index i) const { return (value(i) != 0 || thresholds_[i] == 0) && model_.diagonal(i) > 1e-300; }
+  bool is_free(Index i) const { return !is_held(i) && model_.diagonal(i) > 1e-300; }
 
   /// Some entries of H d.
   Eigen::VectorXd products(const std::vector<Index>& unknowns) {
@@ -148,7 +166,7 @@ class L1Subproblem {
     products_ = products(free_);
   }
 
-  /// Takes the move, and fixes the unknowns that it leaves at 0.
+  /// Takes the move, and fixes the unknowns that it leaves at kinks.
   void take(const Move& move) {
     Index kept = 0;
     for (Index a = 0; a < move.moves.size(); ++a) {
@@ -161,24 +179,24 @@ class L1Subproblem {
     free_.resize(to_size(kept));
   }
 
-  /// With their signs held, the unknowns that are not 0 have a smooth model. Its Newton step is taken as far as the
-  /// whole model falls, or with those that it would take past 0 stopping there, whichever gains more. Returns the gain.
+  /// Between their kinks, the free unknowns have a smooth model. Its Newton step is taken as far as the whole model
+  /// falls, or with those that it would take past a kink stopping there, whichever gains more. Returns the gain.
   double newton_step(int round) {
     descent_.resize(std::ssize(free_));
-    Eigen::VectorXd to_zero(descent_.size());
+    stops_.resize(free_.size());
     for (Index a = 0; a < descent_.size(); ++a) {
       const Index i = free_[to_size(a)];
       descent_[a] = -held_slope(i, products_[a]);
-      to_zero[a] = thresholds_[i] > 0 ? -value(i) : 0;
+      stops_[to_size(a)] = moves_within(i, penalty(i).piece(value(i)));
     }
     direction_ = descent_;
-    Eigen::VectorXd image = model_.solve(free_, direction_, to_zero, round);
+    Eigen::VectorXd image = model_.solve(free_, direction_, stops_, round);
 
     double length = 0;
     Move best = along_ray(std::move(image), length);
     for (const double tried : {1.0, 0.3, 0.1}) {
       if (!blocked_ || tried <= length) break;
-      if (Move stopped = stopping_at_zero(tried); stopped.gain > best.gain) {
+      if (Move stopped = stopping_at_kinks(tried); stopped.gain > best.gain) {
         best = std::move(stopped);
         break;
       }
@@ -191,46 +209,59 @@ class L1Subproblem {
     return best.gain;
   }
 
-  /// The length at which a free unknown reaches 0, or a huge one.
-  double arrival(Index a) const {
-    const Index i = free_[to_size(a)];
-    return thresholds_[i] > 0 && value(i) * direction_[a] < 0 ? -value(i) / direction_[a] : 1e300;
+  /// The length at which a free unknown's move reaches an end of `moves`, or a huge one if the whole step falls short.
+  double arrival(Index a, Bounds moves) const {
+    const double end = direction_[a] < 0 ? moves.lower : moves.upper;
+    return direction_[a] != 0 && std::abs(end) <= std::abs(direction_[a]) ? end / direction_[a] : 1e300;
   }
 
-  /// The minimum along the direction, of a parabola whose slope jumps wherever an unknown passes 0.
+  /// A free unknown's move at some length, which stops exactly at the ends of `moves`.
+  double move_at(Index a, double length, Bounds moves) const {
+    if (arrival(a, moves) > length) return length * direction_[a];
+    return direction_[a] < 0 ? moves.lower : moves.upper;
+  }
+
+  Bounds allowed_moves(Index a) const { return moves_within(free_[to_size(a)], penalty(free_[to_size(a)]).bounds); }
+
+  /// The minimum along the direction, up to the first bound, of a parabola whose slope jumps wherever an unknown
+  /// passes 0.
   Move along_ray(Eigen::VectorXd image, double& length) {
     Move move{direction_, std::move(image)};
     const double curvature = std::max(dot(direction_, move.image), 1e-300);
     std::vector<std::pair<double, Index>> kinks;
+    double longest = 1;
     for (Index a = 0; a < direction_.size(); ++a) {
-      if (arrival(a) <= 1) kinks.emplace_back(arrival(a), a);
+      const double first = arrival(a, stops_[to_size(a)]);
+      if (first > 1) continue;
+      kinks.emplace_back(first, a);
+      longest = std::min(longest, arrival(a, allowed_moves(a)));
     }
     std::sort(kinks.begin(), kinks.end());
     blocked_ = !kinks.empty();
     double fall = dot(descent_, direction_);
-    length = fall > 0.999 * curvature ? 1 : fall / curvature;
+    length = std::clamp(fall > 0.999 * curvature ? 1 : fall / curvature, 0.0, longest);
     for (const auto& [place, a] : kinks) {
       if (place > length) break;
-      fall -= 2 * thresholds_[free_[to_size(a)]] * std::abs(direction_[a]);
-      length = std::clamp(fall / curvature, place, 1.0);
+      fall -= 2 * penalty(free_[to_size(a)]).l1 * std::abs(direction_[a]);
+      length = std::clamp(fall / curvature, place, longest);
     }
     scale(length, move.image.data(), move.image.size());
     move.gain = length * (dot(descent_, direction_) - length * curvature / 2);
     for (Index a = 0; a < direction_.size(); ++a) {
       const Index i = free_[to_size(a)];
-      move.moves[a] = arrival(a) == length ? -value(i) : length * direction_[a];
+      const Bounds stops = stops_[to_size(a)];
+      move.moves[a] = move_at(a, length, arrival(a, stops) == length ? stops : allowed_moves(a));
       move.gain -= crossing_cost(i, move.moves[a]);
     }
     return move;
   }
 
-  /// An unknown in a valley goes on, since stopping it alone would climb the valley's wall.
-  Move stopping_at_zero(double length) {
+  /// An unknown in a valley goes on past 0, since stopping it alone would climb the valley's wall.
+  Move stopping_at_kinks(double length) {
     Move move{direction_, {}};
     for (Index a = 0; a < direction_.size(); ++a) {
       const Index i = free_[to_size(a)];
-      const bool stops = arrival(a) <= length && !in_valley(i);
-      move.moves[a] = stops ? -value(i) : length * direction_[a];
+      move.moves[a] = move_at(a, length, in_valley(i) ? allowed_moves(a) : stops_[to_size(a)]);
       move.gain -= crossing_cost(i, move.moves[a]);
     }
     move.image = model_.multiply(free_, move.moves);
@@ -242,15 +273,16 @@ class L1Subproblem {
   Monitor& monitor_;
   const Eigen::VectorXd& start_;
   const Eigen::VectorXd& gradient_;
-  const Eigen::VectorXd& thresholds_;
+  std::span<const WeightPenalty> penalties_;
   std::vector<Index> valleys_;
   Eigen::VectorXd step_;
   std::vector<Index> free_;
   Eigen::VectorXd products_;  // the free entries of H d
   // Of the latest Newton step:
+  Stops stops_;
   Eigen::VectorXd descent_;
   Eigen::VectorXd direction_;
-  bool blocked_ = false;  // it would have taken some unknown past 0
+  bool blocked_ = false;  // it would have taken some unknown past a kink
 };
 
 }  // namespace hyperplane::detail

@@ -1,4 +1,5 @@
-// The unknowns that an L1 fit lets move: the weights that are not 0, those that want to leave 0, and the intercepts.
+// The unknowns that a proximal Newton step lets move: the weights that are neither 0 nor at a bound, those that want to
+// leave such a place, and the intercepts.
 #pragma once
 
 #include <algorithm>
@@ -27,6 +28,7 @@ class WorkingSet {
   Index place(Index i) const { return places_[to_size(i)]; }
   int column_of(Index i) const { return columns_[to_size(unknowns_[to_size(i)].column)]; }
   bool is_weight(Index i) const { return unknowns_[to_size(i)].column < std::ssize(columns_); }
+  WeightPenalty penalty(Index i) const { return is_weight(i) ? problem_.penalty.of(column_of(i)) : WeightPenalty{}; }
 
   Eigen::VectorXd pick(const Parameters& all) const {
     Eigen::VectorXd values(size());
@@ -48,31 +50,36 @@ class WorkingSet {
   }
 
   /// Checks every weight, and returns whether the set had to change. It stays while what the weights outside it could
-  /// gain is little beside the last step's decrease. A new set also takes weights that nearly want to leave 0, so that
+  /// gain is little beside the last step's decrease. A new set also takes weights that nearly want to move, so that
   /// it lasts, and only the most promising if they are many.
   bool update(const Point& point, double last_decrease) {
     std::vector<Index> places;
     std::vector<Candidate> candidates;
-    const double threshold = problem_.penalty.threshold();
-    const double nearly = 0.8 * threshold;
     bool covered = chosen_;
     bool complete = true;
     double forgone = 0;
-    for (Index place = 0; place < problem_.weight_count(); ++place) {
-      const double pull = std::abs(point.gradient[place]);
-      if (point.parameters[place] != 0) {
-        places.push_back(place);
-        covered = covered && member_[to_size(place)];
-      } else if (pull > nearly) {
-        const bool violates = pull > threshold;
-        const double curvature =
-            problem_.penalty.curvature() + statistics_.mean_squares[unknown_at(place).column] * point.value + 1e-300;
-        const double promise = (pull - nearly) * (pull - nearly) / curvature;
-        if (violates && !member_[to_size(place)]) {
-          complete = false;
-          forgone += (pull - threshold) * (pull - threshold) / curvature;
+    const auto layout = problem_.weights(point.parameters);
+    for (Index col = 0; col < layout.cols; ++col) {
+      const WeightPenalty penalty = problem_.penalty.of(col);
+      const double bend = statistics_.mean_squares[col] * point.value;
+      const double curvature = penalty.l2 + bend + 1e-300;
+      // A bound has no threshold to measure nearness by, but a step like the last can move a slope about this far.
+      const double nearness =
+          penalty.l1 > 0 ? 0.2 * penalty.l1 : 0.1 * std::sqrt(bend * std::min(last_decrease, point.value));
+      for (Index k = 0; k < layout.rows; ++k) {
+        const Index place = k * layout.row_step + col * layout.col_step;
+        const double weight = point.parameters[place];
+        if (weight != 0 && !penalty.at_bound(weight)) {
+          places.push_back(place);
+          covered = covered && member_[to_size(place)];
+        } else if (const double violation = penalty.violation(weight, point.gradient[place]); violation > -nearness) {
+          const double promise = (violation + nearness) * (violation + nearness) / curvature;
+          if (violation > 0 && !member_[to_size(place)]) {
+            complete = false;
+            forgone += violation * violation / curvature;
+          }
+          candidates.emplace_back(violation > 0 ? -promise : 1 / (1 + promise), place);
         }
-        candidates.emplace_back(violates ? -promise : 1 / (1 + promise), place);
       }
     }
     const bool serves = covered && (complete || forgone < 0.02 * last_decrease);
@@ -87,7 +94,6 @@ class WorkingSet {
       candidates.resize(to_size(room));
     }
     for (const Candidate& candidate : candidates) places.push_back(candidate.second);
-    const auto layout = problem_.design.planes<const double>(nullptr, problem_.planes);
     for (const int col : insisted_) {
       for (Index k = 0; k < problem_.planes; ++k) places.push_back(k * layout.row_step + col * layout.col_step);
     }
@@ -99,21 +105,13 @@ class WorkingSet {
   /// A rank, negative if the weight breaks its condition, and its place.
   using Candidate = std::pair<double, Index>;
 
-  Unknown unknown_at(Index place) const {
-    const bool by_feature = problem_.design.sparse();
-    const Index run = by_feature ? problem_.planes : problem_.cols();
-    const Index major = place / run;
-    const Index minor = place % run;
-    return {static_cast<int>(by_feature ? minor : major), static_cast<int>(by_feature ? major : minor)};
-  }
-
   void choose(const std::vector<Index>& weights) {
     chosen_ = true;
     member_.assign(member_.size(), false);
     std::vector<char> used(to_size(problem_.cols()));
     for (const Index place : weights) {
       member_[to_size(place)] = true;
-      used[to_size(unknown_at(place).column)] = 1;
+      used[to_size(problem_.column_of(place))] = 1;
     }
     columns_.clear();
     for (int col = 0; col < problem_.cols(); ++col) {

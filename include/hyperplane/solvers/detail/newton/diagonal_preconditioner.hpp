@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include <hyperplane/solvers/detail/newton/one_hot_deflation.hpp>
@@ -40,10 +41,10 @@ class DiagonalPreconditioner final : public Preconditioner {
     context_.monitor.count_pass();
     // With more columns than rows, most directions have only the penalty's curvature, whatever the diagonal says.
     const double share = std::clamp(std::pow(context_.statistics.rows / to_double(2 * problem.cols()), 2), 0.03, 1.0);
-    for (Index i = 0; i < inverse_.size(); ++i) {
-      const double diagonal = share * inverse_[i] + (i < problem.weight_count() ? problem.penalty.curvature() : 0);
-      inverse_[i] = diagonal > 1e-300 ? 1 / diagonal : 0;
-    }
+    scale(share, inverse_.data(), inverse_.size());
+    problem.penalty.for_each_weight(problem.weights(inverse_).read_only(),
+                                    [&](const WeightPenalty& penalty, Index place) { inverse_[place] += penalty.l2; });
+    for (double& entry : std::span(inverse_.data(), to_size(inverse_.size()))) entry = entry > 1e-300 ? 1 / entry : 0;
     valleys_.refresh(false);
     for (Index k = 0; k < problem.planes && !valleys_.empty(); ++k) {
       for (const int col : valleys_.columns()) problem.weights(inverse_)(k, col) = 0;

@@ -27,7 +27,7 @@ class BlockPreconditioner final : public Preconditioner {
     sampler_.write_blocks(draws, precise, matrices_);
     std::vector<double> pivots(factors_.size());
     for_each_block(cost::factorization(to_double(sampler_.size())), [&](Index k) {
-      for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.penalty.curvature();
+      for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.penalty.of(j).l2;
       pivots[to_size(k)] =
           factors_[to_size(k)].factor(damping_for(precise), problem_.planes == 1 ? problem_.threads : 1);
     });
@@ -72,10 +72,9 @@ class SoftmaxPreconditioner final : public Preconditioner {
     sampler_.write_matrix(draws, precise, unknowns_, hessian);
     for (Index i = 0; i < hessian.rows; ++i) {
       if (unknowns_[to_size(i)].column == problem_.cols()) continue;
-      hessian(i, i) += problem_.penalty.curvature();
-      for (Index j = i; j < hessian.cols; j += sampler_.size()) {
-        hessian(i, j) -= problem_.penalty.curvature() / to_double(problem_.planes);
-      }
+      const double ridge = problem_.penalty.of(unknowns_[to_size(i)].column).l2;
+      hessian(i, i) += ridge;
+      for (Index j = i; j < hessian.cols; j += sampler_.size()) hessian(i, j) -= ridge / to_double(problem_.planes);
     }
     return factor_.factor(damping_for(precise), problem_.threads);
   }
