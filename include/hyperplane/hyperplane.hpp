@@ -18,6 +18,7 @@
 #include <hyperplane/evaluation/curves.hpp>
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
+#include <hyperplane/evaluation/multi_label.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/math/argmax.hpp>
 #include <hyperplane/math/sigmoid.hpp>

@@ -20,6 +20,7 @@
 #include <hyperplane/evaluation/detail/curves_impl.hpp>
 #include <hyperplane/evaluation/detail/inference/inference_impl.hpp>
 #include <hyperplane/evaluation/detail/metrics_impl.hpp>
+#include <hyperplane/evaluation/detail/multi_label_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/cross_validation_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/tuning_impl.hpp>

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <hyperplane/core/label_sets.hpp>
 #include <hyperplane/core/types.hpp>
 
 namespace hyperplane {
@@ -12,11 +13,11 @@ namespace hyperplane {
 using Names = std::vector<std::string>;
 using RowNumbers = std::vector<Index>;
 
-/// Rows of features, each with a class.
-template <class Storage>
+/// Rows of features, each with a class or with a set of labels.
+template <class Storage, class Targets = Labels>
 struct BasicDataset {
   Storage x;
-  Labels y;                  ///< Indexes `class_names`.
+  Targets y;                 ///< Its values, or the columns of its sets, index `class_names`.
   Names feature_names{};     ///< Empty for LIBSVM data, whose features have only numbers.
   Names class_names{};       ///< Sorted; as numbers, if all are.
   std::string label_name{};  ///< The table's column that held the classes.
@@ -26,6 +27,7 @@ struct BasicDataset {
 
 using Dataset = BasicDataset<Matrix<double>>;
 using SparseDataset = BasicDataset<SparseMatrix<double>>;
+using MultiLabelDataset = BasicDataset<SparseMatrix<double>, LabelSets>;
 
 namespace detail {
 

@@ -21,15 +21,29 @@ namespace detail {
 template <Real Scalar>
 BasicDataset<SparseMatrix<Scalar>> read_libsvm(TextFile file, const LibsvmOptions& options, Indexing indexing);
 
+template <Real Scalar>
+BasicDataset<SparseMatrix<Scalar>, LabelSets> read_multi_label_libsvm(TextFile file, const LibsvmOptions& options,
+                                                                      Indexing indexing);
+
+inline Indexing indexing_of(const std::optional<Like>& like) {
+  return like ? Indexing{like->features, like->index_base} : Indexing{};
+}
+
 }  // namespace detail
 
 /// Reads a LIBSVM file, whose indices count from 1 unless a 0 occurs. If it is read `like` another, the values at
 /// indices that the other lacks are ignored, which `.notes` tells.
 template <Real Scalar = double>
 BasicDataset<SparseMatrix<Scalar>> load_libsvm(TextFile file, const LibsvmOptions& options = {}) {
-  const auto& like = options.like;
-  return detail::read_libsvm<Scalar>(std::move(file), options,
-                                     like ? Indexing{like->features, like->index_base} : Indexing{});
+  return detail::read_libsvm<Scalar>(std::move(file), options, detail::indexing_of(options.like));
+}
+
+/// The same for rows with any number of labels, as in `1,5,9`. If it is read `like` another file, the labels that the
+/// other lacks get the last columns of `y`.
+template <Real Scalar = double>
+BasicDataset<SparseMatrix<Scalar>, LabelSets> load_multi_label_libsvm(TextFile file,
+                                                                      const LibsvmOptions& options = {}) {
+  return detail::read_multi_label_libsvm<Scalar>(std::move(file), options, detail::indexing_of(options.like));
 }
 
 }  // namespace hyperplane

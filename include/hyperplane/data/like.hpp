@@ -7,8 +7,8 @@ namespace hyperplane {
 
 /// A dataset's classes, columns and index base. It converts from the dataset, as in `{.like = train}`.
 struct Like {
-  template <class Storage>
-  Like(const BasicDataset<Storage>& data)
+  template <class Storage, class Targets>
+  Like(const BasicDataset<Storage, Targets>& data)
       : features(data.x.cols()),
         feature_names(data.feature_names),
         class_names(data.class_names),

@@ -48,6 +48,10 @@ inline void check_fraction(const char* name, double fraction) {
   }
 }
 
+/// What a split keeps in proportion: the classes, but nothing of label sets, which seldom repeat.
+inline const Labels& strata_of(const Labels& y) { return y; }
+inline Labels strata_of(const LabelSets& y) { return Labels::Zero(y.rows()); }
+
 /// The groups of some rows, or none if there are none.
 inline Labels groups_of(const Labels& groups, const RowNumbers& rows) {
   return groups.size() == 0 ? Labels() : take_rows(groups, rows, 1);
@@ -66,19 +70,21 @@ HYPERPLANE_COMPILED Split<RowNumbers> draw_split(const Labels& y, const SplitOpt
 HYPERPLANE_COMPILED Split<RowNumbers> split_rows(const LabelsView& y, const SplitOptions& options = {});
 
 /// Copies a dataset into training and test rows: `const auto [train, test] = split(data)`.
-template <class Storage>
-Split<BasicDataset<Storage>> split(const BasicDataset<Storage>& data, const SplitOptions& options = {}) {
-  const auto [train, test] = split_rows(data.y, options);
+template <class Storage, class Targets>
+Split<BasicDataset<Storage, Targets>> split(const BasicDataset<Storage, Targets>& data,
+                                            const SplitOptions& options = {}) {
+  const auto [train, test] = split_rows(detail::strata_of(data.y), options);
   return {subset(data, train), subset(data, test)};
 }
 
 /// Copies a dataset into training, validation and test rows. The test rows are those that `split` gives.
-template <class Storage>
-ValidationSplit<BasicDataset<Storage>> split_with_validation(const BasicDataset<Storage>& data,
-                                                             const ValidationSplitOptions& options = {}) {
+template <class Storage, class Targets>
+ValidationSplit<BasicDataset<Storage, Targets>> split_with_validation(const BasicDataset<Storage, Targets>& data,
+                                                                      const ValidationSplitOptions& options = {}) {
   detail::check_fraction("validation_fraction", options.validation_fraction);
   detail::check_fraction("validation_fraction plus test_fraction", options.validation_fraction + options.test_fraction);
-  const auto [rest, test] = split_rows(data.y, {options.test_fraction, options.seed, options.shuffle, options.groups});
+  const auto [rest, test] =
+      split_rows(detail::strata_of(data.y), {options.test_fraction, options.seed, options.shuffle, options.groups});
   const double fraction_of_rest = options.validation_fraction / (1 - options.test_fraction);
   auto [train, validation] = split(
       subset(data, rest), {fraction_of_rest, options.seed, options.shuffle, detail::groups_of(options.groups, rest)});

@@ -57,14 +57,14 @@ Storage take_rows(const Storage& x, std::span<const Index> rows, int threads = 0
 }  // namespace detail
 
 /// A copy of the given rows, in the given order, with all of the names.
-template <class Storage>
-BasicDataset<Storage> subset(const BasicDataset<Storage>& data, std::span<const Index> rows) {
-  if (data.x.rows() != data.y.size()) {
-    detail::fail("the dataset has ", data.x.rows(), " rows but ", data.y.size(),
+template <class Storage, class Targets>
+BasicDataset<Storage, Targets> subset(const BasicDataset<Storage, Targets>& data, std::span<const Index> rows) {
+  if (data.x.rows() != data.y.rows()) {
+    detail::fail("the dataset has ", data.x.rows(), " rows but ", data.y.rows(),
                  " labels; give one label for each row");
   }
   for (const Index row : rows) {
-    if (row < 0 || row >= data.y.size()) detail::fail("subset: there is no row ", row, " among ", data.y.size());
+    if (row < 0 || row >= data.y.rows()) detail::fail("subset: there is no row ", row, " among ", data.y.rows());
   }
   return {detail::take_rows(data.x, rows),
           detail::take_rows(data.y, rows),

@@ -7,28 +7,20 @@
 #include <hyperplane/core/detail/class_index.hpp>
 #include <hyperplane/core/vector_view.hpp>
 #include <hyperplane/evaluation/detail/text.hpp>
-#include <hyperplane/evaluation/measure.hpp>
+#include <hyperplane/evaluation/scores_by_class.hpp>
 
 namespace hyperplane {
 
-/// How a metric of each class becomes one number. Classes that are neither true nor predicted of any row are left out.
-enum class Average {
-  macro,     ///< Every class counts alike.
-  weighted,  ///< Every class counts by its rows.
-  micro,     ///< The counts of all classes are pooled, which gives the accuracy.
-};
-
-/// The weight of the rows of each true class (down) and predicted class (across). `k` is a place in `classes()`.
-class ConfusionMatrix {
+/// The weight of the rows of each true class (down) and predicted class (across).
+class ConfusionMatrix : public ScoresByClass {
  public:
   static constexpr Index max_classes = 20'000;
 
   /// Without `classes`, they are the labels that occur.
   ConfusionMatrix(const LabelsView& truth, const LabelsView& predicted, const LabelsView& classes = {},
                   const NumbersView& weights = {})
-      : index_(classes.empty() ? LabelsView(detail::labels_in(truth, predicted)) : classes),
-        total_(detail::checked_total_weight(weights, truth.size())),
-        totals_(index_.classes().size()) {
+      : ScoresByClass(classes.empty() ? LabelsView(detail::labels_in(truth, predicted)) : classes,
+                      detail::checked_total_weight(weights, truth.size())) {
     detail::check_one_for_each_label(truth, predicted.size(), "predictions");
     if (size() > max_classes) {
       detail::fail("a confusion matrix holds at most ", max_classes, " classes, not ", size(), "; check the labels");
@@ -37,37 +29,16 @@ class ConfusionMatrix {
     for (Index row = 0; row < truth.size(); ++row) {
       const double weight = detail::weight_of(weights, row);
       if (weight == 0) continue;
-      const Index actual = index_.find(truth[row], row);
-      const Index answered = index_.find(predicted[row], row);
+      const Index actual = index().find(truth[row], row);
+      const Index answered = index().find(predicted[row], row);
       counts_(actual, answered) += weight;
-      totals_[detail::to_size(actual)].actual += weight;
-      totals_[detail::to_size(answered)].answered += weight;
+      tally(actual).actual += weight;
+      tally(answered).answered += weight;
+      if (actual == answered) tally(actual).hits += weight;
     }
   }
 
   const Matrix<double>& counts() const { return counts_; }
-  const std::vector<int>& classes() const { return index_.classes(); }
-  Index size() const { return index_.size(); }
-  double total() const { return total_; }
-
-  /// The weight of the rows that are of the class.
-  double support(Index k) const { return totals(k).actual; }
-
-  /// Of the rows predicted as the class, the share that are of it.
-  Measure precision(Index k) const { return hits_over(totals(k).answered, k, "precision", "is predicted as"); }
-
-  /// Of the rows of the class, the share that are predicted as it.
-  Measure recall(Index k) const { return hits_over(support(k), k, "recall", "is of"); }
-
-  /// The harmonic mean of precision and recall.
-  Measure f1(Index k) const {
-    return hits_over((support(k) + totals(k).answered) / 2, k, "F1", "is of or predicted as");
-  }
-
-  /// An average is undefined if one of its terms is.
-  Measure precision(Average average) const { return mean(&ConfusionMatrix::precision, average); }
-  Measure recall(Average average) const { return mean(&ConfusionMatrix::recall, average); }
-  Measure f1(Average average) const { return mean(&ConfusionMatrix::f1, average); }
 
   /// The mean recall of the classes that have rows.
   Measure balanced_accuracy() const {
@@ -83,40 +54,6 @@ class ConfusionMatrix {
   }
 
  private:
-  struct Totals {
-    double actual = 0;
-    double answered = 0;
-  };
-
-  const Totals& totals(Index k) const {
-    if (k < 0 || k >= size()) detail::fail("there is no class at place ", k, " among ", size(), "; see classes()");
-    return totals_[detail::to_size(k)];
-  }
-
-  Measure hits_over(double rows, Index k, const char* metric, const char* relation) const {
-    if (rows > 0) return counts_(k, k) / rows;
-    return Measure::undefined(
-        detail::concat(metric, " is undefined, because no row ", relation, " class ", classes()[detail::to_size(k)]));
-  }
-
-  Measure mean(Measure (ConfusionMatrix::*metric)(Index) const, Average average) const {
-    double sum = 0;
-    double weights = 0;
-    for (Index k = 0; k < size(); ++k) {
-      const bool occurs = support(k) + totals(k).answered > 0;
-      const double weight = average == Average::macro ? occurs : support(k);
-      if (weight == 0) continue;
-      Measure term = average == Average::micro ? recall(k) : (this->*metric)(k);
-      if (!term.defined()) return term;
-      sum += weight * term.value();
-      weights += weight;
-    }
-    return sum / weights;
-  }
-
-  detail::ClassIndex index_;
-  double total_;
-  std::vector<Totals> totals_;
   Matrix<double> counts_;
 };
 

@@ -16,9 +16,6 @@
 
 namespace hyperplane {
 
-/// A row for each sample and a column for each label, with a 1 where the sample has the label.
-using LabelSets = SparseMatrix<int>;
-
 /// A row for each sample, with its best labels first.
 template <Real Scalar = double>
 struct TopLabels {

@@ -1,4 +1,4 @@
-// The LIBSVM format, `label index:value index:value ...`, read chunk by chunk.
+// The LIBSVM format, `label index:value index:value ...`, read chunk by chunk. Several labels are written `1,5,9`.
 #pragma once
 
 #include <algorithm>
@@ -38,12 +38,25 @@ struct LibsvmChunk {
   detail::SparseRows rows;  ///< With the indices as written.
   int least_index = std::numeric_limits<int>::max();
   int greatest_index = 0;
+  Index first_list_line = 0;  ///< Of those that have several labels, if any does.
 
-  void require_labels() const {
+  /// The first line whose label is a mark for a missing value or, unless `but_empty`, is empty. 0 if there is none.
+  Index first_line_without_label(bool but_empty = false) const {
     for (Index row = 0; row < labels.rows(); ++row) {
-      if (!labels.cell(row, 0).is_missing()) continue;
-      detail::fail(labels.layout().file, " line ", labels.line(row), " has no label");
+      const Cell cell = labels.cell(row, 0);
+      if (cell.is_missing() && !(but_empty && cell.missing_mark().empty())) return labels.line(row);
     }
+    return 0;
+  }
+
+  /// Requires one label for each row. `remedy` says what to do if a row has several.
+  void require_labels(const char* remedy = "read it with load_multi_label_libsvm") const {
+    const std::string& file = labels.layout().file;
+    if (first_list_line > 0) {
+      detail::fail(file, " line ", first_list_line, " lists several labels, but here a row can have only one class; ",
+                   remedy);
+    }
+    if (const Index line = first_line_without_label()) detail::fail(file, " line ", line, " has no label");
   }
 
   /// Widens `indexing` to cover these rows. It counts from 0 once index 0 has been seen.
@@ -95,7 +108,7 @@ class LibsvmParser {
 
   LibsvmChunk parse() && {
     for (; at_ != end_; ++line_) {
-      if (at_token()) parse_row();
+      if (at_token() && !(line_ == 1 && at_sizes())) parse_row();
       at_ = std::find_if(at_, end_, is_line_end);
       if (at_ != end_) at_ += std::string_view(at_, to_size(end_ - at_)).starts_with("\r\n") ? 2 : 1;
     }
@@ -119,10 +132,21 @@ class LibsvmParser {
     return {at_, to_size(after - at_)};
   }
 
+  /// Multi-label files often open with three counts: of their rows, features and labels.
+  bool at_sizes() {
+    const char* const start = at_;
+    int counts = 0;
+    for (; at_token() && token().find_first_not_of("0123456789") == std::string_view::npos; ++counts)
+      at_ += token().size();
+    const bool nothing_else = !at_token();
+    at_ = start;
+    return counts == 3 && nothing_else;
+  }
+
   void parse_row() {
     Cell label;
     if (const std::string_view first = token(); first.find(':') == std::string_view::npos) {
-      if (first.find(',') != std::string_view::npos) refuse("is not one label; a row can have only one class");
+      if (parsed_.first_list_line == 0 && first.find(',') != std::string_view::npos) parsed_.first_list_line = line_;
       label = parsed_.labels.parse(first);
       at_ += first.size();
     }
@@ -200,6 +224,10 @@ inline bool is_libsvm(const TextFile& file, bool expected = false) {
     for (std::string_view word; words.in_record() && !(word = words.next()).starts_with('#');) {
       ++(is_entry(word) ? entries : others);
     }
+    // Before entries, as no table has them, whole numbers between commas are a row's labels.
+    if (entries > 0 && label.find(',') != std::string_view::npos &&
+        label.find_first_not_of("0123456789,") == std::string_view::npos)
+      --others;
     if (entries + others > 0) ++(entries > others ? with_entries : table_like);
   }
   return with_entries > table_like || (expected && table_like == 0 && !trimmed(file.head()).empty());

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <vector>
 
+#include <hyperplane/core/label_sets.hpp>
 #include <hyperplane/model/detail/probabilities.hpp>
 
 namespace hyperplane::detail {
@@ -51,7 +51,7 @@ void write_top_labels(Rule rule, bool by_probability, const Labels& classes, Str
 
 /// A 1 wherever a sample's score exceeds `cutoff`.
 template <Real T, class View>
-SparseMatrix<int> labels_above(double cutoff, const Scorer<T>& scorer, const View& x, int threads) {
+LabelSets labels_above(double cutoff, const Scorer<T>& scorer, const View& x, int threads) {
   std::vector<std::vector<int>> found(to_size(x.rows));
   scorer.for_each_scored_tile(x, threads, [&](Index first, Strided<T> scores) {
     for (Index k = 0; k < scores.rows; ++k) {
@@ -60,21 +60,7 @@ SparseMatrix<int> labels_above(double cutoff, const Scorer<T>& scorer, const Vie
       }
     }
   });
-  Index total = 0;
-  for (const auto& row : found) total += std::ssize(row);
-  if (total > std::numeric_limits<int>::max()) {
-    fail("these rows have ", total, " labels in all, more than a sparse matrix holds; predict fewer rows at a time");
-  }
-  SparseMatrix<int> sets(x.rows, scorer.planes());
-  sets.resizeNonZeros(total);
-  std::fill_n(sets.valuePtr(), total, 1);
-  int* const starts = sets.outerIndexPtr();
-  for (Index i = 0; i < x.rows; ++i) {
-    const auto& row = found[to_size(i)];
-    std::copy(row.begin(), row.end(), sets.innerIndexPtr() + starts[i]);
-    starts[i + 1] = starts[i] + static_cast<int>(row.size());
-  }
-  return sets;
+  return label_sets_of(x.rows, scorer.planes(), [&](Index row) { return std::span(found[to_size(row)]); });
 }
 
 }  // namespace hyperplane::detail

@@ -15,8 +15,10 @@ inline bool is_bare_na(Cell cell) { return cell.is_missing() && cell.missing_mar
 struct MissingRule {
   bool na_is_value = false;    ///< `NA` without quotes.
   bool among_numbers = false;  ///< Then `None`, `-` and the like are missing.
+  bool lists_labels = false;   ///< Then an empty cell is a list of none.
 
   bool lacks(const Table& table, Cell cell) const {
+    if (lists_labels && cell.is_missing() && cell.missing_mark().empty()) return false;
     return cell.is_missing() ? !(na_is_value && is_bare_na(cell)) : among_numbers && table.lacks_number(cell);
   }
 
@@ -145,8 +147,9 @@ struct ColumnSummary : ColumnWatch {
     levels.count(level, 1, row_weight);
     if (level_limit > 0 && levels.size() > level_limit) {
       fail(table.place(row, column), " has more than the limit of ", level_limit, " different values",
-           level_limit == limits::classes ? " for a label; name a column of classes with `.label`"
-                                          : "; leave it out with `.drop`");
+           level_limit == limits::classes
+               ? " for a label; name a column of classes with `.label`, or give `.multi_label` if it lists several"
+               : "; leave it out with `.drop`");
     }
     if (level_limit == 0 && levels.counts[to_size(level)] == 1) has_all_levels = levels.size() < useful_levels();
     return level;

@@ -6,7 +6,9 @@
 #include <optional>
 
 #include <hyperplane/data/detail/encoding/column_summary.hpp>
+#include <hyperplane/data/detail/encoding/label_lists.hpp>
 #include <hyperplane/data/detail/layout/layout_detection.hpp>
+#include <hyperplane/data/remarks.hpp>
 
 namespace hyperplane::detail {
 
@@ -31,6 +33,11 @@ struct LabelColumn {
       label.missing_rule.na_is_value = !cell.is_word() || table.word(cell) != "NA";
     }
     return label;
+  }
+
+  /// A column whose cells list some of these labels.
+  static LabelColumn with_lists(Index position, const Names& labels) {
+    return {position, {.na_is_value = with_classes(position, labels).missing_rule.na_is_value, .lists_labels = true}};
   }
 
   bool is_given(const Table& table, Index row) const { return !missing_rule.lacks(table, table.cell(row, position)); }
@@ -111,12 +118,29 @@ inline Names class_names_of(const TableLayout& layout, Index column, const Colum
   }
   Names names = merged_levels(summary.levels, layout.numbers).levels;
   if (!insists && !holds_classes(summary)) {
+    if (const std::string remark = remark_on_lists(names); !remark.empty()) fail(layout.file, ": ", remark);
     fail(label, summary.words == 0 ? " looks continuous" : " rarely repeats", ", with ", names.size(),
          " different values in ", summary.filled(), " rows (", listed(names, 3),
          "), but a classifier needs classes; name another column with `.label`, ",
          "or insist on this one with `.categorical`");
   }
   return names;
+}
+
+/// The sorted labels that a column's cells list.
+inline Names label_names_of(const TableLayout& layout, Index column, const ColumnSummary& summary,
+                            std::string_view separator, Names& notes) {
+  const std::string label = concat(layout.file, ": the label ", in_quotes(layout.name(column)));
+  if (summary.filled() + summary.missing == 0) fail(layout.file, " has no rows");
+  CategoryColumn merged = merged_levels(listed_labels(summary.levels, separator, label), layout.numbers);
+  if (merged.levels.empty()) fail(label, " is empty in every row");
+  note_spellings(merged, "the label", notes);
+  return std::move(merged.levels);
+}
+
+/// Lists of labels may all differ.
+inline Index most_label_cells(const MissingRule& rule) {
+  return rule.lists_labels ? limits::non_zeros : limits::classes;
 }
 
 inline RowNumbers labelled_rows(const Table& table, const LabelColumn& label) {
@@ -133,7 +157,7 @@ class LabelCollector {
   explicit LabelCollector(MissingRule missing_rule = {}) {
     summary_.missing_rule = missing_rule;
     summary_.watches_dates = false;
-    summary_.level_limit = limits::classes;
+    summary_.level_limit = most_label_cells(missing_rule);
   }
 
   /// Adds the rows that have a label, and a weight above 0.
@@ -149,6 +173,12 @@ class LabelCollector {
       if (level != Dictionary::absent) levels_.push_back(level);
     }
   }
+
+  /// From now on, cells list labels.
+  void expect_lists() { summary_.level_limit = most_label_cells({.lists_labels = true}); }
+
+  /// An empty cell is gathered too, in case later ones turn out to be lists.
+  void keep_empty_cells() { summary_.missing_rule.lists_labels = true; }
 
   const ColumnSummary& summary() const { return summary_; }
   void reserve(Index rows) { levels_.reserve(to_size(rows)); }
@@ -175,6 +205,41 @@ class LabelCollector {
     Labels y(std::ssize(levels_));
     std::transform(levels_.begin(), levels_.end(), y.data(), [&](int level) { return class_of_level[to_size(level)]; });
     return y;
+  }
+
+  /// Each gathered row's labels, as columns of `labels`. New ones are added to these, so that they count as missed.
+  LabelSets sets(Names& labels, std::string_view separator, const std::string& file, Names& notes) const {
+    const LevelFinder known({labels});
+    const WordCounts seen = listed_labels(summary_.levels, separator, file);
+    Names unknown;
+    std::vector<int> columns;
+    for (int i = 0; i < seen.size(); ++i) {
+      const NameFinder::Match match = known.find(seen.words[i], '.');
+      if (match.loose) {
+        notes.push_back(
+            concat("read the label ", in_quotes(seen.words[i]), " as ", in_quotes(labels[to_size(match.index)])));
+      }
+      columns.push_back(match.index == Dictionary::absent ? static_cast<int>(labels.size() + unknown.size())
+                                                          : match.index);
+      if (match.index == Dictionary::absent) unknown.emplace_back(seen.words[i]);
+    }
+    if (!unknown.empty()) {
+      notes.push_back(concat(file, " has ", count_of(std::ssize(unknown), "label"),
+                             " that the training data lacks, and that no row can get: ", listed(unknown)));
+    }
+    append(labels, unknown);
+    std::vector<std::vector<int>> lists(to_size(summary_.levels.size()));
+    for (int level = 0; level < summary_.levels.size(); ++level) {
+      std::vector<int>& list = lists[to_size(level)];
+      for_each_label(summary_.levels.words[level], separator,
+                     [&](std::string_view label) { list.push_back(columns[to_size(seen.words.find(label))]); });
+      std::sort(list.begin(), list.end());
+      list.erase(std::unique(list.begin(), list.end()), list.end());
+    }
+    if (summary_.missing > 0)
+      notes.push_back(concat("left out ", count_of(summary_.missing, "row"), " whose labels are missing"));
+    return label_sets_of(std::ssize(levels_), std::ssize(labels),
+                         [&](Index row) { return std::span(lists[to_size(levels_[to_size(row)])]); });
   }
 
  private:
