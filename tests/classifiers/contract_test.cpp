@@ -17,13 +17,21 @@ void for_each_trainer(const Check& check) {
   const hp::Solver solvers[] = {hp::Exact{.tolerance = 1e-13}, hp::GradientDescent{.epochs = 40},
                                 hp::GradientDescent{.epochs = 40, .learning_rate = 0.1}, hp::Sgd{.epochs = 5},
                                 hp::Sgd{.epochs = 5, .learning_rate = 0.05, .batch_size = 3}};
-  for (const hp::Rule rule : {hp::Rule::logistic, hp::Rule::softmax, hp::Rule::one_vs_one, hp::Rule::one_vs_rest}) {
+  const std::pair<hp::Rule, hp::Loss> families[] = {
+      {hp::Rule::logistic, hp::Loss::log},           {hp::Rule::softmax, hp::Loss::log},
+      {hp::Rule::one_vs_one, hp::Loss::log},         {hp::Rule::one_vs_rest, hp::Loss::log},
+      {hp::Rule::logistic, hp::Loss::hinge},         {hp::Rule::one_vs_one, hp::Loss::hinge},
+      {hp::Rule::logistic, hp::Loss::squared_hinge}, {hp::Rule::one_vs_rest, hp::Loss::squared_hinge}};
+  for (const auto& family : families) {
     for (const hp::Solver& solver : solvers) {
       for (const double l1 : {0.0, 0.7}) {
-        CAPTURE(static_cast<int>(rule));
+        if (family.second == hp::Loss::hinge && (l1 > 0 || std::holds_alternative<hp::GradientDescent>(solver)))
+          continue;
+        CAPTURE(&family - families);
         CAPTURE(&solver - solvers);
         CAPTURE(l1);
-        check(rule, hp::Options{.l2 = 0.5, .l1 = l1, .solver = solver}, rule == hp::Rule::logistic ? 2 : 4);
+        check(family.first, hp::Options{.l2 = 0.5, .l1 = l1, .solver = solver, .loss = family.second},
+              family.first == hp::Rule::logistic ? 2 : 4);
       }
     }
   }
@@ -47,10 +55,13 @@ TEST_CASE_TEMPLATE("every storage gives the same model, whose outputs are distri
     CHECK(fit.report.converged == (fit.report.stop == hp::Stop::converged));
     CHECK(fit.report.passes > 0);
 
-    const hp::Matrix<Scalar> p = model.predict_proba(x);
-    CHECK(p.minCoeff() >= 0);
-    CHECK(distance(p.rowwise().sum(), Eigen::VectorXd::Ones(90)) < 1e-6);
-    CHECK((hp::one_hot(hp::argmax(p), classes).rowwise().sum().array() == 1).all());
+    REQUIRE(model.loss() == options.loss);
+    if (model.has_probabilities()) {
+      const hp::Matrix<Scalar> p = model.predict_proba(x);
+      CHECK(p.minCoeff() >= 0);
+      CHECK(distance(p.rowwise().sum(), Eigen::VectorXd::Ones(90)) < 1e-6);
+      CHECK((hp::one_hot(hp::argmax(p), classes).rowwise().sum().array() == 1).all());
+    }
     CHECK((model.predict(x).array() == y.array()).count() > 90 / classes);
 
     Eigen::MatrixX<Scalar> larger = Eigen::MatrixX<Scalar>::Ones(99, 7);

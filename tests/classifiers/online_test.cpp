@@ -2,6 +2,9 @@
 #include <hyperplane/classifiers/online.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
 
+#include <fstream>
+#include <sstream>
+
 #include "support/checks.hpp"
 #include "support/problems.hpp"
 
@@ -96,6 +99,17 @@ TEST_CASE("a refused batch changes nothing") {
   learner.learn(data.x.bottomRows(1), {0}, {0.0});
   learner.learn(data.x.topRows(0), {});
   CHECK(learner.save() == before);
+}
+
+TEST_CASE("a learner that 0.1.0 saved predicts and goes on as it did") {
+  std::ostringstream saved;
+  saved << std::ifstream(HYPERPLANE_SOURCE_DIR "/tests/io/saved_by_0.1.0/learner.bin", std::ios::binary).rdbuf();
+  hp::OnlineLearner learner = hp::OnlineLearner::load(saved.str());
+  const hp::Matrix<double> x{{0, 1}, {1, 0}, {2, 2}, {0, 2}, {2, 0}, {3, 2}};
+  CHECK(learner.model().predict_proba(x)(0, 0) == support::near(0.73468867501745572, 1e-13));
+  CHECK(learner.model().predict_proba(x)(5, 2) == support::near(0.90737374225595657, 1e-13));
+  learner.learn(x, {0, 1, 2, 0, 1, 2});
+  CHECK(learner.model().predict_proba(x)(1, 1) == support::near(0.78776195667946858, 1e-13));
 }
 
 TEST_CASE("senseless settings and damaged states are refused") {

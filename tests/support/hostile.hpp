@@ -85,6 +85,20 @@ struct SmallHostile : Problem {
     return problem;
   }
 
+  /// Its first class against the others, under a hinge, and a penalty that this takes.
+  static SmallHostile with_hinge(std::uint64_t seed) {
+    SmallHostile problem = seed % 6 < 4 ? SmallHostile(seed) : constrained(seed);
+    problem.classes = 2;
+    problem.y = problem.y.cwiseMin(1);
+    problem.has_telling_level = false;
+    hyperplane::Options& options = problem.options;
+    options.loss = seed % 2 == 0 ? hyperplane::Loss::squared_hinge : hyperplane::Loss::hinge;
+    if (options.loss == hyperplane::Loss::hinge) options.l1 = 0;
+    if (options.l2 == 0 && options.l1 == 0) options.l2 = 1;
+    if (!options.penalty_factors.empty()) options.penalty_factors[0] += 1;
+    return problem;
+  }
+
  private:
   void spoil_columns(hyperplane::Random& random) {
     const bool scaled = random.below(2) == 0;

@@ -37,6 +37,7 @@ inline std::vector<Plan> possible_plans(const hyperplane::Options& options, bool
     if (penalty.covers_all()) plans.push_back({method, StartFrom::sample, true});
     if (quadratic && !sparse) plans.push_back({method, StartFrom::row_space, true});
   }
+  if (options.loss == hyperplane::Loss::hinge) plans = {{Method::smoothing}};
   if (quadratic) plans.insert(plans.end(), 2, {Method::dual_ascent});
   return plans;
 }
@@ -68,7 +69,8 @@ PlannedFit fit_by_plan(const Plan& plan, const hyperplane::Options& options, con
     hyperplane::Report report = fit.run(plan, parameters);
     const hyperplane::Matrix<double> planes = planes_of(parameters);
     const hyperplane::Model<double> model(rule, planes.leftCols(x.cols()), planes.col(x.cols()),
-                                          hyperplane::Labels::LinSpaced(classes, 0, classes - 1));
+                                          hyperplane::Labels::LinSpaced(classes, 0, classes - 1), 0.5,
+                                          options.effective_loss());
     return PlannedFit{{model, std::move(report)}, planes_of(fit.separating_direction())};
   });
 }

@@ -11,7 +11,8 @@
 
 namespace support {
 
-/// A logistic or softmax objective. Classes are 0, 1, 2 ...; logistic regression holds class 0 at a score of 0.
+/// The objective of one hyperplane or of softmax. Classes are 0, 1, 2 ...; a lone hyperplane holds class 0 at a score
+/// of 0.
 class Reference {
  public:
   using Wide = long double;
@@ -28,7 +29,8 @@ class Reference {
         labels_(y.begin(), y.end()),
         weights_(weights.begin(), weights.end()),
         terms_(width_),
-        kinked_(options.l1 > 0 || !options.lower.empty() || !options.upper.empty()) {
+        kinked_(options.l1 > 0 || !options.lower.empty() || !options.upper.empty()),
+        loss_(model.loss()) {
     const bool intercept = options.intercept;
     for (std::size_t j = 0; j + 1 < width_; ++j) {
       const Wide factor = options.penalty_factors.empty() ? 1 : options.penalty_factors[j];
@@ -76,16 +78,18 @@ class Reference {
 
   /// How much lower the objective goes, relative to it, when Newton's method carries on from the model until it stands
   /// still. With an L1 term or bounds it passes no kink in a step, and alternates with steps along single parameters.
+  /// The hinge is rounded off into ever narrower hyperbolas for that.
   double excess() const {
     Numbers point = fitted_;
     const Wide start = evaluate(point).value;
-    Wide value = start;
-    for (int step = 0, idle = 0; step < 200 && idle < 2; ++step) {
-      const Wide before = value;
-      value = descend(point, step % 2 == 1 && kinked_);
-      idle = before - value <= 1e-15L * value ? idle + 1 : 0;
+    Wide least = start;
+    Reference rounded = *this;
+    for (int digits = loss_ == hyperplane::Loss::log ? 12 : 3; digits <= 12; ++digits) {
+      rounded.rounding_ = loss_ == hyperplane::Loss::log ? 0 : std::pow(10.0L, -digits);
+      rounded.settle(point);
+      least = std::min(least, evaluate(point).value);
     }
-    return static_cast<double>((start - value) / value);
+    return static_cast<double>((start - least) / least);
   }
 
  private:
@@ -102,6 +106,35 @@ class Reference {
     Wide lower = -std::numeric_limits<double>::max();
     Wide upper = std::numeric_limits<double>::max();
   };
+
+  void settle(Numbers& point) const {
+    Wide value = evaluate(point).value;
+    for (int step = 0, idle = 0; step < (rounding_ > 0 ? 12 : 200) && idle < 2; ++step) {
+      const Wide before = value;
+      value = descend(point, step % 2 == 1 && kinked_);
+      idle = before - value <= 1e-15L * value ? idle + 1 : 0;
+    }
+  }
+
+  /// Adds one row's hinge or squared hinge.
+  void add_hinge(std::size_t i, Wide score, Evaluation& result) const {
+    const Wide* row = &rows_[i * width_];
+    const Wide sign = labels_[i] == 1 ? -1 : 1;
+    const Wide shortfall = 1 + sign * score;
+    const Wide root = std::sqrt(shortfall * shortfall + 4 * rounding_ * rounding_) + 1e-4000L;
+    const Wide hinge = shortfall > 0 ? (root + shortfall) / 2 : 2 * rounding_ * rounding_ / (root - shortfall);
+    const Wide rise = hinge / root;
+    const Wide bend = 2 * rounding_ * rounding_ / root / root / root;
+    const bool squared = loss_ == hyperplane::Loss::squared_hinge;
+    result.value += weights_[i] * (squared ? hinge * hinge : hinge);
+    for (std::size_t a = 0; a < width_; ++a) {
+      result.gradient[a] += weights_[i] * sign * row[a] * (squared ? 2 * hinge * rise : rise);
+      for (std::size_t b = 0; b < width_ && !result.hessian.empty(); ++b) {
+        result.hessian[a * width_ + b] +=
+            weights_[i] * row[a] * row[b] * (squared ? 2 * (rise * rise + hinge * bend) : bend);
+      }
+    }
+  }
 
   const Term& term(std::size_t a) const { return terms_[a % width_]; }
 
@@ -123,6 +156,10 @@ class Reference {
       const Wide* row = &rows_[i * width_];
       std::fill(p.begin(), p.end(), 0);
       for (std::size_t a = 0; a < size; ++a) p[a / width_ + held] += point[a] * row[a % width_];
+      if (loss_ != hyperplane::Loss::log) {
+        add_hinge(i, p[1], result);
+        continue;
+      }
       const auto top = static_cast<std::size_t>(std::max_element(p.begin(), p.end()) - p.begin());
       const Wide peak = p[top];
       const Wide own = p[labels_[i]] - peak;
@@ -213,6 +250,8 @@ class Reference {
   Numbers weights_;
   std::vector<Term> terms_;
   bool kinked_;
+  hyperplane::Loss loss_;
+  Wide rounding_ = 0;
   Numbers rows_;
   Numbers fitted_;
 };

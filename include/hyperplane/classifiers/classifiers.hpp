@@ -1,4 +1,4 @@
-// The four trainers. A trainer holds only options; its const `fit` returns a model and a report.
+// The trainers. A trainer holds only options; its const `fit` returns a model and a report.
 #pragma once
 
 #include <utility>
@@ -23,11 +23,43 @@ template <Real Scalar>
 Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, std::span<const int> y,
                        RowWeights row_weights, const Processes& processes = {});
 
+/// `targets` has a column for each class: of 0 and 1 for `Rule::multi_label`, and else of soft labels.
+template <Real Scalar>
+Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, const Design& targets,
+                       RowWeights row_weights);
+
+template <class X, class Targets>
+Fit<ModelScalar<X>> fit_to_matrix(Rule rule, const Options& options, const X& x, const Targets& targets,
+                                  RowWeights row_weights) {
+  if constexpr (PlainNumbers<Targets>) {
+    return fit_to_matrix(rule, options, x, as_vector(targets), row_weights);
+  } else {
+    return with_design(x, [&](const Design& design) {
+      return with_design(targets, [&](const Design& columns) {
+        return fit_design<ModelScalar<X>>(rule, options, design, columns, row_weights);
+      });
+    });
+  }
+}
+
 #ifdef HYPERPLANE_SEPARATE_COMPILATION
 extern template Tile load_tile(Strided<const double>, RowSet, Layout, TileBuffer&);
 #endif
 
 }  // namespace detail
+
+/// Like a span, it must not outlive what it views.
+template <class P>
+struct SoftLabels {
+  const P& probabilities;
+};
+
+/// A distribution for each row in place of its label, with a column for each of the classes 0, 1, 2 ... A vector holds
+/// the probabilities of class 1.
+template <detail::ExpectedSamples P>
+SoftLabels<P> soft_labels(const P& probabilities) {
+  return {probabilities};
+}
 
 /// Fits a rule that is chosen at run time. `x` has one sample per row, and is not copied; `y` holds any integer labels.
 template <detail::ExpectedFeatures X>
@@ -49,13 +81,29 @@ Fit<ModelScalar<X>> fit(Rule rule, const Options& options, const X& x, const Lab
   });
 }
 
-template <Rule ModelRule>
+template <detail::ExpectedFeatures X, class P>
+Fit<ModelScalar<X>> fit(Rule rule, const Options& options, const X& x, const SoftLabels<P>& y,
+                        const NumbersView& row_weights = {}) {
+  if (rule == Rule::multi_label) detail::fail("a multi-label fit takes targets of 0 and 1, not soft labels");
+  return detail::fit_to_matrix(rule, options, x, y.probabilities, row_weights);
+}
+
+template <Rule ModelRule, Loss OwnLoss = Loss::log>
 class Trainer {
  public:
   static constexpr Rule rule = ModelRule;
 
-  Trainer() = default;
-  explicit Trainer(Options options) : options_(std::move(options)) { detail::check(options_); }
+  Trainer() : Trainer(Options{}) {}
+  explicit Trainer(Options options) : options_(std::move(options)) {
+    if (OwnLoss != Loss::log && !options_.loss) options_.loss = OwnLoss;
+    if ((rule == Rule::logistic || rule == Rule::softmax) &&
+        (options_.effective_loss() == Loss::log) != (OwnLoss == Loss::log)) {
+      detail::fail(OwnLoss == Loss::log
+                       ? "logistic and softmax regression have the log-loss; for a hinge, use LinearSvm"
+                       : "LinearSvm has a hinge; for the log-loss, use LogisticRegression or OneVsRest");
+    }
+    detail::check(options_);
+  }
 
   const Options& options() const { return options_; }
 
@@ -69,6 +117,11 @@ class Trainer {
     return hyperplane::fit(rule, options_, x, y, row_weights);
   }
 
+  template <detail::ExpectedFeatures X, class P>
+  Fit<ModelScalar<X>> fit(const X& x, const SoftLabels<P>& y, const NumbersView& row_weights = {}) const {
+    return hyperplane::fit(rule, options_, x, y, row_weights);
+  }
+
  private:
   Options options_;
 };
@@ -77,16 +130,37 @@ class Trainer {
 using LogisticRegression = Trainer<Rule::logistic>;
 /// One hyperplane per class, fitted together.
 using SoftmaxRegression = Trainer<Rule::softmax>;
-/// A logistic regression for each pair of classes, and a majority vote.
+/// A hyperplane for each pair of classes, and a majority vote.
 using OneVsOne = Trainer<Rule::one_vs_one>;
-/// A logistic regression of each class against the others.
+/// A hyperplane for each class against the others.
 using OneVsRest = Trainer<Rule::one_vs_rest>;
+/// A support vector machine, with the squared hinge unless told: one hyperplane for two classes, and else one for each
+/// class against the others.
+using LinearSvm = Trainer<Rule::logistic, Loss::squared_hinge>;
 
-/// Any of the four trainers, or `{rule, options}` for a rule that is chosen at run time.
+/// One hyperplane for each label, of which a row may have any number.
+class MultiLabel {
+ public:
+  MultiLabel() = default;
+  explicit MultiLabel(Options options) : options_(std::move(options)) { detail::check(options_); }
+
+  const Options& options() const { return options_; }
+
+  /// `targets` is a dense or sparse matrix of 0 and 1, with a column for each label.
+  template <detail::ExpectedFeatures X, detail::ExpectedFeatures Targets>
+  Fit<ModelScalar<X>> fit(const X& x, const Targets& targets, const NumbersView& row_weights = {}) const {
+    return detail::fit_to_matrix(Rule::multi_label, options_, x, targets, row_weights);
+  }
+
+ private:
+  Options options_;
+};
+
+/// Any trainer of one label a row, or `{rule, options}` for a rule that is chosen at run time.
 struct AnyTrainer {
   AnyTrainer(Rule chosen, Options given) : rule(chosen), options(std::move(given)) { detail::check(options); }
-  template <Rule ModelRule>
-  AnyTrainer(const Trainer<ModelRule>& trainer) : AnyTrainer(ModelRule, trainer.options()) {}
+  template <Rule ModelRule, Loss OwnLoss>
+  AnyTrainer(const Trainer<ModelRule, OwnLoss>& trainer) : AnyTrainer(ModelRule, trainer.options()) {}
 
   Rule rule;
   Options options;

@@ -59,7 +59,9 @@ class OnlineLearner {
   HYPERPLANE_COMPILED static OnlineLearner load(std::string_view saved);
 
  private:
-  static constexpr std::string_view heading = "saved online learner (format 1)";
+  static constexpr std::string_view heading = "saved online learner (format 2)";
+  /// It lacks the loss.
+  static constexpr std::string_view first_heading = "saved online learner (format 1)";
 
   HYPERPLANE_COMPILED OnlineLearner();
 
@@ -84,6 +86,7 @@ class OnlineLearner {
   HYPERPLANE_COMPILED void learn_design(const detail::Design& design, const LabelsView& y, const NumbersView& weights);
 
   Rule rule_{};
+  Loss loss_ = Loss::log;
   Expected expected_{};
   double l2_ = 0;
   double l1_ = 0;

@@ -35,7 +35,7 @@ constexpr std::string_view describe(Stop stop) {
 struct Report {
   /// True only if the solver has shown that the objective is within the tolerance of its optimum.
   bool converged = false;
-  /// Weighted log-loss plus penalties, summed over an ensemble's members.
+  /// Weighted loss plus penalties, summed over an ensemble's members.
   double objective = 0;
   Stop stop = Stop::converged;
   /// How often the data was read.
@@ -46,6 +46,8 @@ struct Report {
   std::optional<double> gap{};
   /// The methods that ran, in order, by their names in the manual.
   std::vector<std::string> methods{};
+  /// What the caller should know of the model, such as a label that no row has.
+  std::vector<std::string> notes{};
 };
 
 /// What the progress callback sees after each step or epoch, and now and then during a long one.
@@ -53,7 +55,8 @@ struct Progress {
   Index step = 0;
   Index passes = 0;
   double objective = 0;
-  /// Which of an ensemble's separate fits this is about, and how many there are.
+  /// Which of an ensemble's separate fits this is about, or the first of those that run as one, and how many there
+  /// are.
   Index member = 0;
   Index members = 1;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -22,6 +23,9 @@ struct Labelling {
   /// For each row that counts, as in `Problem`.
   std::vector<float> targets;
   std::vector<double> weights;
+  std::shared_ptr<const Matrix<double>> soft;
+  /// Of a multi-label fit: for each label, the rows that have it, ascending and numbered among those that count.
+  std::vector<std::vector<Index>> rows_of_label;
 };
 
 /// The union of each process's distinct labels.

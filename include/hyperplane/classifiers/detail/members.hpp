@@ -1,4 +1,5 @@
-// The problems that a classifier splits into: itself for logistic and softmax, or one for each class or pair.
+// The problems that a classifier splits into: itself for logistic and softmax, or one for each class, pair or
+// label.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,9 @@ inline Problem whole_problem(Rule rule, const Options& options, const Design& de
           .penalty = penalty_of(options, design.cols()),
           .intercept = options.intercept,
           .threads = options.threads,
-          .processes = processes};
+          .processes = processes,
+          .family = options.effective_loss(),
+          .soft = std::move(labelling.soft)};
 }
 
 /// Hyperplanes `first` and on, as the problem's parameters.
@@ -43,24 +46,41 @@ inline void write_planes(const Problem& problem, const Parameters& parameters, M
 
 class Members {
  public:
-  /// `whole` must outlive this object.
-  Members(Rule rule, Index classes, const Problem& whole)
-      : rule_(rule), count_(hyperplane_count(rule, classes) / whole.planes), whole_(whole) {
-    if (rule != Rule::one_vs_one) return;
+  /// `whole` must outlive this object. Only a multi-label fit has `rows_of_label`.
+  Members(Rule rule, Index classes, const Problem& whole, std::vector<std::vector<Index>> rows_of_label = {})
+      : rule_(rule),
+        count_(hyperplane_count(rule, classes) / whole.planes),
+        whole_(whole),
+        rows_of_class_(std::move(rows_of_label)) {
+    if (rule != Rule::one_vs_one && rule != Rule::one_vs_rest) return;
     rows_of_class_.resize(to_size(classes));
     for (Index row = 0; row < whole.rows(); ++row) rows_of_class_[to_size(whole.target(row))].push_back(row);
+    if (rule == Rule::one_vs_rest) return;
     for_each_pair(classes, [&](Index /*plane*/, Index earlier, Index later) { pairs_.emplace_back(earlier, later); });
   }
 
   Index count() const { return count_; }
 
+  /// Whether each member sets some rows against all others.
+  bool share_rows() const { return rule_ == Rule::one_vs_rest || rule_ == Rule::multi_label; }
+  Index positive_rows(Index member) const { return std::ssize(rows_of_class_[to_size(member)]); }
+
   Problem operator[](Index member) const {
     if (rule_ == Rule::one_vs_one) {
       return one_against_one(pairs_[to_size(member)].first, pairs_[to_size(member)].second);
     }
+    return share_rows() ? bundle({&member, 1}) : whole_;
+  }
+
+  /// Members that share the rows, as one problem.
+  Problem bundle(std::span<const Index> members) const {
     Problem problem = whole_;
-    if (rule_ == Rule::one_vs_rest) {
-      for (float& target : problem.targets) target = target == static_cast<float>(member) ? 1 : 0;
+    problem.planes = std::ssize(members);
+    problem.bundled = problem.planes > 1;
+    std::fill(problem.targets.begin(), problem.targets.end(), 0.0F);
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      for (const Index row : rows_of_class_[to_size(members[k])])
+        problem.targets[to_size(row)] += static_cast<float>(1 << k);
     }
     return problem;
   }

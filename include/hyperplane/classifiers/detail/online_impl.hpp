@@ -13,10 +13,12 @@
 namespace hyperplane {
 
 HYPERPLANE_COMPILED OnlineLearner::OnlineLearner(Rule rule, const Options& options, Expected expected)
-    : rule_(rule), expected_(std::move(expected)) {
+    : loss_(options.effective_loss()), expected_(std::move(expected)) {
   using namespace detail;
   refuse_per_feature_options(options, "an online learner penalises all weights at once; fit the rows together");
-  check(options);
+  Options stepping = options;
+  if (std::holds_alternative<Exact>(options.solver)) stepping.solver = Sgd{};
+  check(stepping);
   if (std::holds_alternative<GradientDescent>(options.solver)) fail("an online learner's solver must be an Sgd");
   if (std::holds_alternative<Balanced>(options.class_weights)) {
     fail("an online learner cannot balance classes that it has not counted; give class_weights as a map");
@@ -27,6 +29,7 @@ HYPERPLANE_COMPILED OnlineLearner::OnlineLearner(Rule rule, const Options& optio
   l1_ = options.l1;
   intercept_ = options.intercept;
   expected_.classes = distinct_labels(expected_.classes);
+  rule_ = rule_in_force(rule, options, classes());
   check_settings();
   class_weights_.assign(expected_.classes.size(), 1);
   if (const auto* given = std::get_if<std::map<int, double>>(&options.class_weights)) {
@@ -37,7 +40,7 @@ HYPERPLANE_COMPILED OnlineLearner::OnlineLearner(Rule rule, const Options& optio
       class_weights_[to_size(*place)] = weight;
     }
   }
-  Planes start = starting_planes(rule, options, expected_.classes, expected_.features);
+  Planes start = starting_planes(rule_, options, expected_.classes, expected_.features);
   const Problem blank = shape(false);
   for (Index first = 0; first < start.weights.rows(); first += blank.planes) {
     members_.emplace_back(blank, solver_, read_planes(blank, start.weights, start.intercepts, first));
@@ -62,8 +65,12 @@ Model<Scalar> OnlineLearner::model() const {
     if (!all_finite(parameters.data(), parameters.size())) fail("the steps diverged; lower learning_rate");
     write_planes(blank, parameters, planes.weights, planes.intercepts, member * blank.planes);
   }
-  return {rule_, planes.weights.cast<Scalar>(), planes.intercepts.cast<Scalar>(),
-          Labels::Map(expected_.classes.data(), std::ssize(expected_.classes))};
+  return {rule_,
+          planes.weights.cast<Scalar>(),
+          planes.intercepts.cast<Scalar>(),
+          Labels::Map(expected_.classes.data(), std::ssize(expected_.classes)),
+          0.5,
+          loss_};
 }
 
 #ifdef HYPERPLANE_SEPARATE_COMPILATION
@@ -74,13 +81,18 @@ template Model<double> OnlineLearner::model() const;
 HYPERPLANE_COMPILED std::string OnlineLearner::save() const {
   detail::ArchiveWriter archive(heading);
   const_cast<OnlineLearner*>(this)->transfer(archive);  // writing only reads the fields
+  Loss loss = loss_;
+  archive(loss);
   return std::move(archive).finish();
 }
 
 HYPERPLANE_COMPILED OnlineLearner OnlineLearner::load(std::string_view saved) {
-  detail::ArchiveReader archive(heading, saved);
+  const bool first_format = saved.starts_with(first_heading);
+  detail::ArchiveReader archive(first_format ? first_heading : heading, saved);
   OnlineLearner learner;
   learner.transfer(archive);
+  if (!first_format) archive(learner.loss_);
+  archive.require(learner.loss_ == Loss::log || learner.rule_ != Rule::softmax);
   learner.check_settings();
   const detail::Problem blank = learner.shape(learner.sparse_);
   archive.require(learner.class_weights_.size() == learner.expected_.classes.size());
@@ -98,6 +110,7 @@ void OnlineLearner::transfer(Archive& archive) {
 
 HYPERPLANE_COMPILED void OnlineLearner::check_settings() const {
   detail::check(solver_);
+  if (rule_ == Rule::multi_label) detail::fail("an online learner takes one label for each row");
   detail::check_class_count(rule_, classes());
   detail::check_positive("the expected count of features", detail::to_double(expected_.features));
   detail::check_positive("the expected count of rows", detail::to_double(expected_.rows));
@@ -107,7 +120,8 @@ HYPERPLANE_COMPILED detail::Problem OnlineLearner::problem_on(detail::Design des
   return {.design = std::move(design),
           .planes = rule_ == Rule::softmax ? classes() : 1,
           .penalty = {l2_, l1_},
-          .intercept = intercept_};
+          .intercept = intercept_,
+          .family = loss_};
 }
 
 HYPERPLANE_COMPILED detail::Problem OnlineLearner::shape(bool sparse) const {

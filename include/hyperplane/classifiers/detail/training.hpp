@@ -3,9 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+#include <numeric>
 #include <vector>
 
+#include <hyperplane/classifiers/detail/ensemble.hpp>
 #include <hyperplane/classifiers/detail/labelling.hpp>
 #include <hyperplane/classifiers/detail/members.hpp>
 #include <hyperplane/classifiers/options.hpp>
@@ -45,38 +46,17 @@ inline Planes starting_planes(Rule rule, const Options& options, const std::vect
   return planes;
 }
 
-/// Adds up an ensemble's reports. A member that has ended keeps its last objective in the history.
-inline Report add_up(const std::vector<Report>& reports, double share_of_rows) {
-  Report total;
-  double excess = 0;
-  for (const Report& report : reports) {
-    for (const std::string& method : report.methods) add_method(total, method);
-    excess += report.gap ? report.objective * *report.gap / (1 + *report.gap) : 0;
-    total.stop = std::max(total.stop, report.stop);
-    total.passes += report.passes;
-    total.history.resize(std::max(total.history.size(), report.history.size()));
-  }
-  for (const Report& report : reports) {
-    for (std::size_t step = 0; step < total.history.size(); ++step) {
-      total.history[step] += report.history[std::min(step, report.history.size() - 1)];
-    }
-  }
-  total.converged = total.stop == Stop::converged;
-  total.objective = total.history.back();
-  if (std::all_of(reports.begin(), reports.end(), [](const Report& report) { return report.gap.has_value(); })) {
-    total.gap = excess / (total.objective - excess);
-  }
-  total.passes = static_cast<Index>(std::ceil(to_double(total.passes) * share_of_rows));
-  return total;
-}
-
 constexpr Index most_classes = 32'768;
+
+inline void check_fit(const Options& options, const Design& design) {
+  check(options);
+  if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
+}
 
 inline Labelling checked_labelling(const Options& options, const Design& design, std::span<const int> y,
                                    RowWeights row_weights, const Processes& processes = {}) {
-  check(options);
   check_labels(design.rows(), y, row_weights);
-  if (design.cols() == 0) fail("x has no columns; a model needs at least one feature");
+  check_fit(options, design);
   return label_rows(y, row_weights, options.class_weights, processes);
 }
 
@@ -84,43 +64,56 @@ inline Labelling checked_labelling(const Options& options, const Design& design,
 class Training {
  public:
   Training(Rule rule, const Options& options, const Design& design, Labelling labelling, const Processes& processes)
-      : rule_(rule),
+      : rule_(rule_in_force(rule, options, std::ssize(labelling.classes))),
         options_(options),
         classes_(labelling.classes),
-        whole_(whole_problem(rule, options, design, labelling, processes)) {
-    check_class_count(rule, std::ssize(classes_));
+        whole_(whole_problem(rule_, options, design, labelling, processes)) {
+    check_class_count(rule_, std::ssize(classes_));
+    if (rule_ == Rule::multi_label && labelling.rows_of_label.empty()) {
+      fail("a multi-label fit takes a matrix of 0 and 1 with a column for each label; use MultiLabel");
+    }
     if (std::ssize(classes_) > most_classes) {
       fail("y has ", classes_.size(), " different labels, but a fit takes at most ", most_classes,
            "; check that it holds classes, not amounts or row numbers");
     }
-    planes_ = starting_planes(rule, options, classes_, design.cols());
-    if (rule == Rule::one_vs_rest) whole_.design = whole_.design.cached(cache_);
+    planes_ = starting_planes(rule_, options, classes_, design.cols());
+    members_.emplace(rule_, std::ssize(classes_), whole_, std::move(labelling.rows_of_label));
+    if (members_->share_rows()) whole_.design = whole_.design.cached(cache_);
   }
+  Training(const Training&) = delete;
 
   Report run() {
     if (rule_ == Rule::logistic || rule_ == Rule::softmax) return fit_planes(whole_, 0, options_.progress);
-    const Index classes = std::ssize(classes_);
-    return add_up(fit_members(Members(rule_, classes, whole_)), rule_ == Rule::one_vs_one ? 2 / to_double(classes) : 1);
+    std::vector<Index> open;
+    std::vector<std::string> notes;
+    for (Index member = 0; member < members_->count(); ++member) {
+      if (rule_ != Rule::multi_label || !settle_constant_label(member, notes)) open.push_back(member);
+    }
+    const auto fit = [&](Problem& problem, Ensemble::Bundle bundle, ProgressCallback progress) {
+      return problem.bundled ? fit_bundle(problem, bundle, std::move(progress))
+                             : fit_planes(problem, bundle[0], std::move(progress));
+    };
+    Report report = Ensemble(*members_, whole_, options_, fit).run(std::move(open));
+    if (rule_ == Rule::one_vs_one) report.passes = ceil_div(2 * report.passes, std::ssize(classes_));
+    report.notes = std::move(notes);
+    return report;
   }
 
   /// Only the exact solver ends at the same model from any start, so the others remember nothing.
   void begin_series(bool rough) {
-    if (rule_ != Rule::one_vs_rest) whole_.design = whole_.design.cached(cache_);
+    if (!members_->share_rows()) whole_.design = whole_.design.cached(cache_);
     if (!std::holds_alternative<Exact>(options_.solver)) return;
     memories_.resize(to_size(planes_.weights.rows() / whole_.planes));
-    for (FitMemory& memory : memories_) memory.rough = rough;
+    bundle_memories_.resize(memories_.size());
+    for (std::size_t i = 0; i < memories_.size(); ++i) memories_[i].rough = bundle_memories_[i].rough = rough;
   }
 
   /// `varied` is the value of the penalty that has changed.
   Report run_next(double varied) {
+    check(options_);
     varied_ = varied;
     whole_.penalty = penalty_of(options_, whole_.cols());
-    if (memories_.empty()) {
-      planes_ = starting_planes(rule_, options_, classes_, whole_.cols());
-    } else if (memories_.front().has_start()) {
-      planes_.intercepts.resize(hyperplane_count(rule_, std::ssize(classes_)));
-      planes_.weights.resize(planes_.intercepts.size(), whole_.cols());
-    }
+    planes_ = starting_planes(rule_, options_, classes_, whole_.cols());
     return run();
   }
 
@@ -128,35 +121,40 @@ class Training {
   Model<Scalar> take_model() {
     const Labels classes = Labels::Map(classes_.data(), std::ssize(classes_));
     if constexpr (std::is_same_v<Scalar, double>) {
-      return {rule_, std::move(planes_.weights), std::move(planes_.intercepts), classes};
+      return {rule_, std::move(planes_.weights), std::move(planes_.intercepts), classes, 0.5, whole_.family};
     } else {
-      return {rule_, planes_.weights.cast<Scalar>(), planes_.intercepts.cast<Scalar>(), classes};
+      return {rule_, planes_.weights.cast<Scalar>(), planes_.intercepts.cast<Scalar>(), classes, 0.5, whole_.family};
     }
   }
 
  private:
-  /// Threads take whole members if there are enough to go round, and else share each member's passes.
-  std::vector<Report> fit_members(const Members& members) {
-    const Index count = members.count();
-    const double work = to_double(count * whole_.rows()) * whole_.row_cost();
-    const bool side_by_side =
-        count >= thread_count(options_.threads) && part_count(4 * work) > 1 && !whole_.distributed();
-    std::vector<Report> reports(to_size(count));
-    std::mutex callback_mutex;
-    bool wanted = true;
-    parallel_for(count, side_by_side ? options_.threads : 1, [&](Index plane) {
-      const auto report_progress = [&](Progress progress) {
-        const std::scoped_lock lock(callback_mutex);
-        progress.member = plane;
-        progress.members = count;
-        // One that throws is not called again either.
-        return wanted = std::exchange(wanted, false) && options_.progress(progress);
-      };
-      Problem problem = members[plane];
-      if (side_by_side) problem.threads = 1;
-      reports[to_size(plane)] = fit_planes(problem, plane, options_.progress ? report_progress : ProgressCallback());
-    });
-    return reports;
+  /// A label that no row or every row has would drive its intercept to infinity. It gets the log-odds of its count
+  /// with half a row added to each side, or the margin of 1, and stays out of the objective.
+  bool settle_constant_label(Index label, std::vector<std::string>& notes) {
+    const Index count = members_->positive_rows(label);
+    if (count > 0 && count < whole_.rows()) return false;
+    notes.push_back(
+        concat(count == 0 ? "no" : "every", " row has label ", label, ", so there is nothing to learn of it"));
+    if (!whole_.intercept) return false;
+    const double odds = 1 + 2 * whole_.class_weights().sum();
+    std::fill_n(&planes_.weights(label, 0), whole_.cols(), 0.0);
+    whole_.penalty.confine(strided(planes_.weights).middle_rows(label, 1));
+    planes_.intercepts[label] = (count == 0 ? -1 : 1) * (whole_.family == Loss::log ? std::log(odds) : 1);
+    return true;
+  }
+
+  /// Dual ascent takes no start but its own state, which a series keeps unless it would grow with rows times labels.
+  Report fit_bundle(Problem& problem, Ensemble::Bundle bundle, ProgressCallback progress) {
+    if (!memories_.empty() && rule_ != Rule::multi_label) problem.memory = &bundle_memories_[to_size(bundle[0])];
+    Parameters parameters = Parameters::Zero(problem.size());
+    Monitor monitor(std::move(progress));
+    Report report = solve(std::get<Exact>(options_.solver), problem, parameters, monitor);
+    for (Index k = 0; k < problem.planes; ++k) {
+      copy(problem.weights(parameters).middle_rows(k, 1).read_only(),
+           strided(planes_.weights).middle_rows(bundle[to_size(k)], 1));
+      planes_.intercepts[bundle[to_size(k)]] = problem.intercepts(parameters)[k];
+    }
+    return report;
   }
 
   Report fit_planes(Problem& problem, Index first, ProgressCallback progress) {
@@ -176,9 +174,11 @@ class Training {
   const Options& options_;
   std::vector<int> classes_;
   Problem whole_;
+  std::optional<Members> members_;
   Planes planes_;
   TileBuffer cache_;
-  std::vector<FitMemory> memories_;  // of each member, in a series
+  std::vector<FitMemory> memories_;         // of each member, in a series
+  std::vector<FitMemory> bundle_memories_;  // of the bundle that it leads
   double varied_ = 0;
 };
 

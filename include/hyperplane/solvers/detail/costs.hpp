@@ -69,6 +69,11 @@ constexpr double primal_per_stiffness = 20;  // measured: L-BFGS's passes over t
 constexpr double least_primal_passes = 80;   // measured
 constexpr double most_primal_passes = 2000;  // measured
 
+// Independent hyperplanes.
+constexpr int sparse_bundle = 8;      // derived: a feature's weights fill a cache line
+constexpr int dense_bundle = 24;      // derived: as many targets as a `float` has bits
+constexpr double smoothing_fits = 8;  // measured: the hinge's path of logistic fits, over one such fit
+
 // Dual ascent on dense rows.
 constexpr PerPlane dual_row{60, 4};         // measured: a dense row's step, which threads cannot share
 constexpr double dual_entry = 1;            // measured: centring a cell, and its part in a block's products

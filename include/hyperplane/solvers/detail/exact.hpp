@@ -10,6 +10,7 @@
 #include <hyperplane/solvers/detail/dual/dual_ascent.hpp>
 #include <hyperplane/solvers/detail/l1/proximal_newton.hpp>
 #include <hyperplane/solvers/detail/newton/quasi_newton.hpp>
+#include <hyperplane/solvers/detail/smoothing.hpp>
 #include <hyperplane/solvers/detail/starts/row_space.hpp>
 #include <hyperplane/solvers/detail/starts/sample.hpp>
 #include <hyperplane/solvers/settings.hpp>
@@ -27,7 +28,7 @@ class ExactFit {
     problem_.design = problem_.design.cached(cache_);
   }
 
-  /// `parameters` holds the start and receives the result.
+  /// `parameters` holds the start and receives the result. A bundle that should be taken apart ends as stalled.
   Report run(Parameters& parameters) { return run(planner_.plan(is_zero(parameters)), parameters); }
 
   Report run(Plan plan, Parameters& parameters) {
@@ -39,10 +40,15 @@ class ExactFit {
       const std::optional<Stop> stop = dual.run(
           problem_.memory && problem_.memory->rough ? Goal{10 * goal_.tolerance, goal_.max_passes, false} : goal_);
       if (stop == Stop::converged && problem_.memory) dual.keep_state();
-      if (stop) return monitor_.finish(*stop, dual.value());
+      if (stop || problem_.bundled) return monitor_.finish(stop.value_or(Stop::stalled), dual.value());
       plan = planner_.primal_plan(false);
     }
-    return run_primal(plan, parameters);
+    if (plan.method != Method::smoothing) return run_primal(plan, parameters);
+    monitor_.note_method(name_of(plan.method));
+    const auto fit_smooth = [](const Goal& goal, const Problem& smooth, Parameters& start, Monitor& monitor) {
+      return ExactFit(goal, smooth, monitor).run(start);
+    };
+    return SmoothingPath(goal_, problem_, monitor_, fit_smooth).run(parameters);
   }
 
   /// After the stop `separable`, the direction that proves it.
@@ -104,7 +110,7 @@ class ExactFit {
     context.objective.confine(point.parameters);
     context.objective.evaluate(point);
     const double at_zero = with_loss(problem_.loss(), [&](auto loss) { return loss.at_zero(problem_.classes()); });
-    if (!is_finite(point.value) || point.value > 1.001 * statistics.total_weight * at_zero) {
+    if (!is_finite(point.value) || point.value > 1.001 * statistics.total_weight * (at_zero + problem_.margin)) {
       start_from_rest(context.objective, point);
     }
     Certificate certificate(context, goal_);
@@ -150,10 +156,11 @@ inline Report solve_two_class_softmax(const Goal& goal, const Problem& softmax, 
 }
 
 inline Report solve_compact(const Goal& goal, const Problem& problem, Parameters& parameters, Monitor& monitor) {
-  if (problem.planes == 2 && !problem.penalty.bounded())
+  if (problem.coupled() && problem.planes == 2 && !problem.penalty.bounded()) {
     return solve_two_class_softmax(goal, problem, parameters, monitor);
+  }
   Report report = ExactFit(goal, problem, monitor).run(parameters);
-  if (problem.planes > 1) remove_mean(problem.intercepts(parameters), problem.planes, 1);
+  if (problem.coupled()) remove_mean(problem.intercepts(parameters), problem.planes, 1);
   return report;
 }
 

@@ -25,6 +25,11 @@ class Monitor {
   /// Rough nanoseconds that were spent besides the passes, as told to `poll`.
   double other_work() const { return other_work_; }
   void note_method(std::string_view name) { add_method(report_, name); }
+  /// Counts the passes and methods of a fit that served this one.
+  void absorb(const Report& part) {
+    report_.passes += part.passes;
+    for (const std::string& method : part.methods) note_method(method);
+  }
   void note_gap(std::optional<double> gap) { report_.gap = gap; }
 
   /// Notes the objective after a step, and tells whether the caller wants the fit to go on.

@@ -52,8 +52,9 @@ inline void move_origin(const Problem& problem, std::span<const Shift> shifts, d
 inline Parameters prior_model(const Problem& problem, const Eigen::VectorXd& class_weights) {
   Parameters parameters = Parameters::Zero(problem.size());
   for (Index k = 0; k < problem.planes && problem.intercept; ++k) {
+    const Index own = problem.coupled() ? k : 2 * k + 1;
     problem.intercepts(parameters)[k] = with_loss(problem.loss(), [&](auto loss) {
-      return loss.prior_score(class_weights[problem.planes == 1 ? 1 : k], class_weights[0]);
+      return loss.prior_score(class_weights[own], class_weights[problem.coupled() ? 0 : own - 1]);
     });
   }
   return parameters;
@@ -68,7 +69,7 @@ inline void remove_mean(double* values, Index count, Index step) {
 
 /// Softmax cannot see a shift that all classes share, and the penalty is least without one.
 inline void remove_class_mean(const Problem& problem, Parameters& parameters) {
-  if (problem.planes == 1) return;
+  if (!problem.coupled()) return;
   const auto weights = problem.weights(parameters);
   parallel_ranges(weights.cols, 0.5 * to_double(problem.size()), problem.threads, [&](Range cols) {
     for (Index col = cols.begin; col < cols.end; ++col) {

@@ -77,6 +77,16 @@ class ElasticNet {
     return halves;
   }
 
+  /// The penalty over `unit`, of the weights over `unit`.
+  ElasticNet in_units_of(double unit) const {
+    std::vector<Column> columns = uniform() ? std::vector<Column>() : *columns_;
+    for (Column& column : columns) {
+      for (double* bound : {&column.bounds.lower, &column.bounds.upper})
+        *bound /= std::abs(*bound) < unbounded ? unit : 1;
+    }
+    return {l2_ * unit, l1_, std::move(columns)};
+  }
+
   ElasticNet of_columns(std::span<const int> kept) const {
     std::vector<Column> columns;
     for (std::size_t j = 0; j < kept.size() && !uniform(); ++j) columns.push_back((*columns_)[to_size(kept[j])]);

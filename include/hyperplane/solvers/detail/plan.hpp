@@ -13,15 +13,16 @@
 
 namespace hyperplane::detail {
 
-enum class Method { dual_ascent, diagonal_lbfgs, block_lbfgs, newton, l1_matrix, l1_columns };
+enum class Method { dual_ascent, diagonal_lbfgs, block_lbfgs, newton, l1_matrix, l1_columns, smoothing };
 
 /// Where a primal method starts: at the caller's parameters, or at the fit of a smaller problem.
 enum class StartFrom { given, sample, row_space };
 
 /// As the manual calls them.
 constexpr std::string_view name_of(Method method) {
-  constexpr std::string_view names[] = {"dual coordinate ascent", "diagonal L-BFGS",           "block L-BFGS", "Newton",
-                                        "proximal Newton",        "proximal Newton by columns"};
+  constexpr std::string_view names[] = {
+      "dual coordinate ascent",     "diagonal L-BFGS", "block L-BFGS", "Newton", "proximal Newton",
+      "proximal Newton by columns", "smoothing"};
   return names[static_cast<int>(method)];
 }
 
@@ -39,14 +40,18 @@ struct Plan {
 
 class Planner {
  public:
-  explicit Planner(const Problem& problem) : problem_(problem), costs_(problem.shape()) {}
+  explicit Planner(const Problem& problem) : problem_(problem), costs_(shape_of_one_fit(problem)) {}
 
   const Costs& costs() const { return costs_; }
 
   /// `cold` says that the caller gave no start.
-  Plan plan(bool cold) const { return dual_pays() ? Plan{Method::dual_ascent} : primal_plan(cold); }
+  Plan plan(bool cold) const { return problem_.bundled || dual_pays() ? Plan{Method::dual_ascent} : primal_plan(cold); }
 
   Plan primal_plan(bool cold) const {
+    return problem_.family == Loss::hinge ? Plan{Method::smoothing} : smooth_plan(cold);
+  }
+
+  Plan smooth_plan(bool cold) const {
     const StartFrom start = row_space_pays()        ? StartFrom::row_space
                             : cold && sample_pays() ? StartFrom::sample
                                                     : StartFrom::given;
@@ -64,13 +69,20 @@ class Planner {
                     cost::least_sample_share * costs_.rows / to_double(problem_.classes()));
   }
 
+  /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
+  /// are short beside the penalty, or few enough to have columns of their own, which make up much of their length.
+  bool dual_pays() const {
+    if (!problem_.penalty.quadratic() || problem_.distributed() || problem_.margin > 0) return false;
+    return costs_.sparse ? sparse_dual_pays() : dense_dual_pays();
+  }
+
   /// The epochs after which dual ascent would have done better to leave the fit to L-BFGS.
   double dual_patience() const {
     if (!costs_.sparse) {
-      return std::max(2 * cost::least_epochs, 2 * fit_cost(primal_plan(false).method) / dense_epoch_cost());
+      return std::max(2 * cost::least_epochs, 2 * primal_cost() / dense_epoch_cost());
     }
-    return std::clamp(cost::primal_per_stiffness * std::cbrt(stiffness().mean), cost::least_primal_passes,
-                      cost::most_primal_passes);
+    return dual_advantage() * std::clamp(cost::primal_per_stiffness * std::cbrt(stiffness().mean),
+                                         cost::least_primal_passes, cost::most_primal_passes);
   }
 
   const RowStiffness& stiffness() const { return stiffness_ ? *stiffness_ : stiffness_.emplace(problem_); }
@@ -130,6 +142,23 @@ class Planner {
   }
 
  private:
+  /// A primal method takes a bundle's hyperplanes one by one.
+  static Shape shape_of_one_fit(const Problem& problem) {
+    Shape shape = problem.shape();
+    if (problem.bundled) shape.planes = 1;
+    return shape;
+  }
+
+  /// How many plain primal fits would do the work of dual ascent.
+  double primal_fits() const {
+    return to_double(problem_.bundled ? problem_.planes : 1) *
+           (problem_.family == Loss::hinge ? cost::smoothing_fits : 1);
+  }
+  double primal_cost() const { return primal_fits() * fit_cost(smooth_plan(false).method); }
+  double shared_pass() const { return problem_.bundled ? Costs(problem_.shape()).pass() : costs_.pass(); }
+  /// The epochs that cost as much as one pass of each of those fits.
+  double dual_advantage() const { return primal_fits() * costs_.pass() / shared_pass(); }
+
   double columns() const { return costs_.cols + 1; }
   double least_draws() const { return cost::least_draws_per_column * columns() + cost::extra_draws; }
 
@@ -160,21 +189,14 @@ class Planner {
     return habits(method).steps * step_cost(method) + cost::refreshes * refresh_cost(method, least_draws());
   }
 
-  /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
-  /// are short beside the penalty, or few enough to have columns of their own, which make up much of their length.
-  bool dual_pays() const {
-    if (!problem_.penalty.quadratic() || problem_.distributed()) return false;
-    return costs_.sparse ? sparse_dual_pays() : dense_dual_pays();
-  }
-
   double dense_epoch_cost() const {
-    return costs_.pass() / cost::precise_over_rough +
-           costs_.rows * (cost::dual_row(costs_.planes) + cost::dual_entry * costs_.cols);
+    return shared_pass() / cost::precise_over_rough +
+           costs_.rows * (cost::dual_row(to_double(problem_.planes)) + cost::dual_entry * costs_.cols);
   }
 
   /// Dense rows all meet each other, so they must be short beside the penalty, or few beside the unknowns.
   bool dense_dual_pays() const {
-    const double primal = fit_cost(primal_plan(false).method);
+    const double primal = primal_cost();
     if (cost::least_epochs * dense_epoch_cost() > primal) return false;
     const double crowding = 1 + costs_.rows / (cost::rows_per_unknown * costs_.planes * costs_.cols);
     const double epochs = cost::least_epochs + cost::epochs_per_stiffness * crowding * std::sqrt(stiffness().mean);
@@ -182,20 +204,20 @@ class Planner {
   }
 
   bool sparse_dual_pays() const {
-    const double hessian = costs_.planes * cost::factorization(costs_.cols);
+    const double hessian = dual_advantage() * costs_.planes * cost::factorization(costs_.cols);
     if (hessian < costs_.pass()) return false;
     const RowStiffness& stiffness = this->stiffness();
     const double epochs = std::max(std::clamp(stiffness.mean, 1.0, 10.0), std::cbrt(stiffness.mean));
     if (!is_finite(stiffness.mean) || hessian < epochs * costs_.pass()) return false;
     // With many classes a primal method's steps are dear and many, unless the diagonal knows a table's categories.
-    const double leeway = costs_.planes > 1 && !stiffness.equally_long ? cost::many_class_leeway : 1;
+    const double leeway = costs_.planes > 1 && !stiffness.equally_long ? cost::many_class_leeway : dual_advantage();
     if (stiffness.mean < cost::mild_stiffness * leeway) return true;
     return costs_.rows < cost::rows_per_own_column * leeway * costs_.cols &&
            stiffness.mean < cost::shared_over_own * stiffness.own;
   }
 
   bool row_space_pays() const {
-    if (costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed()) return false;
+    if (costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed() || problem_.margin > 0) return false;
     const double products = cost::multiply_add / 2 * costs_.rows * costs_.rows * costs_.cols;
     const double twin = cost::twin_factorizations * costs_.planes * cost::factorization(costs_.rows);
     return 2 * costs_.rows < costs_.cols && products + twin < cost::wide_passes * costs_.pass();
@@ -203,7 +225,7 @@ class Planner {
 
   /// In unpenalised columns a sample may be separable where the whole is not.
   bool sample_pays() const {
-    return problem_.penalty.covers_all() && !problem_.distributed() &&
+    return problem_.penalty.covers_all() && !problem_.distributed() && !problem_.soft &&
            cost::rows_over_sample * sample_rows() * to_double(problem_.classes()) <= costs_.rows;
   }
 

@@ -11,6 +11,7 @@ namespace hyperplane::detail {
 
 inline void check_inference_applies(Rule rule, const Options& options) {
   check(options);
+  if (options.effective_loss() != Loss::log) refuse_inference("a support vector machine has no likelihood");
   if (rule != Rule::logistic && rule != Rule::softmax) {
     refuse_inference("one-vs-one and one-vs-rest are several fits, not one likelihood; use softmax");
   }

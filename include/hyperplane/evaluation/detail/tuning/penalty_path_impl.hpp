@@ -57,10 +57,11 @@ HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalt
   check_labels(design.rows(), y, weights);
   Labelling labelling = label_rows(y, weights, trainer.options.class_weights);
   const Index classes = std::ssize(labelling.classes);
-  check_class_count(trainer.rule, classes);
+  const Rule rule = rule_in_force(trainer.rule, trainer.options, classes);
+  check_class_count(rule, classes);
   Options options = trainer.options;
   set_penalty(options, penalty, 1);
-  const Problem whole = whole_problem(trainer.rule, options, design, labelling);
+  const Problem whole = whole_problem(rule, options, design, labelling);
   Monitor monitor;
   const DataStatistics statistics(whole, monitor);
   std::vector<double> scatters;
@@ -72,8 +73,8 @@ HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalt
   }
   if (scatters.empty()) return {};
   const auto [least, most] = std::minmax_element(scatters.begin(), scatters.end());
-  if (penalty == Penalty::l2) return {10 * *most, *least / 100};
-  const Members members(trainer.rule, classes, whole);
+  if (penalty == Penalty::l2) return {10 * whole.sharpness() * *most, *least / 100};
+  const Members members(rule, classes, whole);
   double highest = 0;
   for (Index member = 0; member < members.count(); ++member) highest = std::max(highest, vanishing_l1(members[member]));
   return {highest > 0 ? highest : 1, std::sqrt(*least) / 10};

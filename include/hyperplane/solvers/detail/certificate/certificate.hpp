@@ -14,6 +14,7 @@ class Certificate {
   Certificate(const Context& context, const Goal& goal)
       : monitor_(context.monitor),
         penalized_(!context.problem.penalty.absent()),
+        reaches_infimum_(context.problem.family != Loss::log || context.problem.margin > 0),
         proved_(goal.proved),
         rules_(context, goal),
         proof_(context, goal, rules_, step_),
@@ -57,8 +58,9 @@ class Certificate {
  private:
   static std::optional<Stop> converged_if(bool done) { return done ? std::optional(Stop::converged) : std::nullopt; }
 
-  /// A gap shows only how near the infimum is, which need not be reached if some columns are unpenalised.
+  /// A gap shows only how near the infimum is, which the log-loss need not reach if some columns are unpenalised.
   std::optional<Stop> conclude(const Point& point, bool proven) {
+    if (proven && reaches_infimum_) return Stop::converged;
     if (!verdict_.separable_in_part(point, proof_.met_degeneracy())) return converged_if(proven);
     monitor_.note_gap({});
     return Stop::separable;
@@ -66,6 +68,7 @@ class Certificate {
 
   Monitor& monitor_;
   bool penalized_;
+  bool reaches_infimum_;  // as the hinges do
   bool proved_;
   Parameters step_;
   ProofRules rules_;

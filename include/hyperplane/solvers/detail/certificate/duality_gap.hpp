@@ -99,7 +99,9 @@ inline double gradient_bound(const Context& context, const Point& point) {
   };
   const std::optional<Eigen::VectorXd> step = intercept_step(problem, residuals, problem.intercepts(point.gradient));
   if (!step) return infeasible;
-  const double divergence = std::abs(dot(step->data(), problem.intercepts(point.gradient), problem.planes));
+  const double decrement = std::abs(dot(step->data(), problem.intercepts(point.gradient), problem.planes));
+  const double divergence = with_loss(
+      problem.loss(), [&](auto loss) { return loss.balancing_divergence(decrement, dot(*step, *step), point.value); });
   return PenaltyGaps(context, point, point.gradient, divergence).all().total(divergence, point.value);
 }
 
@@ -120,7 +122,8 @@ inline double rounding_root(const Context& context, const Point& point) {
     if (largest > 0) squares += largest * largest * context.statistics.usual_square(col);
   }
   const double terms = largest_offset(weights, context.statistics.shifts) + std::sqrt(squares);
-  return 4e-16 * terms * std::sqrt(std::min(context.statistics.total_weight, 2 * point.value));
+  const double rows = context.statistics.total_weight;
+  return 4e-16 * terms * std::sqrt(context.problem.family == Loss::log ? std::min(rows, 2 * point.value) : 2 * rows);
 }
 
 /// The relative excess that a gap proves for the model in the caller's columns.

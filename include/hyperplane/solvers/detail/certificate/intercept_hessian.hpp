@@ -70,25 +70,55 @@ inline void write_intercept_hessian(const Problem& problem, ResidualTiles residu
   }
 }
 
-/// The step that cancels the intercepts' `slopes`, or none if the rows cannot be tilted that far.
+/// For each of independent hyperplanes, the weighted sum of its dual variables' leeways.
+inline Eigen::VectorXd total_leeways(const Problem& problem, ResidualTiles residuals) {
+  constexpr Index step = 1024;
+  Eigen::VectorXd totals(problem.planes);
+  Pass(problem.rows(), to_double(problem.planes), problem.threads, problem.processes)
+      .run(totals.data(), totals.size(), [&](Range rows, double* sums, Workspace& workspace) {
+        for (Index first = rows.begin; first < rows.end; first += step) {
+          const Strided<double> tile = residuals({first, std::min(first + step, rows.end)}, workspace.scores);
+          for (Index k = 0; k < tile.rows; ++k) {
+            sums[k] += with_loss<false>(problem.loss(), [&](auto loss) {
+              double sum = 0;
+              for (Index i = 0; i < tile.cols; ++i) sum += problem.row_weight(first + i) * loss.leeway(tile.at(k)[i]);
+              return sum;
+            });
+          }
+        }
+        return 0.0;
+      });
+  return totals;
+}
+
+/// The step that cancels the intercepts' `slopes`, or none if the rows cannot be tilted that far. Independent
+/// hyperplanes move each dual variable by its leeway times their step.
 inline std::optional<Eigen::VectorXd> intercept_step(const Problem& problem, ResidualTiles residuals,
                                                      const double* slopes) {
   Eigen::VectorXd step = Eigen::VectorXd::Zero(problem.planes);
   if (!problem.intercept) return step;
+  if (!problem.coupled()) {
+    step = total_leeways(problem, residuals);
+    for (Index k = 0; k < problem.planes; ++k) {
+      step[k] = -slopes[k] / (step[k] + 1e-290);
+      if (!is_finite(step[k]) || std::abs(step[k]) > greatest_tilt) return std::nullopt;
+    }
+    return step;
+  }
   const Index held = held_class(problem);
-  const Index size = std::max<Index>(1, problem.planes - 1);
+  const Index size = problem.planes - 1;
   Cholesky factor;
   const Strided<double> hessian = factor.matrix(size);
   write_intercept_hessian(problem, residuals, held, hessian);
   for (Index i = 0; i < size; ++i) {
     hessian(i, i) += 1e-290;  // so that a slope without curvature is not passed over
-    step[i] = -slopes[i + (held >= 0 && i >= held)];
+    step[i] = -slopes[i + (i >= held)];
   }
   factor.factor(damping_for(true), problem.threads);
   factor.solve(step.data());
-  if (held >= 0) std::rotate(step.data() + held, step.data() + size, step.data() + size + 1);
+  std::rotate(step.data() + held, step.data() + size, step.data() + size + 1);
   const double range = std::max(step.maxCoeff(), 0.0) - std::min(step.minCoeff(), 0.0);
-  if (!all_finite(step.data(), step.size()) || range > LogLoss::greatest_tilt) return std::nullopt;
+  if (!all_finite(step.data(), step.size()) || range > greatest_tilt) return std::nullopt;
   return step;
 }
 

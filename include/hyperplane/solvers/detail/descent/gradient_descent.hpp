@@ -95,7 +95,7 @@ class AcceleratedDescent {
         centred_(problem, statistics_, costs_, monitor),
         objective_(centred_.context().objective),
         rates_(problem.size()) {
-    const double greatest_curvature = statistics_.total_weight * LogisticLoss::greatest_curvature;
+    const double greatest_curvature = statistics_.total_weight * LogisticLoss::greatest_curvature * problem.sharpness();
     for (Index k = 0; k < problem.planes; ++k) {
       for (Index col = 0; col < problem.cols(); ++col) {
         const double curvature =

@@ -56,8 +56,7 @@ class DenseEpochs final : public DualEpochs {
         if (now < count) score(block(now), planes);
       });
       if (now == count) break;
-      dispatch_loss(problem_.loss(), [&]<class Loss, class Target>(Loss, Target)
-                                         HYPERPLANE_KERNEL { step_rows<Loss, Target>(block(now)); });
+      dispatch_rows(problem_.planes, [&]<class Scores>(Scores) HYPERPLANE_KERNEL { step_rows<Scores>(block(now)); });
     }
     copy(weights_.middle_cols(0, problem_.cols()).read_only(), problem_.weights(parameters_));
   }
@@ -110,16 +109,16 @@ class DenseEpochs final : public DualEpochs {
                                weights_.middle_rows(planes.begin, planes.size())});
   }
 
-  template <class Loss, class Target>
+  template <class Scores>
   HYPERPLANE_INLINE void step_rows(const Block& block) {
-    using P = RowPack<Loss, Target>;
+    using P = typename Scores::P;
     using Narrow = Pack<float, P::lanes>;
-    const Index width = Loss::couples_planes ? duals_.width() : 1;
+    const Index width = Scores::many ? duals_.width() : 1;
     const Strided<float> factors = factors_;
     double* scores = duals_.scores();
     for (Index i = 0; i < block.rows.count; ++i) {
       if (i + 1 < block.rows.count) duals_.fetch(block.rows[i + 1]);
-      for_each_pack<std::conditional_t<Loss::couples_planes, PackOf<float, Target>, Narrow>>(
+      for_each_pack<typename Scores::template PackType<float>>(
           width, [&]<class Q>(const Q&, Index k) HYPERPLANE_KERNEL {
             Q sums[2] = {Q::load(scores_.at(i) + k), Q{}};
             for (Index j = 0; j + 1 < i; j += 2) {
@@ -134,7 +133,7 @@ class DenseEpochs final : public DualEpochs {
       for (Index k = 0; k < width; k += P::lanes) {
         Narrow::load(factors.at(i) + k).template cast<double>().store(scores + k);
       }
-      const double* moves = duals_.step<Loss, P>(block.rows[i], block.products(i, i));
+      const double* moves = duals_.step<Scores>(block.rows[i], block.products(i, i));
       for (Index k = 0; k < width; k += P::lanes) {
         const P move = P::load(moves + k);
         if_less(magnitude(move), P::all(1e-25), P{}, move)

@@ -1,8 +1,8 @@
-// Dual coordinate ascent (Shalev-Shwartz and Zhang, 2013). Each row has a distribution q over the classes, and the
-// weights are those that these imply:
-//   maximise  sum of weight * entropy(q)  -  l2/2 * |W|^2,   W = -X' diag(weight) (q - y) / l2
-// A step moves one row's distribution toward the model's probabilities. The intercepts are the multipliers of the
-// constraint on the classes' totals, found by the method of multipliers.
+// Dual coordinate ascent (Shalev-Shwartz and Zhang, 2013). Each row has dual variables r, which stand for its
+// residuals, and the weights are those that these imply:
+//   maximise  sum of weight * dual_value(r)  -  l2/2 * |W|^2,   W = -X' diag(weight) r / l2
+// A step moves one row's toward the model's residuals. The intercepts are the multipliers of the constraint on the
+// classes' totals, found by the method of multipliers.
 #pragma once
 
 #include <algorithm>
@@ -41,7 +41,7 @@ class DualAscent {
     } else {
       epochs_ = std::make_unique<DenseEpochs>(problem, duals_, parameters, planner.stiffness().centres);
     }
-    loosen_intercepts(class_weights.sum());
+    loosen_intercepts(total_weight() * fits());
   }
 
   /// Gives no reason to stop if it gives up because a primal method would now be faster.
@@ -97,6 +97,9 @@ class DualAscent {
     }
   }
 
+  double fits() const { return to_double(problem_.bundled ? problem_.planes : 1); }
+  double total_weight() const { return class_weights_.sum() / fits(); }
+
   /// If not, neither proximal centres nor a focus would repay their cost.
   bool stiff() const { return stiffness_ > cost::mild_stiffness; }
 
@@ -115,13 +118,14 @@ class DualAscent {
   /// small slack leaves the rows' steps long, but an epoch then cuts the intercept's error only by the factor
   /// 1 + slack * curvature, which is least for a rare class.
   void loosen_intercepts(double loss) {
-    const double total = class_weights_.sum();
+    const double total = total_weight();
     const double bearable = 0.3 * stiffness_ * to_double(problem_.rows()) / total;
     for (Index k = 0; k < problem_.planes && problem_.intercept; ++k) {
-      const double rarer = std::min(class_weights_[k], total - class_weights_[k]);
+      const double own = class_weights_[problem_.bundled ? 2 * k : k];
+      const double rarer = std::min(own, problem_.bundled ? class_weights_[2 * k + 1] : total - own);
       const double curvature = rarer * loss / total + 1e-300;
       const double ample = std::max(20 / curvature, 0.5);  // less than a half is not felt
-      duals_.slack()[k] = std::max(stiff() ? std::min(ample, bearable) : bearable, 10 / rarer);
+      duals_.slack()[k] = std::max(stiff() ? std::min(ample, bearable) : bearable, 10 / rarer) / problem_.sharpness();
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <hyperplane/solvers/detail/dual/lane_steps.hpp>
 #include <hyperplane/solvers/detail/dual/schedule.hpp>
 #include <hyperplane/solvers/detail/problem.hpp>
 
@@ -21,7 +22,10 @@ class DualVariables {
         own_(scores_),
         change_(scores_),
         slack_(scores_),
-        imbalance_(scores_) {}
+        imbalance_(scores_),
+        live_(scores_) {
+    std::fill_n(live_.data(), problem.planes, 1.0);
+  }
 
   Index width() const { return width_; }
   Strided<float> residuals() const { return {residuals_, problem_.rows(), problem_.planes, width_, 1}; }
@@ -32,12 +36,17 @@ class DualVariables {
   /// The weighted sum of each class's residuals, 0 at the optimum.
   const Eigen::VectorXd& imbalance() const { return imbalance_; }
 
-  void clear() { std::fill_n(residuals_, problem_.rows() * width_, 0.0F); }
+  /// Sets those that imply no weights.
+  void clear() {
+    std::fill_n(residuals_, problem_.rows() * width_, 0.0F);
+    add_softening(1);
+  }
 
   /// Under a weaker penalty, residuals that are smaller by the same factor imply the same weights.
   void shrink(double factor) {
     scale(static_cast<float>(factor), residuals_, problem_.rows() * width_);
-    imbalance_.head(problem_.planes) = column_totals(problem_, residuals().read_only());
+    add_softening(1 - factor);
+    std::copy_n(column_totals(problem_, residuals().read_only()).data(), problem_.planes, imbalance_.data());
   }
 
   /// Where a row's products with the weights go before its step.
@@ -50,10 +59,11 @@ class DualVariables {
   }
 
   /// Returns the factors with which the row must join the weights. `square` is its product with itself.
-  template <class Loss, class P>
+  template <class Scores>
   HYPERPLANE_INLINE const double* step(Index row, double square) {
-    const Index planes = Loss::couples_planes ? problem_.planes : 1;
-    const Index width = Loss::couples_planes ? width_ : 1;
+    using P = typename Scores::P;
+    const Index planes = Scores::many ? problem_.planes : 1;
+    const Index width = Scores::many ? width_ : 1;
     const double per_l2 = 1 / problem_.penalty.curvature();
     const double weight = problem_.row_weight(row);
     float* stored = residuals_ + row * width;
@@ -68,7 +78,13 @@ class DualVariables {
     }
     const DualStep operands{planes, width, problem_.target(row), weight, square * per_l2, slack_.data(), scores,
                             own,    change};
-    schedule_.note(row, Loss::template dual_step<P>(operands));
+    schedule_.note(row, with_loss<Scores::many>(loss_, [&]<class Loss>(Loss loss) HYPERPLANE_KERNEL {
+                     if constexpr (Loss::couples_planes) {
+                       return Loss::template dual_step<P>(operands);
+                     } else {
+                       return step_lanes<P>(loss, operands, live_.data());
+                     }
+                   }));
     for (Index k = 0; k < width; k += P::lanes) {
       const P moved = P::load(change + k) * P::all(weight);
       P::load(own + k).template cast<float>().store(stored + k);
@@ -91,6 +107,7 @@ class DualVariables {
           for (Index row = rows.begin; row < rows.end; ++row) {
             copy(residuals.middle_rows(row, 1), row_major(own, 1, problem.planes));
             balance(problem, row, row_major(own, problem.planes, 1));
+            if (problem.soft) add_scaled(-1, problem.softening(row, 1).data, own, problem.planes);
             add_scaled(problem.row_weight(row), own, sums, problem.planes);
           }
           return 0.0;
@@ -100,8 +117,8 @@ class DualVariables {
 
   /// Makes each row's residuals sum to exactly 0, which `float` does not keep. `tile` has a column for each row.
   static void balance(const Problem& problem, Index first, Strided<double> tile) {
-    for (Index i = 0; i < tile.cols && tile.rows > 1; ++i) tile(problem.target(first + i), i) = 0;
-    for (Index i = 0; i < tile.cols && tile.rows > 1; ++i) {
+    for (Index i = 0; i < tile.cols && problem.coupled(); ++i) {
+      tile(problem.target(first + i), i) = 0;
       double sums[4] = {};
       for (Index k = 0; k < tile.rows; ++k) sums[k % 4] += tile(k, i);
       tile(problem.target(first + i), i) = -((sums[0] + sums[1]) + (sums[2] + sums[3]));
@@ -109,7 +126,15 @@ class DualVariables {
   }
 
  private:
+  void add_softening(double share) const {
+    const Strided<const double> softening = problem_.softening(0, problem_.rows());
+    for (Index row = 0; row < softening.rows; ++row) {
+      for (Index k = 0; k < softening.cols; ++k) residuals()(row, k) += static_cast<float>(share * softening(row, k));
+    }
+  }
+
   const Problem& problem_;
+  LossKind loss_ = problem_.loss();
   Index width_;
   float* residuals_;
   double* intercepts_;
@@ -119,6 +144,7 @@ class DualVariables {
   Eigen::VectorXd change_;
   Eigen::VectorXd slack_;
   Eigen::VectorXd imbalance_;
+  Eigen::VectorXd live_;
 };
 
 /// How the rows of an epoch meet the weights.

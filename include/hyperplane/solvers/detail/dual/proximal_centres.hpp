@@ -81,8 +81,7 @@ class ProximalCentres {
     problem_.pass().run(curvatures.data(), curvatures.size(), [&](Range rows, double* sums, Workspace& workspace) {
       problem_.design.for_each_tile(rows, 1, workspace.loaded, [&](Index first, const Tile& tile) {
         for (Index i = 0; i < tile.rows(); ++i) {
-          const double miss = schedule.latest(first + i).miss;
-          const double curvature = problem_.row_weight(first + i) * miss * (1 - miss);
+          const double curvature = problem_.row_weight(first + i) * schedule.latest(first + i).curvature;
           for_each_in_row(tile.sparse, i, [=](Index col, double value) { sums[col] += curvature * value * value; });
         }
       });

@@ -1,4 +1,5 @@
-// A row's stiffness, weight * |x|^2 / l2, is how far its dual step moves its own score. A few hundred rows show it.
+// A row's stiffness, weight * |x|^2 / l2, is how far its dual step moves its own score. It counts for more where the
+// loss is sharper. A few hundred rows show it.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,8 @@ struct RowStiffness {
     const std::vector<Index> picks = spread_rows(problem.rows(), problem.design.sparse() ? 512 : 256);
     const Tile sample = problem.design.tile({0, std::ssize(picks), picks.data()}, Layout::rows, buffer);
     const auto share = [&](Index i) {
-      return problem.row_weight(picks[to_size(i)]) / (to_double(sample.rows()) * problem.penalty.curvature());
+      return problem.sharpness() * problem.row_weight(picks[to_size(i)]) /
+             (to_double(sample.rows()) * problem.penalty.curvature());
     };
     if (problem.design.sparse()) {
       measure_sparse(sample.sparse, problem.cols(), share);

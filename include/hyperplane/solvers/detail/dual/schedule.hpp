@@ -18,8 +18,9 @@ class DualSchedule {
     double loss = 0;
   };
 
-  explicit DualSchedule(const Problem& problem) : problem_(problem), rows_(to_size(problem.rows())) {
-    for (Row& row : rows_) row.credit = static_cast<float>(random_.uniform());
+  explicit DualSchedule(const Problem& problem)
+      : problem_(problem), rows_(to_size(problem.rows()), unseen_row(problem)), credits_(rows_.size()) {
+    for (float& credit : credits_) credit = static_cast<float>(random_.uniform());
   }
 
   const RowGap& latest(Index row) const { return rows_[to_size(row)].latest; }
@@ -35,9 +36,8 @@ class DualSchedule {
   Totals totals() const {
     Totals totals;
     for (Index row = 0; row < problem_.rows(); ++row) {
-      const auto [gap, miss] = latest(row);
-      totals.gap += problem_.row_weight(row) * gap;
-      totals.loss += problem_.row_weight(row) * miss * (1 + miss);
+      totals.gap += problem_.row_weight(row) * latest(row).gap;
+      totals.loss += problem_.row_weight(row) * latest(row).loss;
     }
     return totals;
   }
@@ -60,7 +60,7 @@ class DualSchedule {
     const double visits_per_need = (1 - least_share) * to_double(problem_.rows()) / total;
     order_.clear();
     for (Index row = 0; row < problem_.rows(); ++row) {
-      float& credit = rows_[to_size(row)].credit;
+      float& credit = credits_[to_size(row)];
       credit += static_cast<float>(least_share + std::min(most_visits, need(row) * visits_per_need));
       for (; credit >= 1; --credit) order_.push_back(row);
     }
@@ -72,12 +72,18 @@ class DualSchedule {
   struct Row {
     RowGap latest;
     float recent_gap = 0;
-    float credit = 0;  // the part of a visit that the row is owed
   };
+
+  /// As if each fit gave it a chance of a tenth to be wrong.
+  static Row unseen_row(const Problem& problem) {
+    const auto fits = static_cast<float>(problem.bundled ? problem.planes : 1);
+    return {{.loss = 0.11F * fits, .curvature = 0.09F * fits * static_cast<float>(problem.sharpness())}};
+  }
 
   const Problem& problem_;
   Random random_;
   std::vector<Row> rows_;
+  std::vector<float> credits_;  // the part of a visit that each row is owed
   std::vector<Index> order_;
 };
 

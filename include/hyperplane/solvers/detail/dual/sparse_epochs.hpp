@@ -23,8 +23,7 @@ class SparseEpochs final : public DualEpochs {
       const Index* rows = order.data() + first;
       const SparseTile tile =
           problem_.design.tile({0, std::min(step, std::ssize(order) - first), rows}, buffer_).sparse;
-      dispatch_loss(problem_.loss(), [&]<class Loss, class Target>(Loss, Target)
-                                         HYPERPLANE_KERNEL { visit_rows<Loss, RowPack<Loss, Target>>(tile, rows); });
+      dispatch_rows(problem_.planes, [&]<class Scores>(Scores) HYPERPLANE_KERNEL { visit_rows<Scores>(tile, rows); });
     }
   }
 
@@ -38,10 +37,10 @@ class SparseEpochs final : public DualEpochs {
     monitor_.count_pass();
   }
 
-  template <class Loss, class P>
+  template <class Scores>
   HYPERPLANE_INLINE void visit_rows(SparseTile tile, const Index* rows) {
-    const Strided<double> weights =
-        row_major(parameters_.data(), problem_.cols(), Loss::couples_planes ? problem_.planes : 1);
+    using P = typename Scores::P;
+    const Strided<double> weights = row_major(parameters_.data(), problem_.cols(), Scores::many ? problem_.planes : 1);
     double* scores = duals_.scores();
     const bool fetches_weights = problem_.weight_count() > 1 << 17;  // fewer stay in the second cache
     for (Index i = 0; i < tile.rows; ++i) {
@@ -53,7 +52,7 @@ class SparseEpochs final : public DualEpochs {
       const auto moving = damped(row);
       double square = 0;
       for (Index entry = 0; entry < row.size; ++entry) square += row.values[entry] * moving.values[entry];
-      add_row_times<P>(moving, duals_.step<Loss, P>(rows[i], square), weights);
+      add_row_times<P>(moving, duals_.step<Scores>(rows[i], square), weights);
     }
   }
 

@@ -9,12 +9,8 @@
 
 namespace hyperplane::detail {
 
-/// Stands for the divergence of a dual point that is no distribution.
-constexpr double infeasible = 1e200;
-
 struct LogLoss {
-  /// A tilt may take this share of a probability, which leaves a margin for rounding.
-  static constexpr double greatest_tilt = 0.999;
+  static constexpr double sharpness = 1;
 
   /// Dual steps are Newton's with the greatest curvature on their way, and so too short. They count only this share of
   /// it, which must exceed a half for a step to gain.
@@ -33,10 +29,20 @@ struct LogLoss {
     return p * log1p_nonnegative(at_least(rest, P{}) / at_least(p, P::all(1e-200)));
   }
 
-  /// The best intercept of a class without features, given its total weight and that of class 0.
-  static double prior_score(double weight, double first_weight) { return std::log(weight / first_weight); }
+  /// A row's loss as the probability of its wrong classes suggests it, without a logarithm.
+  template <class T>
+  HYPERPLANE_INLINE static T rough_loss(const T& miss) {
+    return miss + miss * miss;
+  }
 
-  /// A row's loss where all scores are 0.
+  static double leeway(double residual) { return std::abs(residual) * (1 - std::abs(residual)); }
+
+  static double balancing_divergence(double decrement, double /*squared_step*/, double /*objective*/) {
+    return decrement;
+  }
+
+  static double prior_score(double weight, double other_weight) { return std::log(weight / other_weight); }
+
   static double at_zero(Index classes) { return std::log(to_double(classes)); }
 };
 

@@ -15,7 +15,7 @@ struct LogisticLoss : LogLoss {
 
   template <class P>
   HYPERPLANE_INLINE static P to_residuals(const AcrossLanes<P>& scores, const P& target) {
-    const P sign = sign_of(target);
+    const P sign = residual_sign(target);
     const Logistic wrong(sign * scores.input(0));
     scores.store(0, sign * wrong.sigmoid());
     return at_least(wrong.z, P{}) + log1p_nonnegative(wrong.odds);
@@ -24,7 +24,7 @@ struct LogisticLoss : LogLoss {
   template <class P>
   HYPERPLANE_INLINE static double row_to_residuals(double* scores, Index /*width*/, Index target) {
     *scores = Logistic(Pack<double, 1>{*scores}).sigmoid().native - to_double(target);
-    return std::abs(*scores);
+    return std::abs(*scores) / 4;
   }
 
   template <class P>
@@ -33,7 +33,7 @@ struct LogisticLoss : LogLoss {
     const P miss = magnitude(residuals.input(0));
     const P bend = curvature(miss, P{});
     moves.store(0, bend * move);
-    const P toward_wrong = sign_of(target) * move;
+    const P toward_wrong = residual_sign(target) * move;
     const P taken = at_least(toward_wrong * miss, toward_wrong * (miss - P::all(1)));
     const P blocked = if_less(P::all(greatest_tilt), taken, bend, P{});
     residuals.store(0, if_less(P{}, blocked, P{}, residuals.input(0)));
@@ -47,23 +47,14 @@ struct LogisticLoss : LogLoss {
   }
 
   template <class P>
-  HYPERPLANE_INLINE static RowGap dual_step(const DualStep& step) {
-    const double sign = 1 - 2 * to_double(step.target);
-    const double wrong = Logistic(Pack<double, 1>{sign * *step.scores}).sigmoid().native;
-    const double dual = sign * *step.residuals;
-    const double nearest_half = std::clamp(0.5, std::min(wrong, dual), std::max(wrong, dual));
-    const double bend = nearest_half * (1 - nearest_half);
-    const double stiffness = counted_curvature * step.weight * (step.stiffness + *step.intercept_stiffness);
-    *step.change = sign * (wrong - dual) / (1 + stiffness * bend);
-    *step.residuals += *step.change;
-    return {static_cast<float>((wrong - dual) * (wrong - dual) / (2 * bend + 1e-300)), static_cast<float>(wrong)};
-  }
-
- private:
-  /// That of the residual.
-  template <class P>
-  HYPERPLANE_INLINE static P sign_of(const P& target) {
-    return P::all(1) - target - target;
+  HYPERPLANE_INLINE static LaneStep<P> lane_step(const P& wrong_score, const P& dual, const P& stiffness) {
+    const P one = P::all(1);
+    const P wrong = Logistic(wrong_score).sigmoid();
+    const P nearest_half = at_most(at_least(P::all(0.5), at_most(wrong, dual)), at_least(wrong, dual));
+    const P bend = nearest_half * (one - nearest_half);
+    const P difference = wrong - dual;
+    return {dual + difference / multiply_add(P::all(counted_curvature) * stiffness, bend, one),
+            difference * difference / (bend + bend + P::all(1e-300)), rough_loss(wrong), wrong * (one - wrong)};
   }
 };
 

@@ -45,7 +45,7 @@ struct SoftmaxLoss : LogLoss {
   template <class P>
   HYPERPLANE_INLINE static double row_to_residuals(double* scores, Index width, Index target) {
     apply_softmax(AlongRow<P>{scores, scores, width / P::lanes});
-    return -(scores[target] -= 1);
+    return -(scores[target] -= 1) / 4;
   }
 
   template <class P>
@@ -130,7 +130,8 @@ struct SoftmaxLoss : LogLoss {
       (residual - P::load(residuals + k)).store(change + k);
       residual.store(residuals + k);
     }
-    return {static_cast<float>(gap.sum() / 2), static_cast<float>(miss)};
+    return {static_cast<float>(gap.sum() / 2), static_cast<float>(rough_loss(miss)),
+            static_cast<float>(miss * (1 - miss))};
   }
 
  private:

@@ -80,7 +80,7 @@ inline bool needs_tally(const Sgd& solver, const ElasticNet& penalty) {
 /// and to the root of its count of steps. It is also so low that the penalties, paid `penalty_epochs` times, erase a
 /// weight only a few times over.
 inline Scaling choose_scaling(const Problem& problem, const ColumnTally& tally, double epochs, double penalty_epochs) {
-  constexpr double boldness = 48;
+  const double boldness = 48 / problem.sharpness();
   constexpr double erasures = 8;
   const double unit = tally.mean_weight();
   Scaling scaling{.intercept_rate = boldness / std::sqrt(epochs * tally.rows)};

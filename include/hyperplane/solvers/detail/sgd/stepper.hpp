@@ -88,19 +88,19 @@ class Stepper {
       std::fill_n(products, rows.count * rows.count, 0.0);
       block.add_scores(block.dense, row_major(products, rows.count, rows.count));
     }
-    dispatch_loss(problem_.loss(), [&]<class Loss, class Target>(Loss, Target) HYPERPLANE_KERNEL {
+    dispatch_rows(problem_.planes, [&]<class Scores>(Scores) HYPERPLANE_KERNEL {
       for (Index first = 0; first < rows.count; first += batch_) {
-        scores_to_steps<Loss, RowPack<Loss, Target>>(block, rows, {first, std::min(first + batch_, rows.count)},
-                                                     products);
+        scores_to_steps<Scores>(block, rows, {first, std::min(first + batch_, rows.count)}, products);
       }
     });
     block.add_gradient(steps.transposed().read_only(), weights, turned_);
   }
 
   /// Replaces the products of a batch's rows with the weights by the factors with which those rows join the weights.
-  template <class Loss, class P>
+  template <class Scores>
   HYPERPLANE_INLINE void scores_to_steps(const Tile& block, RowSet rows, Range batch, const double* products) {
-    const Index width = Loss::couples_planes ? width_ : 1;
+    using P = typename Scores::P;
+    const Index width = Scores::many ? width_ : 1;
     double* steps = steps_.data();
     double* intercepts = intercepts_.data();
     const double intercept_rate = problem_.intercept ? state_.scaling.intercept_rate : 0;
@@ -115,9 +115,9 @@ class Stepper {
         }
         multiply_add(P::all(state_.shrinkage), sum, P::load(intercepts + k)).store(scores + k);
       }
-      const double miss = Loss::template row_to_residuals<P>(scores, width, problem_.target(rows[i]));
+      const double bend = to_residuals<Scores>(scores, rows[i]);
       weights += weight(rows[i]);
-      if (!rule_.learning_rate) stiffness += weight(rows[i]) * miss / 4 * (squared_length(block, i) + intercept_rate);
+      if (!rule_.learning_rate) stiffness += weight(rows[i]) * bend * (squared_length(block, i) + intercept_rate);
     }
     const double rate = advance(to_double(batch.size()), weights, stiffness);
     for (Index i = batch.begin; i < batch.end; ++i) {
@@ -128,6 +128,24 @@ class Stepper {
         (P::all(factor / state_.shrinkage) * residuals).store(steps + i * width + k);
       }
     }
+  }
+
+  /// Returns the curvature that damps the row's step.
+  template <class Scores>
+  HYPERPLANE_INLINE double to_residuals(double* scores, Index row) const {
+    const auto convert = [&](auto loss) HYPERPLANE_KERNEL {
+      return loss.template row_to_residuals<typename Scores::P>(scores, width_, problem_.target(row));
+    };
+    double bend = 0;
+    if constexpr (Scores::many) {
+      bend = convert(SoftmaxLoss{});
+    } else {
+      bend = with_loss<false>(problem_.loss(), convert);
+    }
+    if (!problem_.soft) return bend;
+    const Strided<const double> softening = problem_.softening(row, 1);
+    for (Index k = 0; k < problem_.planes; ++k) scores[k] -= softening(0, k);
+    return bend - (*problem_.soft)(row, problem_.target(row)) / 4;
   }
 
   /// Books the penalties that a batch owes, and returns the rate of its rows.
