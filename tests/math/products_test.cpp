@@ -31,6 +31,22 @@ TEST_CASE_TEMPLATE("products and copies match Eigen's for every shape and storag
   }
 }
 
+TEST_CASE_TEMPLATE("a copy of any small shape fills its block and nothing beside it", Scalar, float, double) {
+  hp::Random random(4);
+  for (hp::Index rows = 1; rows <= 18; ++rows) {
+    for (hp::Index cols = 1; cols <= 18; ++cols) {
+      const auto from = normal_matrix<Scalar>(rows, cols, random);
+      hp::Matrix<Scalar> expected = hp::Matrix<Scalar>::Zero(20, 20);
+      hp::Matrix<Scalar> straight = expected;
+      hp::Matrix<Scalar> turned = expected;
+      expected.block(1, 1, rows, cols) = from;
+      hp::detail::copy(strided(from), strided(straight).middle_rows(1, rows).middle_cols(1, cols));
+      hp::detail::copy(strided(from), strided(turned).transposed().middle_rows(1, rows).middle_cols(1, cols));
+      CHECK((straight == expected && turned == expected.transpose()));
+    }
+  }
+}
+
 TEST_CASE("every kind of input gives the same scores and gradients through its tiles") {
   hp::Random random(3);
   for (const hp::Index cols : {3, 41}) {

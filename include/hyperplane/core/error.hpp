@@ -45,14 +45,16 @@ class Printable {
   void (*print_)(std::ostream&, const void*);
 };
 
-inline std::string concat_all(std::initializer_list<Printable> parts) {
+[[gnu::noinline]] inline std::string concat_all(std::initializer_list<Printable> parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   for (const Printable& part : parts) part.print(text);
   return text.str();
 }
 
-[[noreturn]] inline void fail_with(std::initializer_list<Printable> parts) { throw Error(concat_all(parts)); }
+[[noreturn, gnu::cold]] inline void fail_with(std::initializer_list<Printable> parts) {
+  throw Error(concat_all(parts));
+}
 
 /// Joins text and numbers, alike in every locale.
 template <class... Parts>
@@ -61,7 +63,7 @@ std::string concat(const Parts&... parts) {
 }
 
 template <class... Parts>
-[[noreturn]] void fail(const Parts&... parts) {
+[[noreturn, gnu::cold]] void fail(const Parts&... parts) {
   fail_with({parts...});
 }
 

@@ -55,17 +55,19 @@ enum class InstructionSet { baseline, avx2, avx512 };
 #if HYPERPLANE_GNU && defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 
 /// The widest set that the CPU has. The environment variable HYPERPLANE_ISA can lower it to `avx2` or `baseline`.
+[[gnu::cold]] inline InstructionSet detect_instruction_set() {
+  const char* variable = std::getenv("HYPERPLANE_ISA");
+  const std::string_view limit = variable ? variable : "";
+  __builtin_cpu_init();
+  if (limit == "baseline" || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+    return InstructionSet::baseline;
+  }
+  const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  return wide && limit != "avx2" ? InstructionSet::avx512 : InstructionSet::avx2;
+}
+
 inline InstructionSet instruction_set() {
-  static const InstructionSet chosen = [] {
-    const char* variable = std::getenv("HYPERPLANE_ISA");
-    const std::string_view limit = variable ? variable : "";
-    __builtin_cpu_init();
-    if (limit == "baseline" || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
-      return InstructionSet::baseline;
-    }
-    const bool wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-    return wide && limit != "avx2" ? InstructionSet::avx512 : InstructionSet::avx2;
-  }();
+  static const InstructionSet chosen = detect_instruction_set();
   return chosen;
 }
 
@@ -84,12 +86,13 @@ __attribute__((noinline)) auto run_baseline(const Kernel& kernel) {
   return kernel(Baseline{});
 }
 
-/// Calls `kernel(target)`, a generic lambda marked HYPERPLANE_KERNEL, compiled for the best target of this CPU.
+/// Calls `kernel(target)`, a generic lambda marked HYPERPLANE_KERNEL, compiled for the best target of this CPU whose
+/// vectors have at most so many bytes, or else for the baseline.
 template <class Kernel>
-auto dispatch(const Kernel& kernel) {
+auto dispatch(const Kernel& kernel, std::ptrdiff_t most_bytes = 64) {
   const InstructionSet chosen = instruction_set();
-  if (chosen == InstructionSet::avx512) return run_avx512(kernel);
-  return chosen == InstructionSet::avx2 ? run_avx2(kernel) : run_baseline(kernel);
+  if (chosen == InstructionSet::avx512 && most_bytes >= 64) return run_avx512(kernel);
+  return chosen != InstructionSet::baseline && most_bytes >= 32 ? run_avx2(kernel) : run_baseline(kernel);
 }
 
 #else
@@ -97,7 +100,7 @@ auto dispatch(const Kernel& kernel) {
 inline InstructionSet instruction_set() { return InstructionSet::baseline; }
 
 template <class Kernel>
-auto dispatch(const Kernel& kernel) {
+auto dispatch(const Kernel& kernel, std::ptrdiff_t /*most_bytes*/ = 64) {
   return kernel(Baseline{});
 }
 

@@ -171,7 +171,21 @@ constexpr Index widest_pack = 16;
 template <class P, class Body>
 HYPERPLANE_INLINE void for_each_pack(Index count, const Body& body, Index first = 0) {
   for (; first + P::lanes <= count; first += P::lanes) body(P{}, first);
-  if constexpr (P::lanes > 1) for_each_pack<typename P::Half>(count, body, first);
+  // Not a recursion, at each of whose levels a compiler would optimise the bodies anew.
+  using T = typename P::Scalar;
+  const Index rest = count - first;
+  if constexpr (P::lanes > 8) {
+    if (rest & 8) body(Pack<T, 8>{}, first);
+  }
+  if constexpr (P::lanes > 4) {
+    if (rest & 4) body(Pack<T, 4>{}, first + (rest & 8));
+  }
+  if constexpr (P::lanes > 2) {
+    if (rest & 2) body(Pack<T, 2>{}, first + (rest & 12));
+  }
+  if constexpr (P::lanes > 1) {
+    if (rest & 1) body(Pack<T, 1>{}, count - 1);
+  }
 }
 
 }  // namespace hyperplane::detail

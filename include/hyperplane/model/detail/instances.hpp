@@ -13,7 +13,7 @@ using IntRows = CompressedRows<T, int>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types
 #define HYPERPLANE_MODEL_INSTANCES(TEMPLATE, T)                                                        \
-  TEMPLATE void copy(Strided<const T>, Strided<T>);                                                    \
+  TEMPLATE void copy(const Strided<const T>&, const Strided<T>&);                                      \
   TEMPLATE void add_product(Product<T>);                                                               \
   TEMPLATE void sigmoid_span<Scale::logarithmic>(const T*, T*, Index);                                 \
   TEMPLATE T Scorer<T>::score_padded(Strided<const T>, Index, Index, T*) const;                        \

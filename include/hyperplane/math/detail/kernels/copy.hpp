@@ -27,9 +27,6 @@ HYPERPLANE_INLINE void transpose_square(P (&square)[P::lanes]) {
 /// From contiguous rows to contiguous columns. The last squares overlap the ones before, so there is no tail.
 template <int Side, class From, class To>
 HYPERPLANE_INLINE void copy_transposing(Strided<const From> from, Strided<To> to) {
-  if constexpr (Side > 1) {
-    if (std::min(from.rows, from.cols) < Side) return copy_transposing<Side / 2>(from, to);
-  }
   for (Index next_col = 0; next_col < from.cols; next_col += Side) {
     const Index col = std::min(next_col, from.cols - Side);
     for (Index next_row = 0; next_row < from.rows; next_row += Side) {
@@ -44,29 +41,46 @@ HYPERPLANE_INLINE void copy_transposing(Strided<const From> from, Strided<To> to
   }
 }
 
-/// Copies a matrix to another of its shape that does not overlap it.
-template <Real From, Real To>
-void copy(Strided<const From> from, Strided<To> to) {
-  if (from.col_step != 1 || (from.cols == 1 && from.row_step == 1)) {
-    from = from.transposed();
-    to = to.transposed();
+template <class From, class To>
+HYPERPLANE_INLINE void copy_each(Strided<const From> from, Strided<To> to) {
+  for (Index row = 0; row < from.rows; ++row) {
+    for (Index col = 0; col < from.cols; ++col) to(row, col) = static_cast<To>(from(row, col));
   }
-  dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
-    using P = PackOf<std::common_type_t<From, To>, Target>;
-    if (from.col_step == 1 && to.col_step == 1) {
-      for (Index row = 0; row < from.rows; ++row) {
-        for_each_pack<Pack<From, P::lanes>>(from.cols, [=]<class Q>(const Q&, Index col) HYPERPLANE_KERNEL {
-          Q::load(from.at(row) + col).template cast<To>().store(to.at(row) + col);
-        });
-      }
-    } else if (from.col_step == 1 && to.row_step == 1) {
-      copy_transposing<std::min(P::lanes, 8)>(from, to);
-    } else {
-      for (Index row = 0; row < from.rows; ++row) {
-        for (Index col = 0; col < from.cols; ++col) to(row, col) = static_cast<To>(from(row, col));
-      }
+}
+
+/// Between contiguous rows of at least a pack. The last pack overlaps the one before.
+template <int Lanes, class From, class To>
+HYPERPLANE_INLINE void copy_rows(Strided<const From> from, Strided<To> to) {
+  using P = Pack<From, Lanes>;
+  const Index last = from.cols - Lanes;
+  for (Index row = 0; row < from.rows; ++row) {
+    for (Index col = 0; col < last; col += Lanes)
+      P::load(from.at(row) + col).template cast<To>().store(to.at(row) + col);
+    P::load(from.at(row) + last).template cast<To>().store(to.at(row) + last);
+  }
+}
+
+/// Copies a matrix to another of its shape that does not overlap it. Short runs go to a narrower target, so that no
+/// target needs every width.
+template <Real From, Real To>
+[[gnu::noinline]] void copy(const Strided<const From>& from, const Strided<To>& to) {
+  if (from.row_step == 1 && (from.col_step != 1 || (from.cols == 1 && from.rows > 1))) {
+    return copy(from.transposed(), to.transposed());
+  }
+  using Wider = std::common_type_t<From, To>;
+  constexpr int greatest_side = 8;
+  const bool transposes = to.col_step != 1;
+  const bool in_runs = from.col_step == 1 && (!transposes || to.row_step == 1);
+  const Index run = !in_runs ? 0 : transposes ? std::min(from.rows, from.cols) : from.cols;
+  const auto kernel = [&]<class Target>(Target) HYPERPLANE_KERNEL {
+    constexpr int lanes = PackOf<Wider, Target>::lanes;
+    if constexpr (std::is_same_v<Target, Baseline>) {
+      if (lanes > 2 && transposes && run > 1 && run < lanes) return copy_transposing<std::min(lanes, 2)>(from, to);
+      if (run < lanes) return copy_each(from, to);
     }
-  });
+    transposes ? copy_transposing<std::min(lanes, greatest_side)>(from, to) : copy_rows<lanes>(from, to);
+  };
+  dispatch(kernel, transposes && run >= greatest_side ? 64 : run * Index{sizeof(Wider)});
 }
 
 /// The same from integers and half precision, which packs do not hold. A run of fixed length is vectorised at -O2.

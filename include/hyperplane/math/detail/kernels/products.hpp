@@ -51,24 +51,37 @@ HYPERPLANE_INLINE void outer_tile(const Product<T>& product, Index row, Index co
 }
 
 /// One strip of columns, top to bottom, so that its part of b stays in the nearest cache.
-template <class P, int Height, int Width, class T>
-HYPERPLANE_INLINE void outer_strip(const Product<T>& product, Index row, Index col) {
-  for (; row + Height <= product.c.rows; row += Height) outer_tile<P, Height, Width>(product, row, col);
-  if constexpr (Height > 1) outer_strip<P, Width == 1 ? 1 : Height / 2, Width>(product, row, col);
+template <class P, int Width, class T>
+HYPERPLANE_INLINE void outer_strip(const Product<T>& product, Index col) {
+  Index row = 0;
+  for (; row + 5 <= product.c.rows; row += 5) outer_tile<P, 5, Width>(product, row, col);
+  if constexpr (Width > 1) {
+    for (; row + 2 <= product.c.rows; row += 2) outer_tile<P, 2, Width>(product, row, col);
+  }
+  for (; row < product.c.rows; ++row) outer_tile<P, 1, Width>(product, row, col);
 }
 
 template <Real T>
-void add_outer_products(const Product<T>& operands) {
-  dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+[[gnu::noinline]] void add_outer_products(const Product<T>& operands) {
+  Index done = 0;
+  const auto kernel = [&]<class Target>(Target) HYPERPLANE_KERNEL {
     using P = PackOf<T, Target>;
     constexpr int width = Target::registers / 8;
     const Product<T> product = operands;
-    Index col = 0;
-    for (; col + width * P::lanes <= product.c.cols; col += width * P::lanes) outer_strip<P, 5, width>(product, 0, col);
-    for_each_pack<P>(
-        product.c.cols,
-        [&]<class Q>(const Q&, Index rest) HYPERPLANE_KERNEL { outer_strip<Q, 5, 1>(product, 0, rest); }, col);
-  });
+    Index col = done;
+    for (; col + width * P::lanes <= product.c.cols; col += width * P::lanes) outer_strip<P, width>(product, col);
+    const auto single = [&]<class Q>(const Q&, Index first) HYPERPLANE_KERNEL { outer_strip<Q, 1>(product, first); };
+    if constexpr (Target::bytes > 32) {
+      for (; col + P::lanes <= product.c.cols; col += P::lanes) single(P{}, col);
+      return col;
+    } else {
+      for_each_pack<P>(product.c.cols, single, col);
+      return product.c.cols;
+    }
+  };
+  // AVX-512 leaves less than a pack to AVX2, whose narrow strips give the same bits.
+  done = dispatch(kernel);
+  if (done < operands.c.cols) dispatch(kernel, 32);
 }
 
 /// Writes the sum of each pack's lanes. Neighbours are added across packs, which takes fewer shuffles than one by one.
@@ -130,26 +143,30 @@ HYPERPLANE_INLINE void dot_tile(const Product<T>& product, Index row, Index col)
 }
 
 template <class P, int Height, int Width, class T>
-HYPERPLANE_INLINE void dot_strip(const Product<T>& product, Index row, Index col) {
+HYPERPLANE_INLINE void dot_strip(const Product<T>& product, Index col) {
+  Index row = 0;
   for (; row + Height <= product.c.rows; row += Height) dot_tile<P, Height, Width>(product, row, col);
-  if constexpr (Height > 1) dot_strip<P, Width == 1 ? 1 : Height / 2, Width>(product, row, col);
+  if constexpr (Width > 1 && Height > 3) {
+    for (; row + 2 <= product.c.rows; row += 2) dot_tile<P, 2, Width>(product, row, col);
+  }
+  for (; row < product.c.rows; ++row) dot_tile<P, 1, Width>(product, row, col);
 }
 
 template <Real T>
-void add_dot_products(const Product<T>& operands) {
+[[gnu::noinline]] void add_dot_products(const Product<T>& operands) {
   dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
     using P = PackOf<T, Target>;
     constexpr int height = Target::registers >= 32 ? 5 : 3;
     const Product<T> product = operands;
     Index col = 0;
-    for (; col + 4 <= product.c.cols; col += 4) dot_strip<P, height, 4>(product, 0, col);
-    for (; col < product.c.cols; ++col) dot_strip<P, height, 1>(product, 0, col);
+    for (; col + 4 <= product.c.cols; col += 4) dot_strip<P, height, 4>(product, col);
+    for (; col < product.c.cols; ++col) dot_strip<P, height, 1>(product, col);
   });
 }
 
 /// c += factor * a * b, for any strides. Pass the data as b: it is read once, in the order in which it is stored.
 template <Real T>
-void add_product(Product<T> product) {
+[[gnu::noinline]] void add_product(Product<T> product) {
   const auto [a, b, c, factor, ahead] = product;
   if (a.col_step == 1 && b.row_step == 1 && a.cols >= Index{64 / sizeof(T)}) return add_dot_products(product);
   if (b.col_step == 1 && c.col_step == 1) {
