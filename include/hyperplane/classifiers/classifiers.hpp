@@ -5,6 +5,7 @@
 
 #include <hyperplane/classifiers/options.hpp>
 #include <hyperplane/core/detail/compiled.hpp>
+#include <hyperplane/core/label_sets.hpp>
 #include <hyperplane/core/vector_view.hpp>
 #include <hyperplane/math/detail/design/design.hpp>
 #include <hyperplane/math/detail/design/pass.hpp>
@@ -27,6 +28,13 @@ Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, 
 template <Real Scalar>
 Fit<Scalar> fit_design(Rule rule, const Options& options, const Design& design, const Design& targets,
                        RowWeights row_weights);
+
+template <Sparse Sets>
+Fit<double> fit_label_sets(const Options& options, const Design& design, const Sets& sets, RowWeights row_weights) {
+  return with_design(sets, [&](const Design& targets) {
+    return fit_design<double>(Rule::multi_label, options, design, targets, row_weights);
+  });
+}
 
 template <class X, class Targets>
 Fit<ModelScalar<X>> fit_to_matrix(Rule rule, const Options& options, const X& x, const Targets& targets,

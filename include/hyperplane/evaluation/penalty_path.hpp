@@ -55,7 +55,8 @@ struct PenaltyRange {
 };
 
 HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, const Design& design,
-                                               const LabelsView& y, std::span<const double> weights);
+                                               const LabelsView& y, std::span<const double> weights,
+                                               const LabelSets* sets = nullptr);
 
 HYPERPLANE_COMPILED PenaltyPath<double> follow_path(AnyTrainer trainer, const Design& design, const LabelsView& y,
                                                     const PathOptions& options, const NumbersView& weights);

@@ -77,7 +77,8 @@ class StreamFit {
                         [](const auto& x) { return with_design(x, [](const Design& view) { return view; }); }),
                     .planes = rule_ == Rule::softmax ? model.classes().size() : 1,
                     .targets = class_indices(batch_.labels, ClassIndex(expected_.classes)),
-                    .threads = options_.threads};
+                    .threads = options_.threads,
+                    .family = model.loss()};
       for (Index row = 0; row < batch_.rows(); ++row) {
         const int label = batch_.labels[to_size(row)];
         const double factor = factors && factors->contains(label) ? factors->at(label) : 1;

@@ -53,9 +53,9 @@ inline double vanishing_l1(const Problem& problem) {
 }
 
 HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalty penalty, const Design& design,
-                                               const LabelsView& y, std::span<const double> weights) {
-  check_labels(design.rows(), y, weights);
-  Labelling labelling = label_rows(y, weights, trainer.options.class_weights);
+                                               const LabelsView& y, std::span<const double> weights,
+                                               const LabelSets* sets) {
+  Labelling labelling = labelling_by(trainer.options, design, y, sets, weights);
   const Index classes = std::ssize(labelling.classes);
   const Rule rule = rule_in_force(trainer.rule, trainer.options, classes);
   check_class_count(rule, classes);
@@ -74,9 +74,12 @@ HYPERPLANE_COMPILED PenaltyRange penalty_range(const AnyTrainer& trainer, Penalt
   if (scatters.empty()) return {};
   const auto [least, most] = std::minmax_element(scatters.begin(), scatters.end());
   if (penalty == Penalty::l2) return {10 * whole.sharpness() * *most, *least / 100};
-  const Members members(rule, classes, whole);
+  const Members members(rule, classes, whole, std::move(labelling.rows_of_label));
   double highest = 0;
-  for (Index member = 0; member < members.count(); ++member) highest = std::max(highest, vanishing_l1(members[member]));
+  for (Index member = 0; member < members.count(); ++member) {
+    const bool constant = sets && members.positive_rows(member) % whole.rows() == 0;
+    if (!constant) highest = std::max(highest, vanishing_l1(members[member]));
+  }
   return {highest > 0 ? highest : 1, std::sqrt(*least) / 10};
 }
 

@@ -1,4 +1,4 @@
-// The search for the penalty with the least held-out log-loss.
+// The search for the penalty with the least held-out loss.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include <hyperplane/evaluation/detail/tuning/fit_series.hpp>
 #include <hyperplane/evaluation/detail/tuning/folds.hpp>
+#include <hyperplane/evaluation/detail/tuning/held_out_loss.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
 
 namespace hyperplane::detail {
@@ -18,9 +19,11 @@ namespace hyperplane::detail {
 class PenaltySearch {
  public:
   PenaltySearch(const AnyTrainer& trainer, const LabelsView& y, const TuningOptions& options,
-                const NumbersView& weights)
+                const NumbersView& weights, const LabelSets* sets)
       : trainer_(trainer),
         y_(y),
+        sets_(sets),
+        loss_(options.criterion, trainer.options, y, sets),
         penalty_(options.penalty),
         grid_(descending(options.penalties)),
         window_{0, std::ssize(grid_)},
@@ -70,7 +73,7 @@ class PenaltySearch {
 
   /// Powers of ten and their roots, down to where no column feels the penalty.
   void lay_grid(const Fold& fold) {
-    range_ = penalty_range(fold.trainer, penalty_, fold.design, y_, fold.training_weights);
+    range_ = penalty_range(fold.trainer, penalty_, fold.design, y_, fold.training_weights, sets_);
     const double steps = steps_per_decade();
     const auto top = static_cast<int>(std::ceil(steps * std::log10(range_.highest)));
     const int bottom = static_cast<int>(steps * std::log10(std::min(range_.lenient, range_.highest))) - 8;
@@ -95,13 +98,14 @@ class PenaltySearch {
     const bool rough = exact && exact->tolerance >= Exact{}.tolerance;
     if (rough) exact->tolerance = std::max(exact->tolerance, 1e-4);
     if (exact && start) trainer.options.start = *start;
-    return {std::move(trainer), penalty_, fold.design, y_, fold.training_weights, rough};
+    return {std::move(trainer), penalty_, fold.design, y_, fold.training_weights, rough, sets_};
   }
 
   double fit(const Fold& fold, FitSeries& fits, Index place) {
     Descent& descent = descents_[to_size(fold.number)];
     Model<double> model = uncancelled(fits.fit(grid_[to_size(place)])).model;
     const double loss = descent.losses[place] = score(fold, model, descent);
+    if (sets_) return loss;  // ten models of many labels would not fit in memory
     if (descent.losses.size() == 1) descent.lowest = model;
     (descent.losses.begin()->first == place ? descent.highest : descent.lowest) = std::move(model);
     return loss;
@@ -132,7 +136,9 @@ class PenaltySearch {
     const Descent& descent = descents_[to_size(fold.number)];
     const std::vector<Index> places = missing(descent);
     const bool upward = !descent.losses.empty() && places.front() < descent.losses.begin()->first;
-    FitSeries fits = series(fold, descent.losses.empty() ? nullptr : upward ? &descent.highest : &descent.lowest);
+    FitSeries fits = series(fold, descent.losses.empty() || sets_ ? nullptr
+                                  : upward                        ? &descent.highest
+                                                                  : &descent.lowest);
     for (const Index place : places) fit(fold, fits, place);
   }
 
@@ -154,15 +160,12 @@ class PenaltySearch {
     double loss = 0;
     descent.weight = 0;
     for_each_held_out_block(fold, [&](Index first, const auto& block) {
-      std::vector<int> truth;
+      const auto rows = std::span(fold.held_out).subspan(to_size(first), to_size(block.rows()));
       std::vector<double> weights;
-      for (const Index row : std::span(fold.held_out).subspan(to_size(first), to_size(block.rows()))) {
-        truth.push_back(y_[row]);
-        weights.push_back(score_weights_[to_size(row)]);
-      }
+      for (const Index row : rows) weights.push_back(score_weights_[to_size(row)]);
       const double weight = std::accumulate(weights.begin(), weights.end(), 0.0);
       if (weight == 0) return;
-      loss += weight * log_loss(truth, model.predict_proba(block, 1), model.classes(), weights);
+      loss += loss_.sum(model, block, rows, weights);
       descent.weight += weight;
     });
     return descent.weight > 0 ? loss / descent.weight : 0;
@@ -181,6 +184,8 @@ class PenaltySearch {
 
   const AnyTrainer& trainer_;
   const LabelsView& y_;
+  const LabelSets* sets_;
+  HeldOutLoss loss_;
   Penalty penalty_;
   std::vector<double> grid_;
   Range window_;  // of the grid, which every fold fits
@@ -191,8 +196,9 @@ class PenaltySearch {
 };
 
 HYPERPLANE_COMPILED PenaltyChoice search_penalty(const AnyTrainer& trainer, const FoldSource& x, const LabelsView& y,
-                                                 const TuningOptions& options, const NumbersView& row_weights) {
-  return PenaltySearch(trainer, y, options, row_weights).run(x);
+                                                 const TuningOptions& options, const NumbersView& row_weights,
+                                                 const LabelSets* sets) {
+  return PenaltySearch(trainer, y, options, row_weights, sets).run(x);
 }
 
 }  // namespace hyperplane::detail
