@@ -21,6 +21,7 @@ inline std::string flag_for(std::string_view option) {
       {".group = \"\"", "--group none"},
       {".folds", "--cv"},
       {".probabilities", "--proba"},
+      {".threshold_for", "--threshold with a goal"},
       {".rule", "--model"},
       {".rule = Rule::logistic", "--model logistic"},
       {".rule = Rule::one_vs_rest", "--model ovr"},

@@ -10,6 +10,8 @@
 
 namespace cli {
 
+inline bool is_threshold(double probability) { return probability > 0 && probability < 1; }
+
 template <class Holds>
 double number_for(const std::string& option, const std::string& given, const Holds& holds, const char* what) {
   const auto number = hp::detail::plain_number(given);

@@ -92,6 +92,32 @@ struct TrainRequest {
     return command.add_option_function<std::string>(name, set, help)->type_name("X|auto");
   }
 
+  CLI::Option* add_threshold(CLI::App& command) {
+    const auto set = [this](const std::string& given) {
+      const std::string lower = CLI::detail::to_lower(given);
+      const auto share = [&] {
+        const auto is_share = [](double x) { return x > 0 && x <= 1; };
+        return number_for("--threshold", given.substr(given.find('=') + 1), is_share,
+                          "a precision or a recall above 0, up to 1");
+      };
+      if (lower == "f1") {
+        options.threshold_for = hp::BestF1{};
+      } else if (lower.starts_with("precision=")) {
+        options.threshold_for = hp::PrecisionAtLeast{share()};
+      } else if (lower.starts_with("recall=")) {
+        options.threshold_for = hp::RecallAtLeast{share()};
+      } else {
+        options.threshold =
+            number_for("--threshold", given, is_threshold, "a number between 0 and 1, f1, precision=X or recall=X");
+      }
+    };
+    return command
+        .add_option_function<std::string>(
+            "--threshold", set,
+            "Predict the positive class above this probability (default: 0.5), or choose it for a goal")
+        ->type_name("P|f1|precision=X|recall=X");
+  }
+
   void add_model_options(CLI::App& command) {
     using hp::Rule;
     const std::vector<std::pair<std::string, Rule>> rules{{"logistic", Rule::logistic},
@@ -100,7 +126,6 @@ struct TrainRequest {
                                                           {"ovr", Rule::one_vs_rest}};
     const std::vector<std::pair<std::string, hp::Solver>> solvers{
         {"exact", hp::Exact{}}, {"sgd", hp::Sgd{}}, {"gd", hp::GradientDescent{}}};
-    const auto is_probability = [](double p) { return p > 0 && p < 1; };
     for (CLI::Option* option : {
              add_choice(command, "--model", options.rule, rules, "Default: logistic for two classes, softmax for more"),
              add_choice(command, "--solver", options.fit.solver, solvers, "Default: exact, which ends at the optimum"),
@@ -113,9 +138,9 @@ struct TrainRequest {
              command
                  .add_option("--positive", options.positive, "Of two classes, the one to detect (default: the later)")
                  ->type_name("CLASS"),
-             add_number(command, "--threshold", options.threshold, is_probability, "a number between 0 and 1",
-                        "Predict the positive class above this probability (default: 0.5)")
-                 ->type_name("P"),
+             add_threshold(command),
+             command.add_flag("--calibrate", options.calibrate,
+                              "Give true probabilities, also after --balanced and for an SVM"),
              command.add_flag_callback(
                  "--no-intercept", [this] { options.fit.intercept = false; }, "Fit no intercept"),
          }) {

@@ -13,12 +13,14 @@
 #include <hyperplane/data/npy.hpp>
 #include <hyperplane/data/split.hpp>
 #include <hyperplane/data/write_file.hpp>
+#include <hyperplane/evaluation/calibration.hpp>
 #include <hyperplane/evaluation/confusion.hpp>
 #include <hyperplane/evaluation/cross_validation.hpp>
 #include <hyperplane/evaluation/curves.hpp>
 #include <hyperplane/evaluation/inference.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/evaluation/multi_label.hpp>
+#include <hyperplane/evaluation/threshold.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/math/argmax.hpp>
 #include <hyperplane/math/sigmoid.hpp>

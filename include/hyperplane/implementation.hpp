@@ -18,6 +18,8 @@
 #include <hyperplane/data/detail/split_impl.hpp>
 #include <hyperplane/data/detail/table_reader_impl.hpp>
 #include <hyperplane/evaluation/detail/curves_impl.hpp>
+#include <hyperplane/evaluation/detail/decisions/calibration_impl.hpp>
+#include <hyperplane/evaluation/detail/decisions/threshold_impl.hpp>
 #include <hyperplane/evaluation/detail/inference/inference_impl.hpp>
 #include <hyperplane/evaluation/detail/metrics_impl.hpp>
 #include <hyperplane/evaluation/detail/multi_label_impl.hpp>

@@ -60,6 +60,19 @@ def inferred(x: Any, y: Any) -> Entries:
     yield "deviances_and_aic", [-2 * fit.llf, -2 * fit.llnull, fit.aic]
 
 
+def clustered(x: Any, y: Any, groups: Any) -> Entries:
+    """The peer gets the rows as often as their weights say."""
+    x, y, groups = np.asarray(x, float), np.asarray(y, int), np.asarray(groups, int)
+    weights = np.random.default_rng(0).integers(0, 4, len(y))
+    yield from {"x": x, "y": y, "groups": groups, "weights": weights}.items()
+    model = sm.Logit if y.max() == 1 else sm.MNLogit
+    for key, rows in (("errors", np.arange(len(y))), ("weighted_errors", np.repeat(np.arange(len(y)), weights))):
+        fit = model(y[rows], sm.add_constant(x[rows])).fit(
+            method="newton", tol=1e-10, disp=False, cov_type="cluster", cov_kwds={"groups": groups[rows]}
+        )
+        yield key, fit.bse.T.ravel()
+
+
 def main() -> None:
     spector, fair, election = (getattr(sm.datasets, name).load_pandas() for name in ("spector", "fair", "anes96"))
     cancer = datasets.load_breast_cancer()
@@ -71,6 +84,8 @@ def main() -> None:
         "fair": inferred(fair.exog, fair.endog > 0),
         "election": inferred(election.exog, election.endog),
         "tumours": inferred(cancer.data[:, :10], cancer.target),
+        "fair_by_job": clustered(fair.exog, fair.endog > 0, 10 * fair.exog.occupation + fair.exog.occupation_husb),
+        "election_by_age": clustered(election.exog, election.endog, election.exog.age),
     }
     with Path(sys.argv[1]).open("w") as file:
         for name, entries in sets.items():

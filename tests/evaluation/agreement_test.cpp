@@ -102,6 +102,23 @@ TEST_CASE("inference agrees with statsmodels") {
   }
 }
 
+TEST_CASE("clustered standard errors agree with statsmodels") {
+  for (const char* data_set : {"fair_by_job", "election_by_age"}) {
+    const PeerAnswers peer(data_set);
+    const hp::Labels y = peer["y"].cast<int>();
+    const hp::AnyTrainer trainer(y.maxCoeff() == 1 ? hp::Rule::logistic : hp::Rule::softmax, {.l2 = 0});
+    const auto errors = [&](const auto& x, const hp::NumbersView& weights) {
+      const hp::InferredFit fit = hp::infer(trainer, x, y, weights, {.groups = peer["groups"].cast<int>()});
+      std::vector<double> all;
+      all.reserve(fit.inference.coefficients.size());
+      for (const hp::Coefficient& row : fit.inference.coefficients) all.push_back(row.std_error);
+      return all;
+    };
+    peer.check("errors", errors(peer["x"], {}));
+    peer.check("weighted_errors", errors(hp::SparseMatrix<double>(peer["x"].sparseView()), peer["weights"]));
+  }
+}
+
 }  // namespace agreement_test
 
 #endif

@@ -17,12 +17,14 @@ TEST_CASE("the start of a refit gives the same probabilities under the other sca
   const hp::Table table = rows(60, 10);
   const hp::Pipeline scored = hp::train(table).pipeline;
   const hp::Pipeline other = hp::train(rows(90, 13)).pipeline;
-  const auto start = std::get<hp::Model<double>>(hp::detail::refit_start(scored, other.table_encoder()));
+  const auto start = std::get<hp::Model<double>>(
+      hp::detail::refit_start(scored.model(), scored.table_encoder(), other.table_encoder()));
   const hp::Pipeline mapped(start, scored.class_names(), *other.encoding());
   CHECK((mapped.predict(table).probabilities - scored.predict(table).probabilities).norm() < 1e-10);
 
   const hp::Pipeline unlike = hp::train(rows(60, 10, "green")).pipeline;
-  CHECK(std::holds_alternative<hp::Zeros>(hp::detail::refit_start(scored, unlike.table_encoder())));
+  CHECK(std::holds_alternative<hp::Zeros>(
+      hp::detail::refit_start(scored.model(), scored.table_encoder(), unlike.table_encoder())));
 }
 
 TEST_CASE("a refit that the fit for the score started ends at the optimum") {

@@ -75,10 +75,21 @@ TEST_CASE("evaluate counts rows by a column, and predictions do not need it") {
   CHECK(once.roc_auc().value() == near(hp::roc_auc(often.truth, often.probabilities.col(1)).value()));
   CHECK(once.average_precision().value() ==
         near(hp::average_precision(often.truth, often.probabilities.col(1)).value()));
+  CHECK_SAYS("each row counts once, although", often.remarks.notes);
   CHECK_SAYS("of weight 0", once.remarks.notes);
   const std::string accuracy = hp::detail::percent(often.accuracy());
   support::check_mentions(hp::html_report(pipeline, once), "The model gets " + accuracy);
   CHECK(pipeline.predict({{"x", 4}, {"town", "t1"}}).label == "c1");
+}
+
+TEST_CASE("a file with no header may lack the weight along with the label") {
+  const std::string text =
+      support::lines("7,1,a,0", 40, [](int row) { return concat(row * 7 % 11, ',', 1 + row % 3, ",a,", row % 2); });
+  const hp::Pipeline pipeline = hp::train(table_of(text), {.columns = {.drop = {"3"}, .weight = "2"}}).pipeline;
+  const auto probabilities = [&](const std::string& rows) {
+    return pipeline.predict(table_of(rows, {.header = false})).probabilities;
+  };
+  CHECK(probabilities("3,a\n9,a\n") == probabilities("3,5,a,0\n9,5,a,1\n"));
 }
 
 TEST_CASE("the penalty search follows the weights") {

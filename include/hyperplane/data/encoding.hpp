@@ -91,6 +91,7 @@ struct Encoding {
   char decimal = '.';
   Names missing{};  ///< The caller's own marks for a missing value.
   SpellingRules rules = SpellingRules::current;
+  std::string weight{};  ///< The column of the training rows' weights, if any. New rows need not have it.
   /// The mean of each feature over the training rows, which explanations measure from. Empty if it is not known.
   std::vector<double> typical_row{};
 

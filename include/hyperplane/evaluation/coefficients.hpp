@@ -45,6 +45,8 @@ struct Inference {
   std::vector<Coefficient> coefficients{};  ///< Class by class, each with its intercept first.
   double deviance = 0;                      ///< Twice the summed log-loss.
   double null_deviance = 0;                 ///< The same for the model without features.
+  Index clusters = 0;                       ///< How many groups of rows the errors are clustered by, if they are.
+  Names notes{};                            ///< On features that have no row in the table, and on the weights.
 
   /// Akaike's information criterion. Of two models of the same rows, the one with less is the better.
   double aic() const { return deviance + 2 * static_cast<double>(coefficients.size()); }
@@ -84,6 +86,18 @@ inline std::string deviance_text(const Inference& inference) {
          with_decimals(inference.null_deviance, 4) + "), AIC " + with_decimals(inference.aic(), 4);
 }
 
+/// The lines below the tables.
+inline Names footnotes(const Inference& inference) {
+  constexpr Index enough_clusters = 30;
+  Names lines{deviance_text(inference)};
+  if (inference.clusters > 0) {
+    lines.push_back(concat("Standard errors are clustered, by ", inference.clusters, " groups of rows",
+                           inference.clusters < enough_clusters ? "; with so few, they tend to be too small" : ""));
+  }
+  for (const std::string& note : inference.notes) lines.push_back("Note: " + note);
+  return lines;
+}
+
 }  // namespace detail
 
 /// The coefficients as tables for a terminal. A label's name is `class_names[label]`, or else its number.
@@ -92,7 +106,8 @@ inline std::string to_text(const Inference& inference, const Names& feature_name
   for (const detail::TitledCells& table : detail::coefficient_tables(inference, feature_names, class_names)) {
     text += detail::printable(table.title) + '\n' + detail::aligned(table.cells) + '\n';
   }
-  return text + detail::deviance_text(inference) + '\n';
+  for (const std::string& line : detail::footnotes(inference)) text += detail::printable(line) + '\n';
+  return text;
 }
 
 }  // namespace hyperplane

@@ -21,6 +21,9 @@ struct InferenceOptions {
   /// If the columns of x are (raw - offset) / scale, these put the table in the raw units. Each may be empty.
   Vector<double> offsets{};
   Vector<double> scales{};
+  /// Empty, or one number for each row. The errors are then clustered: only rows of different numbers are taken to be
+  /// independent.
+  Labels groups{};
 };
 
 }  // namespace hyperplane

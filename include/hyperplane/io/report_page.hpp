@@ -37,6 +37,7 @@ inline std::string html_report(const TrainedPipeline& trained) {
                 {"Penalties", detail::concat("l2 = ", trained.options.effective_l2(), ", l1 = ", trained.options.l1)},
                 {"Fit", std::string(describe(trained.report.stop))}},
       .loss_history = trained.report.history};
+  if (trained.calibrated) context.facts.emplace_back("Probabilities", "calibrated by out-of-fold scores");
   if (const auto& choice = trained.penalty_choice) {
     context.penalties = {choice->penalty == Penalty::l1 ? "l1" : "l2", choice->penalties, choice->losses,
                          choice->chosen};

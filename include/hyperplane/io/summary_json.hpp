@@ -115,6 +115,10 @@ inline std::string summary_json(const TrainedPipeline& trained) {
   json["passes"] = trained.report.passes;
   if (trained.report.gap) json["gap"] = *trained.report.gap;
   json["methods"] = trained.report.methods;
+  json["calibrated"] = trained.calibrated;
+  if (const auto& choice = trained.threshold_choice) {
+    json["threshold_choice"] = {{"precision", choice->precision}, {"recall", choice->recall}, {"f1", choice->f1()}};
+  }
   add_scores(json, trained.evaluation, pipeline.class_names());
   return dumped(json) + '\n';
 }
@@ -129,6 +133,8 @@ inline void write_summary_json(const Pipeline& pipeline, const std::function<voi
     json["deviance"] = inference->deviance;
     json["null_deviance"] = inference->null_deviance;
     json["aic"] = inference->aic();
+    if (inference->clusters > 0) json["clusters"] = inference->clusters;
+    json["notes"] = inference->notes;
   } else {
     json["why_no_inference"] = std::get<std::string>(pipeline.standard_errors());
   }

@@ -92,7 +92,12 @@ inline std::string to_text(const TrainedPipeline& trained) {
       ", l1 ", digits(trained.options.l1), trained.penalty_choice ? " (chosen by cross-validation)" : "", '\n',
       "  objective ", with_digits(trained.report.objective, 10), " after ", trained.report.passes,
       " passes: ", trained.report.converged ? "converged" : describe(trained.report.stop), '\n');
+  if (trained.calibrated) text += "  calibrated by out-of-fold scores\n";
   if (pipeline.class_names().size() == 2) text += "  " + threshold_text(pipeline) + '\n';
+  if (const auto& choice = trained.threshold_choice) {
+    text += concat("  out of fold, that threshold gave precision ", with_decimals(choice->precision, 3), ", recall ",
+                   with_decimals(choice->recall, 3), " and F1 ", with_decimals(choice->f1(), 3), '\n');
+  }
   return text;
 }
 

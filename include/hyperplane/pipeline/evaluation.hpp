@@ -82,6 +82,10 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
   rows.remarks = input.remarks(surprises);
   weight.note(table.layout(), std::ssize(labelled), std::accumulate(rows.weights.begin(), rows.weights.end(), 0.0),
               std::ssize(with_label) - std::ssize(labelled), rows.remarks.notes);
+  if (const std::string& trained_by = input.encoder->encoding().weight; weight_name.empty() && !trained_by.empty()) {
+    rows.remarks.notes.push_back(
+        concat("each row counts once, although the model was trained with `.weight` ", in_quotes(trained_by)));
+  }
   LabelCollector labels(label.missing_rule);
   labels.add(table, label.position, weight);
   rows.truth = labels.numbered(pipeline.class_names(), rows.file, rows.remarks.notes, input.encoder->encoding().rules);

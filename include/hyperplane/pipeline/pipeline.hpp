@@ -95,6 +95,11 @@ class Pipeline {
   const Encoding* encoding() const { return encoder_ ? &encoder_->encoding() : nullptr; }
   const Indexing& indexing() const { return indexing_; }
 
+  /// The same, but predicting the later of two classes above this probability.
+  Pipeline with_threshold(double threshold) const {
+    return {model_.with_threshold(threshold), class_names_, encoder_, indexing_, errors_};
+  }
+
   Names feature_names() const {
     if (encoder_) return encoder_->encoding().feature_names();
     Names names;

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <hyperplane/evaluation/threshold.hpp>
 #include <hyperplane/evaluation/tuning.hpp>
 #include <hyperplane/pipeline/evaluation.hpp>
 
@@ -16,6 +17,8 @@ struct TrainedPipeline {
   Evaluation evaluation{};
   bool held_out = false;  ///< Whether the scores are from models that had not seen the scored rows.
   std::optional<PenaltyChoice> penalty_choice{};
+  std::optional<ThresholdChoice> threshold_choice{};  ///< With its out-of-fold precision and recall.
+  bool calibrated = false;
 };
 
 }  // namespace hyperplane

@@ -6,6 +6,7 @@
 #include <hyperplane/classifiers/options.hpp>
 #include <hyperplane/data/detail/encoding/encoding_learner.hpp>
 #include <hyperplane/data/split.hpp>
+#include <hyperplane/evaluation/threshold.hpp>
 
 namespace hyperplane {
 
@@ -27,12 +28,33 @@ struct TrainingOptions {
   /// The column whose equal values keep rows on one side of every split and fold; "" for none. Unset, it is an id that
   /// repeats, if there is one.
   std::optional<std::string> group{};
+  /// Chooses the threshold. This and `calibrate` go by out-of-fold scores within the training rows.
+  std::optional<ThresholdGoal> threshold_for{};
+  bool calibrate = false;  ///< Scales and shifts the hyperplanes so that the probabilities are true.
 };
 
 namespace detail {
 
 inline Rule rule_for(const TrainingOptions& options, Index classes) {
   return options.rule.value_or(classes == 2 ? Rule::logistic : Rule::softmax);
+}
+
+inline bool decides_out_of_fold(const TrainingOptions& options) { return options.calibrate || options.threshold_for; }
+inline bool sets_threshold(const TrainingOptions& options) { return options.threshold != 0.5 || options.threshold_for; }
+
+/// Refuses a threshold or a calibration that could not be had, before anything is fitted.
+inline void check_decisions(const TrainingOptions& options) {
+  if (options.threshold_for) check(*options.threshold_for);
+  if (options.threshold_for && options.threshold != 0.5) fail("give either `.threshold` or `.threshold_for`, not both");
+  if (sets_threshold(options) && !options.calibrate && options.fit.effective_loss() != Loss::log) {
+    fail("a `.threshold` is a probability, and a support vector machine has none; add `.calibrate`");
+  }
+  if (options.calibrate && !options.fit.intercept) {
+    fail("`.calibrate` moves the intercept, so it cannot go with `.intercept = false`");
+  }
+  if (options.rule == Rule::multi_label && decides_out_of_fold(options)) {
+    fail(options.calibrate ? "`.calibrate`" : "`.threshold_for`", " needs rows that have one label each");
+  }
 }
 
 inline EncodingStyle encoding_style(const TrainingOptions& options) {
@@ -56,7 +78,7 @@ inline Names ordered_classes(const TrainingOptions& options, Names classes) {
   if (classes.size() < 2) {
     fail("all rows have the label ", listed(classes), "; a classifier needs at least two classes");
   }
-  if (classes.size() > 2 && (!options.positive.empty() || options.threshold != 0.5 || options.rule == Rule::logistic)) {
+  if (classes.size() > 2 && (!options.positive.empty() || sets_threshold(options) || options.rule == Rule::logistic)) {
     fail(options.rule == Rule::logistic ? "`.rule = Rule::logistic`"
          : options.positive.empty()     ? "`.threshold`"
                                         : "`.positive`",

@@ -2,6 +2,7 @@
 // once.
 #pragma once
 
+#include <cmath>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -20,6 +21,13 @@ inline bool is_weight(double value) { return is_finite(value) && value >= 0; }
 /// for some number of rows take them times this factor.
 inline double rows_per_weight(Index rows, double weight) {
   return weight > 0 && weight < to_double(rows) ? to_double(rows) / weight : 1;
+}
+
+inline bool are_counts(RowWeights weights) {
+  for (const double weight : weights) {
+    if (weight != std::floor(weight)) return false;
+  }
+  return true;
 }
 
 /// The weights of some of the rows.

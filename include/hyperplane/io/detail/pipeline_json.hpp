@@ -97,6 +97,7 @@ inline Json encoding_to_json(const Encoding& encoding) {
             {"decimal", std::string(1, encoding.decimal)},
             {"missing", encoding.missing},
             {"spelling_rules", static_cast<int>(encoding.rules)}};
+  if (!encoding.weight.empty()) json["weight"] = encoding.weight;
   if (const auto& row = encoding.typical_row; !row.empty()) json["typical_row"] = numbers_to_json(row, std::ssize(row));
   return json;
 }
@@ -108,6 +109,7 @@ inline Encoding encoding_from_json(const JsonField& json, int version) {
                     .label = json["label"].text(),
                     .has_header = json["has_header"].flag(),
                     .decimal = decimal[0]};
+  if (json.has("weight")) encoding.weight = json["weight"].text();
   if (json.has("missing")) encoding.missing = json["missing"].names();
   encoding.rules = static_cast<SpellingRules>(version == 1 ? 1 : json["spelling_rules"].integer(1, 2));
   for (const JsonField& column : json["columns"].items()) encoding.columns.push_back(column_from_json(column));
@@ -124,16 +126,21 @@ inline Json inference_to_json(const Inference& inference) {
     rows.push_back(
         {{"label", row.label}, {"feature", row.feature}, {"estimate", row.estimate}, {"std_error", row.std_error}});
   }
-  return {{"base_label", inference.base_class},
-          {"coefficients", std::move(rows)},
-          {"deviance", inference.deviance},
-          {"null_deviance", inference.null_deviance}};
+  Json json{{"base_label", inference.base_class},
+            {"coefficients", std::move(rows)},
+            {"deviance", inference.deviance},
+            {"null_deviance", inference.null_deviance}};
+  if (inference.clusters > 0) json["clusters"] = inference.clusters;
+  if (!inference.notes.empty()) json["notes"] = inference.notes;
+  return json;
 }
 
 inline Inference inference_from_json(const JsonField& json) {
   Inference inference{.base_class = json["base_label"].integer(),
                       .deviance = json["deviance"].number(),
                       .null_deviance = json["null_deviance"].number()};
+  if (json.has("clusters")) inference.clusters = json["clusters"].integer(0);
+  if (json.has("notes")) inference.notes = json["notes"].names();
   for (const JsonField& row : json["coefficients"].items()) {
     inference.coefficients.push_back(
         {row["label"].integer(), row["feature"].integer(), row["estimate"].number(), row["std_error"].number()});

@@ -16,6 +16,7 @@ class TrainingRecord {
         file_(file),
         options_(options),
         rule_(rule_for(options, std::ssize(file.class_names))) {
+    check_decisions(options);
     if (file.group_name.empty() || (options.folds == 0 && options.split.test_fraction == 0)) return;
     const std::string column = in_quotes(file.group_name);
     scores.remarks.notes.push_back(split_follows_groups()

@@ -122,7 +122,8 @@ class EncodingLearner {
                       .label = layout_.name(label_),
                       .has_header = layout_.has_header,
                       .decimal = layout_.numbers.certain ? layout_.numbers.decimal : '.',
-                      .missing = layout_.missing};
+                      .missing = layout_.missing,
+                      .weight = weight_.position() ? layout_.name(*weight_.position()) : ""};
     note_spellings(merged_levels(label_summary().levels, layout_.numbers), "the label", remarks.notes);
     if (label().missing_rule.na_is_value) {
       remarks.notes.emplace_back("read the label NA as a code like the others (`.missing` NA overrules this)");

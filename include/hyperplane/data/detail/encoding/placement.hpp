@@ -16,19 +16,23 @@ struct Placement {
   bool by_position = false;
 };
 
-/// A file may have all of the training file's columns, all but the label, or only those that the model uses.
+/// A file may have all of the training file's columns, all but the label, all but the label and the weight, or only
+/// those that the model uses.
 inline Placement place_by_position(const Encoding& encoding, const TableLayout& layout) {
   const Dictionary original(encoding.file_columns);
   const Index label = original.find(encoding.label);
+  const Index weight = encoding.weight.empty() ? Dictionary::absent : original.find(encoding.weight);
+  const Index most_absent = weight == Dictionary::absent ? 1 : 2;
   const Index used = std::ssize(encoding.columns);
   for (Index width = layout.width() - layout.spare_columns; width <= layout.width(); ++width) {
     const Index absent = original.size() - width;
-    if (absent != 0 && absent != 1 && width != used) continue;
+    const bool only_used = absent < 0 || absent > most_absent;
+    if (only_used && width != used) continue;
     Placement placement{.columns = {}, .label = absent == 0 ? std::optional(label) : std::nullopt, .by_position = true};
     for (const EncodedColumn& column : encoding.columns) {
       const Index position = original.find(column.name);
-      placement.columns.push_back(absent > 1 ? std::ssize(placement.columns)
-                                             : position - (position > label ? absent : 0));
+      const Index gaps = Index{absent > 0 && position > label} + Index{absent > 1 && position > weight};
+      placement.columns.push_back(only_used ? std::ssize(placement.columns) : position - gaps);
     }
     return placement;
   }

@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include <hyperplane/classifiers/detail/members.hpp>
+#include <hyperplane/data/detail/group_parts.hpp>
+#include <hyperplane/data/split.hpp>
 #include <hyperplane/evaluation/detail/inference/wald_inference.hpp>
 #include <hyperplane/evaluation/inference.hpp>
 
@@ -31,6 +33,8 @@ HYPERPLANE_COMPILED InferredFit infer_design(Rule rule, Options options, const D
   check_inference_applies(rule, options);
   check_labels(design.rows(), y, weights);
   Labelling rows = label_rows(y, weights, {});
+  check_groups(settings.groups, design.rows());
+  const Labels groups = rows.kept ? groups_of(settings.groups, *rows.kept) : settings.groups;
   const Index classes = std::ssize(rows.classes);
   check_class_count(rule, classes);
   if (const Index count = (classes - 1) * (design.cols() + options.intercept); count > max_inferred_coefficients) {
@@ -47,6 +51,7 @@ HYPERPLANE_COMPILED InferredFit infer_design(Rule rule, Options options, const D
   if (report.stop == Stop::pass_limit || report.stop == Stop::cancelled) refuse_inference(describe(report.stop));
   wald.settle_from(model);  // Before the fit's own verdict, because it can name the columns.
   if (report.stop == Stop::separable) refuse_inference(describe(report.stop));
+  if (groups.size() > 0) wald.cluster_by(rows_by_value(groups));
   Inference inference = wald.table();
   report.history.push_back(report.objective = inference.deviance / 2);
   report.converged = true;

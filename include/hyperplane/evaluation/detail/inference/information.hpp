@@ -44,12 +44,27 @@ inline Inverse invert(Strided<const double> symmetric, int threads) {
   return inverse;
 }
 
+/// The columns to measure from their means. One whose mean exceeds its spread is mostly non-zero, so sparse rows stay
+/// sparse.
+inline std::vector<Shift> far_columns(const Design& design, bool intercept, int threads) {
+  const ColumnSpreads spreads = column_spreads(design, threads);
+  std::vector<Shift> shifts;
+  for (int col = 0; intercept && col < design.cols(); ++col) {
+    const double mean = spreads.means[col];
+    if (std::abs(mean) > std::sqrt(spreads.variances[col])) shifts.push_back({col, mean});
+  }
+  return shifts;
+}
+
 /// A softmax problem with one class's hyperplane held at 0. Every other class has a run of unknowns: its weights and
 /// then, if there is one, its intercept. Columns far from 0 are measured from their means, to keep the digits.
 class Likelihood {
  public:
   Likelihood(const Problem& problem, Index base)
-      : problem_(problem), base_(base), shifts_(far_columns(problem)), centre_(to_size(problem.cols())) {
+      : problem_(problem),
+        base_(base),
+        shifts_(far_columns(problem.design, problem.intercept, problem.threads)),
+        centre_(to_size(problem.cols())) {
     for (const Shift& shift : shifts_) centre_[to_size(shift.column)] = shift.centre;
   }
 
@@ -105,6 +120,28 @@ class Likelihood {
     return invert(strided(information).read_only(), problem_.threads);
   }
 
+  /// Each row's weight times the excess of its probabilities over the truth.
+  Matrix<double> residuals() const {
+    Matrix<double> excess = probabilities();
+    for (Index row = 0; row < excess.rows(); ++row) {
+      excess(row, problem_.target(row)) -= 1;
+      for (Index k = 0; k < excess.cols(); ++k) excess(row, k) *= problem_.row_weight(row);
+    }
+    return excess;
+  }
+
+  /// Adds one row's gradient, given its `residuals`, to a sum for each unknown.
+  void add_gradient(Index row, const double* residuals, TileBuffer& buffer, double* sums) const {
+    const Tile tile = problem_.design.tile({row, 1}, Layout::rows, buffer);
+    for (Index k = 0; k < problem_.planes; ++k) {
+      if (k == base_) continue;
+      double* const own = sums + first_of(k);
+      tile.for_each_in_row(0, [&](Index col, double value) { own[col] += residuals[k] * value; });
+      for (const Shift& shift : shifts_) own[shift.column] -= residuals[k] * shift.centre;
+      if (problem_.intercept) own[problem_.cols()] += residuals[k];
+    }
+  }
+
   void newton_step(const Matrix<double>& covariance) {
     std::vector<double> gradient(to_size(unknowns()));
     for (Index i = 0; i < unknowns(); ++i) gradient[to_size(i)] = point_.gradient[place(i)];
@@ -115,17 +152,6 @@ class Likelihood {
   }
 
  private:
-  /// A column whose mean exceeds its spread is mostly non-zero, so sparse rows stay sparse.
-  static std::vector<Shift> far_columns(const Problem& problem) {
-    const ColumnSpreads spreads = column_spreads(problem.design, problem.threads);
-    std::vector<Shift> shifts;
-    for (int col = 0; problem.intercept && col < problem.cols(); ++col) {
-      const double mean = spreads.means[col];
-      if (std::abs(mean) > std::sqrt(spreads.variances[col])) shifts.push_back({col, mean});
-    }
-    return shifts;
-  }
-
   Index first_of(Index k) const { return (k - (k > base_)) * run(); }
 
   /// Where an unknown lies in `Parameters`.

@@ -10,7 +10,7 @@
 
 #include <hyperplane/core/detail/class_index.hpp>
 #include <hyperplane/evaluation/coefficients.hpp>
-#include <hyperplane/evaluation/detail/inference/information.hpp>
+#include <hyperplane/evaluation/detail/inference/clustered_covariance.hpp>
 #include <hyperplane/evaluation/inference_options.hpp>
 #include <hyperplane/model/model.hpp>
 
@@ -66,6 +66,25 @@ class WaldInference {
                      "; merge rare levels, leave columns out, or use a penalty");
   }
 
+  /// Once settled, takes the rows of each group as one piece of evidence.
+  void cluster_by(const std::vector<RowNumbers>& groups) {
+    if (groups.size() < 2) refuse_inference("all rows are of one group");
+    const double weight = checked_total_weight(problem_.row_weights, problem_.rows());
+    // Only whole weights can be counts of rows.
+    const double rows = are_counts(problem_.row_weights) ? weight : to_double(problem_.rows());
+    Matrix<double> clustered = clustered_covariance(likelihood_, covariance_, groups, rows, problem_.threads);
+    std::vector<Index> unseen;
+    for (Index i = 0; i < clustered.rows(); ++i) {
+      if (clustered(i, i) < 1e-12 * covariance_(i, i) * weight / to_double(problem_.rows())) unseen.push_back(i);
+    }
+    if (!unseen.empty()) {
+      refuse_inference("the model fits each group's own rate, so the groups cannot show the error of ", listed(unseen),
+                       "; leave out the features that name the groups");
+    }
+    covariance_ = std::move(clustered);
+    clusters_ = std::ssize(groups);
+  }
+
   /// With the conventions of `fit`: one hyperplane for the logistic rule, and a sum of 0 over classes for softmax.
   Model<double> model(Rule rule) const {
     const Parameters parameters = likelihood_.parameters();
@@ -86,7 +105,7 @@ class WaldInference {
   }
 
   Inference table() const {
-    Inference inference{classes_[to_size(base_place())], {}, 2 * likelihood_.log_loss(), null_deviance()};
+    Inference inference{classes_[to_size(base_place())], {}, 2 * likelihood_.log_loss(), null_deviance(), clusters_};
     for (Index first = 0; first < likelihood_.unknowns(); first += likelihood_.run()) {
       const int label = classes_[to_size(likelihood_.class_of(first))];
       if (problem_.intercept) inference.coefficients.push_back(raw_intercept(label, first));
@@ -166,6 +185,7 @@ class WaldInference {
   const InferenceOptions& settings_;
   Likelihood likelihood_;
   Matrix<double> covariance_;
+  Index clusters_ = 0;
 };
 
 }  // namespace hyperplane::detail

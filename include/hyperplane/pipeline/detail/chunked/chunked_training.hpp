@@ -51,6 +51,10 @@ class ChunkedTraining {
       fail(options.folds != 0 ? "`.folds`" : "an auto L1 penalty", " is not available ", manner,
            "; cross-validate on a sample of the file");
     }
+    if (decides_out_of_fold(options)) {
+      fail(options.calibrate ? "`.calibrate`" : "`.threshold_for`", " is not available ", manner,
+           ", since it needs folds of the rows; train on a sample of the file");
+    }
     if (options.split.groups.size() > 0) fail("`.split.groups` is not available ", manner, "; name a `.group` column");
     if (!options.split.shuffle && !options.group.value_or("").empty()) {
       fail("`.group` with `.shuffle = false` is not available ", manner, "; leave one of them out");

@@ -12,13 +12,13 @@ inline bool takes_any_start(const Options& options) {
          (options.effective_l2() > 0 || options.l1 > 0);
 }
 
-/// The hyperplanes of `scored` over the features of `coding`, or zeros if those are other features. As a feature is
-/// (value - offset) / scale, w' = w scale' / scale and b' = b + sum of w (offset' - offset) / scale.
-inline Start refit_start(const Pipeline& scored, const Coding& coding) {
-  const Model<double>& model = scored.model();
+/// The hyperplanes of a model, which are over the features of `own`, over those of `coding`, or zeros if those are
+/// other features. As a feature is (value - offset) / scale, w' = w scale' / scale and b' = b + sum of w (offset' -
+/// offset) / scale.
+inline Start refit_start(const Model<double>& model, const Coding& own, const Coding& coding) {
   if (!coding) return model;
-  if (scored.feature_names() != coding->encoding().feature_names()) return Zeros{};
-  const Encoding::Units from = scored.encoding()->units();
+  if (own->encoding().feature_names() != coding->encoding().feature_names()) return Zeros{};
+  const Encoding::Units from = own->encoding().units();
   const Encoding::Units to = coding->encoding().units();
   Matrix<double> weights = model.weights();
   Vector<double> intercepts = model.intercepts();
