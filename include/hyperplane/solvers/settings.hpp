@@ -15,6 +15,8 @@ struct Exact {
   double tolerance = 1e-6;
   /// The fit gives up, and says so, after this many passes over the data.
   Index max_passes = 10'000;
+  /// Goes on past the tolerance until rounding stops it, for weights that are right to eight digits or more.
+  bool full_precision = false;
 };
 
 /// Full-batch steps on the objective divided by the total row weight.

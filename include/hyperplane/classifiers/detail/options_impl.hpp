@@ -19,6 +19,9 @@ inline void check_loss(const Options& options) {
   }
   if (options.loss != Loss::hinge) return;
   if (options.l1 > 0) fail("the hinge takes only the L2 penalty; leave out `.l1`, or use the squared hinge");
+  if (const auto* exact = std::get_if<Exact>(&options.solver); exact && exact->full_precision) {
+    fail("full_precision needs a smooth loss; use the squared hinge, or a small tolerance");
+  }
   if (std::holds_alternative<GradientDescent>(options.solver)) {
     fail("gradient descent needs a smooth loss; use the squared hinge, or another solver");
   }

@@ -37,9 +37,10 @@ class ExactFit {
       DualState own;
       DualAscent dual(problem_, planner_, class_weights_, problem_.memory ? problem_.memory->dual : own, parameters,
                       monitor_);
-      const std::optional<Stop> stop = dual.run(
+      std::optional<Stop> stop = dual.run(
           problem_.memory && problem_.memory->rough ? Goal{10 * goal_.tolerance, goal_.max_passes, false} : goal_);
       if (stop == Stop::converged && problem_.memory) dual.keep_state();
+      if (stop == Stop::converged && goal_.full_precision) stop.reset();  // the last digits take a primal method
       if (stop || problem_.bundled) return monitor_.finish(stop.value_or(Stop::stalled), dual.value());
       plan = planner_.primal_plan(false);
     }
@@ -76,7 +77,9 @@ class ExactFit {
     if (from == StartFrom::row_space) {
       const RowSpace space(problem_, statistics);
       // Solved far past the tolerance, so that the gradient alone proves the optimum.
-      return space.expand(fit_aside(space.twin(), std::max(1e-14, 1e-5 * goal_.tolerance)));
+      given = space.expand(fit_aside(space.twin(), std::max(1e-14, 1e-5 * goal_.tolerance)));
+      remove_class_mean(problem_, given);  // no later step would
+      return given;
     }
     std::optional<Problem> sample;
     if (from == StartFrom::sample) sample = sample_rows(problem_, class_weights_, planner_.sample_rows());
@@ -166,7 +169,7 @@ inline Report solve_compact(const Goal& goal, const Problem& problem, Parameters
 
 /// `parameters` holds the start and receives the result, as for every solver.
 inline Report solve(const Exact& settings, Problem& problem, Parameters& parameters, Monitor& monitor) {
-  const Goal goal{settings.tolerance, settings.max_passes};
+  const Goal goal{settings.tolerance, settings.max_passes, true, settings.full_precision};
   if (!CompactColumns::needed(problem)) return solve_compact(goal, problem, parameters, monitor);
   const CompactColumns compact(problem);
   Parameters picked = compact.pick(parameters);

@@ -16,12 +16,14 @@ class Certificate {
         penalized_(!context.problem.penalty.absent()),
         reaches_infimum_(context.problem.family != Loss::log || context.problem.margin > 0),
         proved_(goal.proved),
+        full_precision_(goal.full_precision && penalized_),
         rules_(context, goal),
         proof_(context, goal, rules_, step_),
         verdict_(context, rules_, step_) {}
   Certificate(const Certificate&) = delete;
 
-  double allowance(const Point& point) const { return rules_.allowance(point); }
+  /// The gain that a method may leave. Slopes still show one that is far below the objective's own rounding.
+  double allowance(const Point& point) const { return full_precision_ ? 1e-23 * point.value : rules_.allowance(point); }
 
   /// The reason to stop, if there is one. `estimate` is what the method expects to gain yet.
   std::optional<Stop> check(const Point& point, double estimate) {
@@ -70,6 +72,7 @@ class Certificate {
   bool penalized_;
   bool reaches_infimum_;  // as the hinges do
   bool proved_;
+  bool full_precision_;
   Parameters step_;
   ProofRules rules_;
   GapProof proof_;

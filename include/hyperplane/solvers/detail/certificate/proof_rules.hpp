@@ -15,6 +15,8 @@ struct Goal {
   Index max_passes;
   /// A fit that only gives another its start needs no proof.
   bool proved = true;
+  /// The proof then waits until the method expects to gain nothing more.
+  bool full_precision = false;
 };
 
 class ProofRules {
