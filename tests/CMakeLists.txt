@@ -47,6 +47,9 @@ if(TARGET hyperplane_cli)
     add_test(NAME cli_${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> ${topic})
   endforeach()
 
+  add_test(NAME cli_serving COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> serving
+                                    $<TARGET_FILE:example_serve>)
+
   file(GLOB pages CONFIGURE_DEPENDS ../README.md ../docs/*.md)
   add_custom_command(
     OUTPUT snippets.cpp DEPENDS ${pages} docs/snippets.cmake VERBATIM

@@ -1,5 +1,6 @@
 """Runs the library's MPI tests and the command line under Open MPI's mpirun, on this machine."""
 
+import json
 import os
 import random
 import unittest
@@ -43,6 +44,18 @@ class Mpi(InFolder):
                 self.assertLess(abs(got["objective"] / expected["objective"] - 1), 1e-6)
                 alone, together = ([p for _, p in predict(model, data)] for model in (one, many))
                 np.testing.assert_allclose(together, alone, atol=0.01)
+
+    def test_the_ranks_choose_the_penalty_and_find_the_typical_row_of_one_process(self) -> None:
+        rng = random.Random(0)
+        rows = [(f"word{rng.randrange(9)} topic{row // 40 + rng.randrange(2)}", "abc"[row // 40]) for row in range(120)]
+        table = write_csv(self.folder / "notes.csv", [("note", "label"), *rows])
+        one, many = self.folder / "one.json", self.folder / "many.json"
+        options = ("--text", "note", "--test-fraction", "0")
+        expected = train(table, *options, "-o", one)
+        self.assertNotEqual(expected["l2"], 1)
+        self.assertEqual(train(table, *options, "-o", many, launcher=mpirun(2))["l2"], expected["l2"])
+        alone, together = (json.loads(model.read_text())["encoding"]["typical_row"] for model in (one, many))
+        np.testing.assert_allclose(together, alone, atol=1e-12)
 
     def test_a_launcher_that_sets_only_pmix_variables_gives_one_model(self) -> None:
         for ranks in (1, 2):

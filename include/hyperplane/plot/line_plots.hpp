@@ -154,14 +154,23 @@ inline Figure precision_recall_plot(const std::vector<NamedCurve>& curves, const
 inline Figure calibration_plot(const std::vector<CalibrationBin>& bins, const Captions& captions = {}) {
   using namespace detail;
   if (bins.empty()) fail("there is nothing to plot for the calibration; give at least one bin");
-  Canvas canvas;
-  const Panel panel(canvas, usual_place, share_axis("predicted probability"), share_axis("share that came true"));
-  canvas.line({panel.pixel({0, 0}), panel.pixel({1, 1})}, guide_pen);
+  const auto interval_of = [](const CalibrationBin& bin) {
+    return share_interval(bin.observed, bin.rows, critical_z(0.95));
+  };
+  double highest = 0;
   for (const CalibrationBin& bin : bins) {
     const Index place = &bin - bins.data();
     for (const double share : {bin.predicted, bin.observed}) check_probability(share, place);
     if (!is_finite(bin.rows) || bin.rows <= 0) fail("bin ", place, " has ", bin.rows, " rows; leave it out");
-    const Interval range = share_interval(bin.observed, bin.rows, critical_z(0.95));
+    highest = std::max({highest, bin.predicted, interval_of(bin).high});
+  }
+  const double end = highest < 0.75 ? highest : 1;  // A rare class would fill only a corner.
+  Canvas canvas;
+  const Panel panel(canvas, usual_place, share_axis("predicted probability", end),
+                    share_axis("share that came true", end));
+  canvas.line({panel.pixel({0, 0}), panel.pixel({end, end})}, guide_pen);
+  for (const CalibrationBin& bin : bins) {
+    const Interval range = interval_of(bin);
     canvas.line({panel.pixel({bin.predicted, range.low}), panel.pixel({bin.predicted, range.high})}, {colours[4], 2});
     canvas.symbol(panel.pixel({bin.predicted, bin.observed}), look(0).symbol, {look(0).colour});
   }

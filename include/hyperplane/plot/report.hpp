@@ -9,7 +9,9 @@
 #include <hyperplane/evaluation/coefficients.hpp>
 #include <hyperplane/plot/coefficient_plot.hpp>
 #include <hyperplane/plot/confusion_plot.hpp>
+#include <hyperplane/plot/detail/many_classes.hpp>
 #include <hyperplane/plot/detail/page.hpp>
+#include <hyperplane/plot/detail/thresholds.hpp>
 #include <hyperplane/plot/line_plots.hpp>
 #include <hyperplane/plot/region_plot.hpp>
 #include <hyperplane/plot/scorecard.hpp>
@@ -47,10 +49,39 @@ inline void add_scores(Page& page, const Scorecard& card, const ReportContext& c
   for (const std::string& remark : card.remarks()) page.paragraph(remark);
 }
 
+/// More than a reader can tell apart by colour and shape.
+inline bool has_many_classes(const Scorecard& card) { return card.confusion().size() > 10; }
+
+/// For two classes. `threshold` is the model's, which is about the greater.
+inline void add_thresholds(Page& page, const Scorecard& card, double threshold, const Names& class_names) {
+  if (card.confusion().size() != 2 || card.roc().empty()) return;
+  const Index k = card.rare_class().value_or(1);
+  const Names names = names_of(card.confusion().classes(), class_names);
+  const double own = !card.has_probabilities() ? 0 : k == 1 ? threshold : 1 - threshold;
+  page.heading("Where to draw the line");
+  page.paragraph(concat("Class ", names[to_size(k)], " has ",
+                        percent(card.confusion().support(k) / card.confusion().total()),
+                        " of the rows. Lift is how many times as common it is among the flagged rows.",
+                        k == 1 ? "" : " To set one of these thresholds, first make it the positive class."));
+  page.table("Thresholds for class " + names[to_size(k)],
+             threshold_cells(Cutoffs(card.ranking(k)), card.has_probabilities(), own));
+}
+
+inline void add_coverage(Page& page, const Scorecard& card, const Predictions& rows) {
+  const Cutoffs answers = answers_by_confidence(rows, card.confusion().classes());
+  page.heading("If it answers only where it is sure");
+  page.figure(coverage_figure(answers));
+  if (card.has_probabilities()) page.table("By the probability of the answer", coverage_cells(answers));
+}
+
 inline void add_errors(Page& page, const Scorecard& card, const Captions& captions) {
   page.heading("Where it errs");
+  if (has_many_classes(card)) {
+    const Cells pairs = confused_pair_cells(card.confusion(), captions.class_names);
+    if (pairs.size() > 1) page.table("The most confused pairs", pairs, Page::NameColumns::two);
+  }
   page.figure(confusion_plot(card.confusion(), captions));
-  if (!card.roc().empty()) {
+  if (!card.roc().empty() && !has_many_classes(card)) {
     page.figure(roc_plot(card.roc(), {card.roc().size() > 1 ? "ROC of each class against the rest" : ""}));
   }
   if (!card.precision_recall().empty()) page.figure(precision_recall_plot(card.precision_recall()));
@@ -65,7 +96,7 @@ inline void add_training(Page& page, const ReportContext& context) {
   for (const TitledCells& table : coefficient_tables(*context.inference, context.feature_names, context.class_names)) {
     page.table(table.title, table.cells);
   }
-  page.paragraph(deviance_text(*context.inference));
+  for (const std::string& footnote : footnotes(*context.inference)) page.paragraph(footnote);
 }
 
 /// Regions are shown only where the plane tells most of the model's story. `own` is what the model itself predicts.
@@ -76,7 +107,10 @@ void add_plane(Page& page, const Model<Scalar>& model, const X& x, const Predict
   const ModelPlane flat = model_plane(model, x, captions.feature_names);
   const bool sliced = x.cols() > 2;
   page.figure(scatter_plot(flat.plane, rows.truth, rows.predicted, {sliced ? pca_title : "", captions.class_names}));
-  if (!sliced || accuracy(own, flat.model.predict(flat.plane.points)) >= faithful) {
+  // Class by class, or a plane that never predicts a rare class would pass.
+  const ConfusionMatrix agreement(own, flat.model.predict(flat.plane.points));
+  const Measure balanced = agreement.balanced_accuracy();
+  if (!sliced || (balanced.defined() ? balanced : agreement.recall(Average::micro)).value() >= faithful) {
     page.figure(region_figure(flat, rows.truth, own, sliced, captions));
   }
 }
@@ -98,6 +132,8 @@ std::string html_report(const Model<Scalar>& model, const X& x, const Prediction
   Page page;
   add_sources(page, context);
   add_scores(page, card, context);
+  add_thresholds(page, card, model.threshold(), context.class_names);
+  if (has_many_classes(card)) add_coverage(page, card, predictions);
   add_errors(page, card, captions);
   page.heading("What it learned");
   const Labels own = model.predict(x);
@@ -107,7 +143,8 @@ std::string html_report(const Model<Scalar>& model, const X& x, const Prediction
         "shown here. It gives the same answer for " +
         percent(alike) + " of the rows.");
   }
-  if (rows_differ && x.cols() > 1) add_plane(page, model, x, predictions, own, captions);
+  const bool fits_plane = x.cols() == 2 || (x.cols() > 2 && !has_many_classes(card));
+  if (rows_differ && fits_plane) add_plane(page, model, x, predictions, own, captions);
   page.figure(weight_figure(model, rows_differ ? NumbersView(spreads) : NumbersView(), captions));
   add_training(page, context);
   return page.html(context.title);

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <hyperplane/evaluation/confusion.hpp>
 #include <hyperplane/evaluation/curves.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
+#include <hyperplane/plot/detail/cutoffs.hpp>
 #include <hyperplane/plot/line_plots.hpp>
 
 namespace hyperplane {
@@ -125,8 +127,36 @@ class Scorecard {
     return remarks;
   }
 
-  /// Of the greater of two classes; of more, of each row's most probable class.
+  /// Of two classes that both occur, the one with under a third of the rows.
+  std::optional<Index> rare_class() const {
+    if (!two_classes() || present_.size() < 2) return std::nullopt;
+    const Index rarer = confusion_.support(0) < confusion_.support(1) ? 0 : 1;
+    return 3 * confusion_.support(rarer) < confusion_.total() ? std::optional(rarer) : std::nullopt;
+  }
+
+  /// The rows by the probability or score of the class at place `k`, whose own rows are the positives.
+  Ranking ranking(Index k) const {
+    const Matrix<double>& values = has_probabilities() ? rows_.probabilities : rows_.class_scores;
+    return {rows_.truth, values.col(k), confusion_.classes()[to_size(k)], rows_.weights};
+  }
+
+  /// Of the rare or else the greater of two classes; of more, of each row's most probable class. Nearly all of a rare
+  /// class's probabilities would share the lowest of ten bins of equal width.
   Figure calibration() const {
+    const std::optional<Index> rare = rare_class();
+    std::vector<CalibrationBin> bins = rare ? Cutoffs(ranking(*rare)).equal_bins(10) : bins_of_equal_width();
+    // The intervals go by how much the rows tell, whatever the unit of their weights.
+    const double rows_per_unit = effective_rows(rows_.truth.size(), rows_.weights) / confusion_.total();
+    for (CalibrationBin& bin : bins) bin.rows *= rows_per_unit;
+    const std::string subject =
+        two_classes() ? "class " + shortened(names_[to_size(rare.value_or(1))]) : "the most probable class";
+    return calibration_plot(bins, {"Calibration of " + subject + (rare ? ", in bins of equal size" : "")});
+  }
+
+ private:
+  bool two_classes() const { return confusion_.size() == 2; }
+
+  std::vector<CalibrationBin> bins_of_equal_width() const {
     std::vector<int> came_true;
     std::vector<double> stated;
     for (Index row = 0; row < rows_.truth.size(); ++row) {
@@ -135,13 +165,8 @@ class Scorecard {
       came_true.push_back(rows_.truth[row] == confusion_.classes()[to_size(chosen - first)]);
       stated.push_back(*chosen);
     }
-    return calibration_plot(
-        calibration_bins(came_true, stated, 1, rows_.weights),
-        {"Calibration of " + (two_classes() ? "class " + shortened(names_[1]) : "the most probable class")});
+    return calibration_bins(came_true, stated, 1, rows_.weights);
   }
-
- private:
-  bool two_classes() const { return confusion_.size() == 2; }
 
   /// With a rare class, a useful model may hardly ever predict it, so accuracy alone cannot dismiss it.
   std::string beyond_accuracy() const {
@@ -176,13 +201,12 @@ class Scorecard {
   }
 
   void trace_curves(const std::vector<Index>& columns) {
-    const Matrix<double>& values = has_probabilities() ? rows_.probabilities : rows_.class_scores;
     roc_.resize(columns.size());
     parallel_for(std::ssize(columns), 0, [&](Index i) {
       const Index k = columns[to_size(i)];
-      const Ranking ranking(rows_.truth, values.col(k), confusion_.classes()[to_size(k)], rows_.weights);
-      roc_[to_size(i)] = {names_[to_size(k)], coarse_curve(ranking, CurveKind::roc)};
-      if (two_classes()) precision_recall_ = {{names_[1], coarse_curve(ranking, CurveKind::precision_recall)}};
+      const Ranking ranked = ranking(k);
+      roc_[to_size(i)] = {names_[to_size(k)], coarse_curve(ranked, CurveKind::roc)};
+      if (two_classes()) precision_recall_ = {{names_[1], coarse_curve(ranked, CurveKind::precision_recall)}};
     });
   }
 

@@ -29,6 +29,8 @@ struct Tally {
   double positives = 0;
   double negatives = 0;
 
+  double total() const { return positives + negatives; }
+
   void add(double signed_weight) {
     positives += std::max(signed_weight, 0.0);
     negatives += std::max(-signed_weight, 0.0);
@@ -54,6 +56,16 @@ class Ranking {
     for (const RankedRow& row : rows_) all_.add(row.signed_weight);
   }
 
+  /// Calls `visit(score, tally)` for each distinct score, from the highest.
+  template <class Visit>
+  void for_each_score(const Visit& visit) const {
+    Tally above;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      above.add(rows_[i].signed_weight);
+      if (i + 1 == rows_.size() || rows_[i + 1].key != rows_[i].key) visit(rows_[i].score(), above);
+    }
+  }
+
   /// Calls `visit(point)` once for each distinct score, and gives the area.
   template <class Visit>
   Measure trace(CurveKind kind, const Visit& visit) const {
@@ -64,18 +76,15 @@ class Ranking {
     }
     CurvePoint last{0, roc ? 0.0 : 1.0, std::numeric_limits<double>::max()};
     visit(last);
-    Tally above;
     double area = 0;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      above.add(rows_[i].signed_weight);
-      if (i + 1 < rows_.size() && rows_[i + 1].key == rows_[i].key) continue;
+    for_each_score([&](double score, const Tally& above) {
       const double recall = above.positives / all_.positives;
       const CurvePoint point{roc ? above.negatives / all_.negatives : recall,
-                             roc ? recall : above.positives / (above.positives + above.negatives), rows_[i].score()};
+                             roc ? recall : above.positives / above.total(), score};
       // Precision is not linear between two points, so a trapezoid would flatter it.
       area += (point.x - last.x) * (roc ? (point.y + last.y) / 2 : point.y);
       visit(last = point);
-    }
+    });
     return area;
   }
 

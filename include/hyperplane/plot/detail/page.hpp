@@ -27,11 +27,13 @@ class Page {
     body_ += "<dl>" + element("dt", term) + element("dd", meaning) + "</dl>\n";
   }
 
+  enum class NameColumns { one, two };
+
   /// A long table starts folded.
-  void table(const std::string& title, const Cells& cells) {
+  void table(const std::string& title, const Cells& cells, NameColumns names = NameColumns::one) {
     constexpr std::size_t most_open_rows = 32;
     body_ += cells.size() > most_open_rows ? "<details>" : "<details open>";
-    body_ += element("summary", title) + "<table>\n";
+    body_ += element("summary", title) + (names == NameColumns::two ? "<table class='pairs'>\n" : "<table>\n");
     for (const Names& row : cells) {
       body_ += "<tr>";
       for (const std::string& cell : row) body_ += element(&row == cells.data() ? "th" : "td", cell);
@@ -59,7 +61,7 @@ details { display: inline-block; vertical-align: top; max-width: 100%; overflow-
 summary { font-weight: bold; cursor: pointer }
 table { border-collapse: collapse; margin-top: .4em; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .9em; text-align: right; border-bottom: 1px solid #EEE }
-th { color: #666; font-weight: normal } tr > :first-child { text-align: left }
+th { color: #666; font-weight: normal } tr > :first-child, .pairs tr > :nth-child(2) { text-align: left }
 )";
 
   std::string body_;

@@ -119,7 +119,7 @@ class Axis {
   double high_ = 0;
 };
 
-inline Axis share_axis(const std::string& label) { return {label, {0.0, 1.0}, Spacing::linear, 0.02}; }
+inline Axis share_axis(const std::string& label, double end = 1) { return {label, {0.0, end}, Spacing::linear, 0.02}; }
 
 inline constexpr Pen grid_pen{"#E8E8E8"};
 

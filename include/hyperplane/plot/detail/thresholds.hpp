@@ -1,10 +1,9 @@
 // The report's table of thresholds for two classes.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
-#include <optional>
 #include <string>
 
 #include <hyperplane/plot/detail/cutoffs.hpp>
@@ -21,7 +20,7 @@ inline double round_threshold_below(double score, bool is_probability) {
 
 /// A line for each of the thresholds that flag the top hundredth to half of the rows, and for the model's `own`. Each
 /// line is exact for its threshold as it is printed.
-inline Cells threshold_cells(const Cutoffs& rows, bool are_probabilities, std::optional<double> own) {
+inline Cells threshold_cells(const Cutoffs& rows, bool are_probabilities, double own) {
   const Tally& all = rows.all();
   std::map<double, double> threshold_by_flagged;
   for (const double share : {0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5}) {
@@ -30,7 +29,7 @@ inline Cells threshold_cells(const Cutoffs& rows, bool are_probabilities, std::o
     const double threshold = round_threshold_below(rows.score_of_top(share), are_probabilities);
     if (threshold > 0 || !are_probabilities) threshold_by_flagged[rows.above(threshold).total()] = threshold;
   }
-  if (own) threshold_by_flagged[rows.above(*own).total()] = *own;
+  threshold_by_flagged[rows.above(own).total()] = own;
 
   Cells cells{{are_probabilities ? "probability above" : "score above", "rows flagged", "precision", "recall", "lift"}};
   for (const auto& [flagged, threshold] : threshold_by_flagged) {
