@@ -27,6 +27,7 @@ inline std::string flag_for(std::string_view option) {
       {".rule = Rule::one_vs_rest", "--model ovr"},
       {"iconv", "--encoding NAME, such as windows-1252 or utf-16"},
       {"train_streaming", "--stream"},
+      {"learned_curves", "--json"},
       {"for_each_coefficient", "--json"}};
   if (const auto known = irregular.find(option); known != irregular.end()) return std::string(known->second);
   const auto is_name_part = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; };

@@ -69,6 +69,9 @@ struct TrainRequest {
     add_list("--keep", columns.keep, "Keep a column as it is, although it looks constant or like ids or codes");
     add_list("--categorical", columns.categorical, "Read a column's values as categories");
     add_list("--text", columns.text, "Use a column's words, word pairs and character trigrams");
+    command.add_flag("--curves", columns.curves, "Learn a curve for each column of numbers or dates")->group(group);
+    add_list("--rising", columns.rising, "As --curves, and this column's curve never falls");
+    add_list("--falling", columns.falling, "As --curves, and this column's curve never rises");
     command
         .add_flag_callback(
             "--no-standardize", [this] { options.standardize = false; }, "Leave numbers unscaled")
@@ -130,7 +133,7 @@ struct TrainRequest {
              add_choice(command, "--model", options.rule, rules, "Default: logistic for two classes, softmax for more"),
              add_choice(command, "--solver", options.fit.solver, solvers, "Default: exact, which ends at the optimum"),
              add_penalty(command, "--l2", hp::AutoPenalty::l2,
-                         "1/C (default: 1, 0 with --l1, auto for .npy and --text); 0 gives standard errors"),
+                         "1/C (default: 1, 0 with --l1, auto for .npy, --text and --curves); 0 gives standard errors"),
              add_penalty(command, "--l1", hp::AutoPenalty::l1, "Sets weights to zero; auto cross-validates a penalty"),
              command.add_flag_callback(
                  "--balanced", [this] { options.fit.class_weights = hp::Balanced{}; },

@@ -16,11 +16,18 @@ struct ColumnOptions {
   Names categorical{};  ///< Columns whose values are levels, even if they are numbers.
   Names text{};         ///< Columns of free text.
   std::string weight{};  ///< The column that says how often each row was seen. It is no feature.
+  bool curves = false;   ///< Gives each column of numbers or dates a learned curve in place of its straight line.
+  Names rising{};        ///< Columns whose curves never fall, for the positive class. Naming one sets `curves`.
+  Names falling{};
+
+  bool wants_curves() const { return curves || !rising.empty() || !falling.empty(); }
 
   /// What these options say of a file before it is read.
   TableHints hints() const {
     TableHints hints{.columns = label.empty() ? Names() : Names{label}};
-    for (const Names* names : {&drop, &keep, &categorical, &text}) detail::append(hints.columns, *names);
+    for (const Names* names : {&drop, &keep, &categorical, &text, &rising, &falling}) {
+      detail::append(hints.columns, *names);
+    }
     if (!weight.empty()) hints.columns.push_back(weight);
     return hints;
   }

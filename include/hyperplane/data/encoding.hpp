@@ -3,11 +3,15 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include <hyperplane/data/dataset.hpp>
 #include <hyperplane/data/date_order.hpp>
+#include <hyperplane/data/detail/encoding/calendar.hpp>
+#include <hyperplane/data/detail/text/number_text.hpp>
+#include <hyperplane/data/spline.hpp>
 
 namespace hyperplane {
 
@@ -29,16 +33,22 @@ struct NumberColumn {
   bool flags_missing = false;
   std::optional<NumberLimits> limits{};  ///< A value beyond them counts as the nearer one.
   bool binary = false;                   ///< It takes true and false, and yes and no, for 1 and 0.
+  std::optional<Spline> curve{};         ///< Its features come last, and its end knots bound the first feature too.
 
-  Index features() const { return 1 + flags_missing; }
+  Index first_curve_feature() const { return 1 + flags_missing; }
+  Index features() const { return first_curve_feature() + (curve ? curve->features() : 0); }
 };
 
 /// Dates and times, as a number of days since 1970-01-01 UTC. A time alone is a fraction of a day.
 struct DateColumn {
   NumberColumn days{};
   DateOrder order = DateOrder::unknown;
+  bool weekdays = false;  ///< Then an indicator for each follows, from Monday.
+  bool months = false;    ///< And one for each month.
 
-  Index features() const { return days.features(); }
+  Index first_weekday() const { return days.features(); }
+  Index first_month() const { return first_weekday() + (weekdays ? 7 : 0); }
+  Index features() const { return first_month() + (months ? 12 : 0); }
 };
 
 /// One indicator for each level, but none for the first if that is the base. An unseen level sets no indicator.
@@ -78,7 +88,33 @@ struct EncodedColumn {
     const auto* date = std::get_if<DateColumn>(&how);
     return date ? &date->days : std::get_if<NumberColumn>(&how);
   }
+  NumberColumn* number() { return const_cast<NumberColumn*>(std::as_const(*this).number()); }
+
+  bool is_date() const { return std::holds_alternative<DateColumn>(how); }
 };
+
+namespace detail {
+
+inline std::string knot_text(double knot, bool is_date) { return is_date ? date_text(knot) : number_text(knot); }
+
+inline void add_number_names(const EncodedColumn& column, const NumberColumn& number, Names& names) {
+  const std::string& name = column.name;
+  names.push_back(name);
+  if (number.flags_missing) names.push_back(name + " is missing");
+  for (Index k = 0; number.curve && k < number.curve->features(); ++k) {
+    const std::string knot = knot_text(number.curve->knots[to_size(k)], column.is_date());
+    const bool ramps = number.curve->trend != Trend::any;
+    names.push_back(name + (ramps ? ": ramp from " + knot : k == 0 ? ": rank" : ": hat at " + knot));
+  }
+  const auto add_cycle = [&](const auto& levels) {
+    for (const char* level : levels) names.push_back(concat(name, '=', level));
+  };
+  const auto* date = std::get_if<DateColumn>(&column.how);
+  if (date && date->weekdays) add_cycle(weekday_names);
+  if (date && date->months) add_cycle(month_names);
+}
+
+}  // namespace detail
 
 /// How cells are matched to levels and cut into terms. A model keeps the rules that it was fitted under.
 enum class SpellingRules { version_1 = 1, current };
@@ -107,8 +143,7 @@ struct Encoding {
     for (const EncodedColumn& column : columns) {
       const auto& [name, how] = column;
       if (const NumberColumn* number = column.number()) {
-        names.push_back(name);
-        if (number->flags_missing) names.push_back(name + " is missing");
+        detail::add_number_names(column, *number, names);
       } else if (const auto* category = std::get_if<CategoryColumn>(&how)) {
         for (auto level = category->levels.begin() + category->has_base; level != category->levels.end(); ++level) {
           names.push_back(level->empty() ? name + " is missing" : detail::concat(name, '=', *level));
@@ -120,6 +155,16 @@ struct Encoding {
       }
     }
     return names;
+  }
+
+  /// Calls `visit(column, spline, the column's first feature)` for each column that has a curve.
+  template <class Visit>
+  void for_each_curve(const Visit& visit) const {
+    Index feature = 0;
+    for (const EncodedColumn& column : columns) {
+      if (const NumberColumn* number = column.number(); number && number->curve) visit(column, *number->curve, feature);
+      feature += column.features();
+    }
   }
 
   /// Each feature is `(its value in its own units - offset) / scale`.

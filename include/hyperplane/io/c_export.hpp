@@ -31,10 +31,14 @@ class CHeader {
     write_weights();
     code(c_source::add_weights);
     if (!layout_.numbers.empty()) write_numbers();
+    if (!layout_.curves.empty()) write_curves();
+    if (!layout_.cycles.empty()) write_cycles();
     if (!layout_.categories.empty()) write_categories();
     write_rule();
     code(concat("\nstatic inline ", signature, c_source::predict_opening));
     code(layout_.numbers.empty() ? "  (void)numbers;\n" : "  @_add_numbers(scores, numbers);\n");
+    if (!layout_.curves.empty()) code("  @_add_curves(scores, numbers);\n");
+    if (!layout_.cycles.empty()) code("  @_add_cycles(scores, numbers);\n");
     code(layout_.categories.empty() ? "  (void)categories;\n" : "  @_add_categories(scores, categories);\n");
     code(concat(c_source::check_scores, "  return @_decide(scores, ", multi_label ? "labels, " : "",
                 "$);\n}\n\n#endif\n"));
@@ -131,6 +135,25 @@ class CHeader {
     }
     code("; }\n");
     code(c_source::add_encoded_numbers);
+  }
+
+  void write_curves() {
+    code(concat("\n#define @_CURVES ", layout_.curves.size(), '\n'));
+    std::vector<double> knots;
+    array("struct @_curve { long number, feature, first_knot, segments; } @_curves[]", layout_.curves,
+          [&](const CurveInput& curve) {
+            record(curve.number, curve.feature, Index{std::ssize(knots)}, curve.segments());
+            knots.insert(knots.end(), curve.knots.begin(), curve.knots.end());
+          });
+    array("double @_knots[]", knots, [&](double knot) { literal(knot); });
+    code(c_source::add_curves);
+  }
+
+  void write_cycles() {
+    code(concat("\n#define @_CYCLES ", layout_.cycles.size(), '\n'));
+    array("struct { long number, feature, length; } @_cycles[]", layout_.cycles,
+          [&](const CycleInput& cycle) { record(cycle.number, cycle.feature, cycle.length); });
+    code(c_source::add_cycles);
   }
 
   void write_categories() {

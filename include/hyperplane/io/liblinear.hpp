@@ -68,6 +68,10 @@ inline RowNumbers liblinear_features(const Pipeline& pipeline, Names& warnings) 
       fail("a LIBLINEAR model takes only numbers, but the column ", in_quotes(column.name),
            " holds text; `.drop` it, or export to c or onnx");
     }
+    if (column.number()->curve) {
+      fail("a LIBLINEAR model has only straight lines, but the column ", in_quotes(column.name),
+           " has a curve; train without `.curves`, or export to c or onnx");
+    }
     features.push_back(feature);
     names.push_back(std::holds_alternative<DateColumn>(column.how) ? column.name + " (days since 1970)" : column.name);
     feature += column.features();

@@ -36,7 +36,8 @@ Model<Scalar> load_model(const std::filesystem::path& path) {
   const Pipeline pipeline = load_pipeline(path);
   const auto unchanged = [](const EncodedColumn& column) {
     const auto* number = std::get_if<NumberColumn>(&column.how);
-    return number && number->offset == 0 && number->scale == 1 && !number->flags_missing && !number->limits;
+    return number && number->offset == 0 && number->scale == 1 && !number->flags_missing && !number->limits &&
+           !number->curve;
   };
   if (const Encoding* encoding = pipeline.encoding();
       encoding && !std::all_of(encoding->columns.begin(), encoding->columns.end(), unchanged)) {

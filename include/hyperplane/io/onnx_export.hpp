@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 
 #include <nlohmann/json.hpp>
@@ -15,9 +16,11 @@ namespace detail {
 
 /// `float` is the custom, but its rounding moves a score by about 1e-7 of the terms that it sums, and those can be huge
 /// and cancel, as for a start and an end time. So it serves only where the encoding shows that all terms are small.
+/// A curve may be steep between two close knots, and a late hour must not round to the next day.
 inline bool float_suffices(const Pipeline& pipeline, const ExportLayout& layout) {
   constexpr double typical_spreads = 4;
   constexpr double greatest_sum = 1000;
+  if (!layout.curves.empty() || !layout.cycles.empty()) return false;
   const auto& weights = pipeline.model().weights();
   Vector<double> sums = pipeline.model().intercepts().cwiseAbs();
   for (const NumberInput& input : layout.numbers) {
@@ -122,6 +125,8 @@ class OnnxModel {
         missing = graph_("Or", {missing, graph_("Equal", {values, real(mark)})});
       }
       add(graph_("Cast", {missing}, {{"to", graph_.real()}}), [](auto& input) { return input.missing_feature(); });
+      for (const CycleInput& cycle : layout_.cycles)
+        scores = graph_("Add", {cycle_scores(cycle, values, missing), scores});
       values = graph_("Where", {missing, each([](auto& input) { return input.fill(); }), values});
       const double widest =
           graph_.real() == OnnxGraph::float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
@@ -129,11 +134,56 @@ class OnnxModel {
       values = graph_("Max", {values, each([&](auto& input) { return input.limits(widest).least; })});
       values = graph_("Min", {values, each([&](auto& input) { return input.limits(widest).greatest; })});
       values = graph_("Add", {values, nan_if_infinite});
+      for (const CurveInput& curve : layout_.curves) scores = graph_("Add", {curve_scores(curve, values), scores});
       values = graph_("Sub", {values, each([](auto& input) { return input.how.offset; })});
       values = graph_("Div", {values, each([](auto& input) { return input.how.scale; })});
     }
     add(values, [](auto& input) { return input.feature; });
     return scores;
+  }
+
+  static std::vector<Index> run_of_features(Index first, Index count) {
+    std::vector<Index> features(to_size(count));
+    std::iota(features.begin(), features.end(), first);
+    return features;
+  }
+
+  /// The share of each segment that lies below the value, times its rise.
+  Value curve_scores(const CurveInput& curve, const Value& numbers) {
+    const std::vector<double> starts(curve.knots.begin(), curve.knots.end() - 1);
+    std::vector<double> widths(starts.size());
+    std::transform(starts.begin(), starts.end(), curve.knots.begin() + 1, widths.begin(),
+                   [](double start, double end) { return end - start; });
+    Value ramps = graph_("Gather", {numbers, graph_.integers({curve.number}, {1})}, {{"axis", 1}});
+    ramps = graph_("Sub", {ramps, graph_.reals(starts, {curve.segments()})});
+    ramps = graph_("Div", {ramps, graph_.reals(widths, {curve.segments()})});
+    ramps = graph_("Max", {ramps, real(0)});
+    ramps = graph_("Min", {ramps, real(1)});
+    return graph_("MatMul", {ramps, weights(run_of_features(curve.feature, curve.segments()))});
+  }
+
+  /// The arithmetic of `CalendarDay`, for all rows at once.
+  Value cycle_scores(const CycleInput& cycle, const Value& numbers, const Value& missing) {
+    const Value column = graph_.integers({cycle.number});
+    const Value days = graph_("Gather", {numbers, column}, {{"axis", 1}});
+    const Value of_era = graph_("Mod", {days, real(CalendarDay::days_of_era)}, {{"fmod", 1}});
+    const Value is_missing = graph_("Gather", {missing, column}, {{"axis", 1}});
+    const Value absent = graph_("Or", {is_missing, graph_("IsNaN", {of_era})});
+    Value place = graph_("Where", {absent, real(0), of_era});
+    place = graph_("Cast", {graph_("Add", {place, real(CalendarDay::days_before_1970)})}, {{"to", OnnxGraph::int64}});
+    const auto apply = [&](std::initializer_list<std::pair<const char*, std::int64_t>> steps) {
+      for (const auto& [operation, operand] : steps) place = graph_(operation, {place, graph_.integers({operand})});
+    };
+    if (cycle.length == 12) {
+      apply({{"Mul", 4}, {"Add", 3}, {"Mod", CalendarDay::days_of_era}, {"Div", 4}});  // the day of the century
+      apply({{"Mul", 4}, {"Add", 3}, {"Mod", 1461}, {"Div", 4}});                      // that of the year
+      apply({{"Mul", 5}, {"Add", 2}, {"Div", 153}});                                   // the month, from March
+    }
+    apply({{"Add", 2}, {"Mod", cycle.length}});
+    place = graph_("Where", {absent, graph_.integers({cycle.length}), place});
+    std::vector<Index> features = run_of_features(cycle.feature, cycle.length);
+    features.push_back(no_feature);
+    return graph_("Gather", {weights(features), place});
   }
 
   Value add_categories(Value scores) {

@@ -67,6 +67,21 @@ inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& c
   json["warnings"] = rows.remarks.warnings;
 }
 
+inline void add_curves(OrderedJson& json, const Pipeline& pipeline) {
+  for (const LearnedCurve& curve : learned_curves(pipeline)) {
+    OrderedJson planes;
+    const double* scores = curve.scores.data();
+    for (const auto& [label, against] : contrasts(pipeline)) {
+      planes.push_back({{"class", label}});
+      if (!against.empty()) planes.back()["against"] = against;
+      planes.back()["values"] = std::vector(scores, scores + curve.knots.size());
+      scores += curve.knots.size();
+    }
+    json["curves"].push_back(
+        {{"column", curve.column}, {"trend", name_of(curve.trend)}, {"knots", curve.knots}, {"scores", planes}});
+  }
+}
+
 inline void append_name(std::string& text, std::string_view name) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   if (std::all_of(name.begin(), name.end(), is_plain)) {
@@ -138,6 +153,7 @@ inline void write_summary_json(const Pipeline& pipeline, const std::function<voi
   } else {
     json["why_no_inference"] = std::get<std::string>(pipeline.standard_errors());
   }
+  add_curves(json, pipeline);
   std::string text = dumped(json);
   text.erase(text.rfind('\n')) += ",\n  \"coefficients\": [";
   std::string_view separator = "\n    ";

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <hyperplane/io/detail/curve_tables.hpp>
 #include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/coefficients.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
@@ -36,26 +37,31 @@ inline std::string ranking_text(const Evaluation& rows, const Names& class_names
 }
 
 /// In the features' order if they are few, and else those with the largest weights as fitted.
-inline std::vector<Index> features_to_show(const Matrix<double>& weights, Index plane) {
-  constexpr Index few = 200;
-  if (weights.cols() <= few) return all_rows(weights.cols());
-  return largest(weights.row(plane).cwiseAbs(), weights.rows() == 1 ? 40 : 10);
+inline std::vector<Index> features_to_show(const RowNumbers& features, const Matrix<double>& weights, Index plane) {
+  constexpr std::size_t few = 200;
+  if (features.size() <= few) return features;
+  std::vector<double> sizes(features.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = std::abs(weights(plane, features[i]));
+  std::vector<Index> shown = largest(sizes, weights.rows() == 1 ? 40 : 10);
+  for (Index& place : shown) place = features[to_size(place)];
+  return shown;
 }
 
 inline std::string weight_tables(const Pipeline& pipeline, const Names& feature_names) {
-  const Model<double> model = pipeline.model_in_own_units();
+  const Model<double> model = model_beside_curves(pipeline);
+  RowNumbers features = all_rows(model.features());
+  std::erase_if(features, [in_curve = curve_features(pipeline)](Index feature) { return in_curve[to_size(feature)]; });
   std::string text;
   Index plane = 0;
   for (const auto& [label, against] : contrasts(pipeline)) {
-    const std::vector<Index> shown = features_to_show(pipeline.model().weights(), plane);
+    const std::vector<Index> shown = features_to_show(features, pipeline.model().weights(), plane);
     Cells cells{{"feature", "weight"}, {"(intercept)", with_digits(model.intercepts()[plane], 6)}};
     for (const Index feature : shown) {
       cells.push_back({feature_names[to_size(feature)], with_digits(model.weights()(plane, feature), 6)});
     }
-    text +=
-        concat("\nFor ", in_quotes(label), against.empty() ? "" : " against " + in_quotes(against),
-               std::ssize(shown) < model.features() ? " (the largest weights; `for_each_coefficient` gives all)" : "",
-               '\n', aligned(cells));
+    text += concat("\nFor ", in_quotes(label), against.empty() ? "" : " against " + in_quotes(against),
+                   shown.size() < features.size() ? " (the largest weights; `for_each_coefficient` gives all)" : "",
+                   '\n', aligned(cells));
     ++plane;
   }
   return text;
@@ -114,7 +120,7 @@ inline std::string to_text(const Pipeline& pipeline) {
   }
   const auto& why_none = std::get<std::string>(pipeline.standard_errors());
   if (!why_none.empty()) text += "  " + printable(why_none) + '\n';
-  return text + weight_tables(pipeline, feature_names);
+  return text + weight_tables(pipeline, feature_names) + curve_tables(pipeline);
 }
 
 }  // namespace hyperplane

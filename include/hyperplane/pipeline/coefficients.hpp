@@ -1,7 +1,7 @@
 // A pipeline's weights by name, in the columns' own units.
 #pragma once
 
-#include <hyperplane/pipeline/pipeline.hpp>
+#include <hyperplane/pipeline/learned_curves.hpp>
 
 namespace hyperplane {
 
@@ -35,7 +35,7 @@ struct NamedCoefficient {
 };
 
 /// Calls `visit(NamedCoefficient)` for each intercept and weight. With standard errors, they are log-odds against the
-/// base class; else they are those of the model's hyperplanes.
+/// base class; else they are those of the model's hyperplanes, less the weights that `learned_curves` sums up.
 template <class Visit>
 void for_each_coefficient(const Pipeline& pipeline, const Visit& visit) {
   const Names features = pipeline.feature_names();
@@ -53,11 +53,13 @@ void for_each_coefficient(const Pipeline& pipeline, const Visit& visit) {
     }
     return;
   }
-  const Model<double> model = pipeline.model_in_own_units();
+  const Model<double> model = detail::model_beside_curves(pipeline);
+  const std::vector<bool> in_curve = detail::curve_features(pipeline);
   Index plane = 0;
   for (const Contrast& contrast : contrasts(pipeline)) {
     visit(NamedCoefficient{contrast, feature_name(Coefficient::intercept), model.intercepts()[plane]});
     for (Index feature = 0; feature < model.features(); ++feature) {
+      if (in_curve[detail::to_size(feature)]) continue;
       visit(NamedCoefficient{contrast, feature_name(feature), model.weights()(plane, feature)});
     }
     ++plane;

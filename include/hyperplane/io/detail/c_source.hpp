@@ -66,6 +66,35 @@ static inline void @_add_numbers(double *scores, const double *numbers) {
 }
 )";
 
+inline constexpr std::string_view add_curves = R"(
+/* A curve's weights are its rises from knot to knot, beside its straight line. */
+static inline void @_add_curves(double *scores, const double *numbers) {
+  for (long i = 0; i < @_CURVES; ++i) {
+    const struct @_curve *curve = &@_curves[i];
+    const double *knots = &@_knots[curve->first_knot];
+    const double value = @_is_missing(numbers[curve->number]) ? @_numbers[curve->number].fill : numbers[curve->number];
+    for (long k = 0; k < curve->segments && value > knots[k]; ++k) {
+      @_add(scores, value < knots[k + 1] ? (value - knots[k]) / (knots[k + 1] - knots[k]) : 1, @_weights[curve->feature + k]);
+    }
+  }
+}
+)";
+
+inline constexpr std::string_view add_cycles = R"(
+/* A date's weekday or month. The calendar repeats after 146097 days, and is counted here from 1 March of the year 0. */
+static inline void @_add_cycles(double *scores, const double *numbers) {
+  for (long i = 0; i < @_CYCLES; ++i) {
+    const double days = numbers[@_cycles[i].number];
+    if (!@_is_missing(days) && isfinite(days)) {
+      const long day = (long)(fmod(days, 146097) + 719468);
+      const long of_year = ((4 * day + 3) % 146097 / 4 * 4 + 3) % 1461 / 4;
+      const long place = ((@_cycles[i].length == 7 ? day : (5 * of_year + 2) / 153) + 2) % @_cycles[i].length;
+      @_add(scores, 1, @_weights[@_cycles[i].feature + place]);
+    }
+  }
+}
+)";
+
 inline constexpr std::string_view add_categories = R"(
 static inline int @_compare(const char *a, const char *b) {
   for (; *a && *a == *b; ++a) ++b;

@@ -22,7 +22,26 @@ struct NumberInput {
 
   Index missing_feature() const { return how.flags_missing ? feature + 1 : no_feature; }
   double fill() const { return how.fill.value_or(std::numeric_limits<double>::quiet_NaN()); }
-  NumberLimits limits(double widest) const { return how.limits.value_or(NumberLimits{-widest, widest}); }
+  NumberLimits limits(double widest) const {
+    if (how.curve) return {how.curve->knots.front(), how.curve->knots.back()};
+    return how.limits.value_or(NumberLimits{-widest, widest});
+  }
+};
+
+/// From `feature` on, the weights are how far the scores rise along each segment, beside the straight line.
+struct CurveInput {
+  Index number;  ///< Its place among the numbers.
+  Index feature;
+  std::vector<double> knots;
+
+  Index segments() const { return std::ssize(knots) - 1; }
+};
+
+/// The indicators of a date's weekday or month.
+struct CycleInput {
+  Index number;
+  Index feature;
+  Index length;  ///< 7 or 12.
 };
 
 struct CategoryInput {
@@ -34,7 +53,8 @@ struct CategoryInput {
 class ExportLayout {
  public:
   /// Messages call the target `format`.
-  ExportLayout(const Pipeline& pipeline, const char* format) : model_(pipeline.model()) {
+  ExportLayout(const Pipeline& pipeline, const char* format)
+      : model_(pipeline.model()), weights_(model_.weights()), intercepts_(model_.intercepts()) {
     if (!pipeline.encoding()) {
       for (const std::string& name : pipeline.feature_names()) numbers.push_back({name, {}, std::ssize(numbers)});
       return;
@@ -45,7 +65,9 @@ class ExportLayout {
     for (std::size_t i = 0; i < encoding.columns.size(); ++i) {
       const EncodedColumn& column = encoding.columns[i];
       if (const NumberColumn* number = column.number()) {
-        numbers.push_back({column.name, *number, feature, std::holds_alternative<DateColumn>(column.how)});
+        add_cycles(column, feature);
+        if (number->curve) add_curve(*number->curve, feature + number->first_curve_feature());
+        numbers.push_back({column.name, *number, feature, column.is_date()});
       } else if (std::holds_alternative<CategoryColumn>(column.how)) {
         categories.push_back({column.name, spellings(*pipeline.table_encoder(), i, feature)});
       } else {
@@ -57,6 +79,8 @@ class ExportLayout {
   }
 
   std::vector<NumberInput> numbers;
+  std::vector<CurveInput> curves;
+  std::vector<CycleInput> cycles;
   std::vector<CategoryInput> categories;
   std::vector<double> missing_numbers;  ///< Those that stand for no value, as NaN does.
 
@@ -76,14 +100,31 @@ class ExportLayout {
   double cutoff() const { return cutoff_of(model_.threshold()); }
 
   std::vector<double> intercepts() const {
-    return for_planes([&](Index plane) { return model_.intercepts()[plane]; });
+    return for_planes([&](Index plane) { return intercepts_[plane]; });
   }
 
   std::vector<double> weights(Index feature) const {
-    return for_planes([&](Index plane) { return feature == no_feature ? 0 : model_.weights()(plane, feature); });
+    return for_planes([&](Index plane) { return feature == no_feature ? 0 : weights_(plane, feature); });
   }
 
  private:
+  void add_curve(const Spline& spline, Index feature) {
+    if (spline.features() == 0) return;
+    curves.push_back({std::ssize(numbers), feature, spline.knots});
+    for (Index plane = 0; plane < weights_.rows(); ++plane) {
+      double* const weights = &weights_(plane, feature);
+      const std::vector<double> heights = spline.heights(weights);
+      intercepts_[plane] += heights[0];
+      for (std::size_t k = 1; k < heights.size(); ++k) weights[k - 1] = heights[k] - heights[k - 1];
+    }
+  }
+
+  void add_cycles(const EncodedColumn& column, Index feature) {
+    const auto* date = std::get_if<DateColumn>(&column.how);
+    if (date && date->weekdays) cycles.push_back({std::ssize(numbers), feature + date->first_weekday(), 7});
+    if (date && date->months) cycles.push_back({std::ssize(numbers), feature + date->first_month(), 12});
+  }
+
   template <class Value>
   std::vector<double> for_planes(const Value& value) const {
     std::vector<double> values;
@@ -121,6 +162,8 @@ class ExportLayout {
   }
 
   const Model<double>& model_;
+  Matrix<double> weights_;  // with each curve as the rises of its segments
+  Vector<double> intercepts_;
 };
 
 }  // namespace hyperplane::detail

@@ -16,6 +16,10 @@ inline Json column_to_json(const NumberColumn& number) {
   if (number.fill) json["fill"] = *number.fill;
   if (number.limits) json["limits"] = {number.limits->least, number.limits->greatest};
   if (number.binary) json["binary"] = true;
+  if (const auto& curve = number.curve) {
+    json["curve"] = {
+        {"knots", curve->knots}, {"origin", curve->origin}, {"bend", curve->bend}, {"trend", name_of(curve->trend)}};
+  }
   return json;
 }
 
@@ -23,6 +27,8 @@ inline Json column_to_json(const DateColumn& date) {
   Json json = column_to_json(date.days);
   json["kind"] = "date";
   json["order"] = date_order_keys[static_cast<std::size_t>(date.order)];
+  if (date.weekdays) json["weekdays"] = true;
+  if (date.months) json["months"] = true;
   return json;
 }
 
@@ -39,6 +45,16 @@ inline Json column_to_json(const TextColumn& text) {
   return json;
 }
 
+inline Spline spline_from_json(const JsonField& json) {
+  Spline spline{.origin = json["origin"].integer(0), .bend = json["bend"].number()};
+  for (const JsonField& knot : json["knots"].items()) spline.knots.push_back(knot.number());
+  for (const Trend trend : {Trend::rising, Trend::falling}) {
+    if (json["trend"].text() == name_of(trend)) spline.trend = trend;
+  }
+  json["trend"].require(json["trend"].text() == name_of(spline.trend), "any, rising or falling");
+  return spline;
+}
+
 inline NumberColumn number_from_json(const JsonField& json) {
   NumberColumn number{.offset = json["offset"].number(),
                       .scale = json["scale"].number(),
@@ -50,6 +66,7 @@ inline NumberColumn number_from_json(const JsonField& json) {
     json["limits"].read_numbers(limits);
     number.limits = {limits[0], limits[1]};
   }
+  if (json.has("curve")) number.curve = spline_from_json(json["curve"]);
   return number;
 }
 
@@ -57,7 +74,8 @@ inline DateColumn date_from_json(const JsonField& json) {
   const auto order = to_size(std::find(date_order_keys.begin(), date_order_keys.end(), json["order"].text()) -
                              date_order_keys.begin());
   json["order"].require(order < date_order_keys.size(), "unknown, dmy, mdy or ymd");
-  return {number_from_json(json), static_cast<DateOrder>(order)};
+  return {number_from_json(json), static_cast<DateOrder>(order), json.has("weekdays") && json["weekdays"].flag(),
+          json.has("months") && json["months"].flag()};
 }
 
 inline CategoryColumn category_from_json(const JsonField& json) {

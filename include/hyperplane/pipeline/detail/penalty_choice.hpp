@@ -11,10 +11,10 @@
 namespace hyperplane::detail {
 
 /// The one that was asked for or, if no penalty is given, L2 for features that the usual penalty does not suit. Text is
-/// at unit length, and wants a hundredth of it or less.
+/// at unit length, and wants a hundredth of it or less. Curves have many more weights than straight lines.
 inline AutoPenalty penalty_to_choose(const TrainingOptions& options) {
   if (options.auto_penalty != AutoPenalty::none || options.fit.l2 || options.fit.l1 != 0) return options.auto_penalty;
-  return options.columns.text.empty() ? AutoPenalty::none : AutoPenalty::l2;
+  return options.columns.text.empty() && !options.columns.wants_curves() ? AutoPenalty::none : AutoPenalty::l2;
 }
 
 /// A class with one row, or in one group, cannot be in every fold, so it has no say. If that leaves too few, a search

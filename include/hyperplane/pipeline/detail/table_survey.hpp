@@ -46,6 +46,7 @@ class TableSurvey {
   Index own_rows = 0;  ///< The labelled rows of this process.
   std::optional<GroupColumn> groups;
 
+  const Placement& placement() const { return placement_; }
   const std::vector<Index>& used_columns() const { return placement_.columns; }
 
   /// Here and below, a row of weight 0 is not among the labelled ones.

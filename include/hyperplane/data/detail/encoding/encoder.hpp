@@ -1,6 +1,8 @@
 // Applying an encoding to raw rows.
 #pragma once
 
+#include <functional>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <variant>
@@ -47,6 +49,26 @@ class Encoder {
 
   const Encoding& encoding() const { return encoding_; }
   Index features() const { return features_; }
+
+  Index first_feature(std::size_t column) const { return lookups_[column].first_feature; }
+
+  /// What the given rows hold in a column of numbers or dates, as it stands there. NaN is a missing value.
+  std::vector<double> numbers(std::size_t column, const Table& table, const Placement& placement,
+                              std::span<const Index> rows) const {
+    EncodingWarnings none;
+    Walk walk{*this, table, placement, none};
+    walk.column = column;
+    const auto& how = encoding_.columns[column].how;
+    const auto* date = std::get_if<DateColumn>(&how);
+    std::vector<double> values(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      walk.row = rows[i];
+      const Cell cell = as_read(table, table.cell(walk.row, placement.columns[column]));
+      const auto value = date ? walk.read(*date, cell) : walk.read(std::get<NumberColumn>(how), cell);
+      values[i] = value.value_or(std::numeric_limits<double>::quiet_NaN());
+    }
+    return values;
+  }
 
   /// The feature that a category's cell sets, counted from the column's first, or a negative number for none.
   Index indicator(std::size_t column, const Table& table, Cell cell) const {
@@ -105,7 +127,14 @@ class Encoder {
   static bool prepare(const NumberColumn& how, Lookup& /*lookup*/) {
     const auto [least, greatest] = how.limits.value_or(NumberLimits());
     return is_finite(how.offset) && is_finite(how.scale) && how.scale > 0 && is_finite(how.fill.value_or(0)) &&
-           is_finite(least) && is_finite(greatest) && least <= greatest;
+           is_finite(least) && is_finite(greatest) && least <= greatest && (!how.curve || is_sound(*how.curve));
+  }
+
+  static bool is_sound(const Spline& spline) {
+    const std::vector<double>& knots = spline.knots;
+    return spline.origin >= 0 && spline.origin < std::ssize(knots) && all_finite(knots.data(), std::ssize(knots)) &&
+           std::adjacent_find(knots.begin(), knots.end(), std::greater_equal()) == knots.end() &&
+           is_finite(knots.back() - knots.front()) && spline.bend > 0 && spline.bend < 1e100;
   }
 
   static bool prepare(const DateColumn& how, Lookup& lookup) { return prepare(how.days, lookup); }
@@ -153,7 +182,7 @@ class Encoder {
         const Lookup& lookup = encoder.lookups_[column];
         const Cell cell = encoder.as_read(table, cells[placement.columns[column]]);
         const auto emit_own = [&](Index feature, double value) { emit(lookup.first_feature + feature, value); };
-        if (lookup.number && cell.is_plain_number()) {
+        if (lookup.number && !lookup.number->curve && cell.is_plain_number()) {
           encode_value(*lookup.number, cell.plain_number(), cell, emit_own);
         } else {
           std::visit([&](const auto& how) { encode_cell(how, lookup, cell, emit_own); },
@@ -162,20 +191,18 @@ class Encoder {
       }
     }
 
-    template <class Emit>
-    void encode_cell(const NumberColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
+    std::optional<double> read(const NumberColumn& how, Cell cell) const {
       auto number = table.number(cell);
       if (!number && !table.lacks_number(cell)) {
         const auto truth = how.binary ? truth_of(table.word(cell)) : std::nullopt;
         if (!truth) refuse(cell, " is not a number");
         number = *truth;
       }
-      encode_number(how, number, cell, emit);
+      return number;
     }
 
-    template <class Emit>
-    void encode_cell(const DateColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
-      if (table.lacks_number(cell)) return encode_number(how.days, std::nullopt, cell, emit);
+    std::optional<double> read(const DateColumn& how, Cell cell) const {
+      if (table.lacks_number(cell)) return std::nullopt;
       const DateOrder given = table.layout().date_order;
       const DateOrder order = given == DateOrder::unknown ? how.order : given;
       const std::string spelling = date_spelling(table, cell);
@@ -186,21 +213,38 @@ class Encoder {
                    ? " is not a date, or needs a `.date_format` such as %d/%m/%Y for the order of its parts"
                    : concat(" is not a date in the order ", name_of(order), "; fix it, or give a `.date_format`"));
       }
+      return days;
+    }
+
+    template <class Emit>
+    void encode_cell(const NumberColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
+      encode_number(how, read(how, cell), cell, emit);
+    }
+
+    template <class Emit>
+    void encode_cell(const DateColumn& how, const Lookup& /*lookup*/, Cell cell, const Emit& emit) {
+      const std::optional<double> days = read(how, cell);
       encode_number(how.days, days, cell, emit);
+      if (days && how.weekdays) emit(how.first_weekday() + CalendarDay(*days).weekday(), 1);
+      if (days && how.months) emit(how.first_month() + CalendarDay(*days).month(), 1);
     }
 
     template <class Emit>
     void encode_number(const NumberColumn& how, std::optional<double> number, Cell cell, const Emit& emit) {
-      if (number) return encode_value(how, *number, cell, emit);
-      if (!how.fill) refuse(cell, " is missing, and this model cannot fill it in");
-      encode_value(how, *how.fill, cell, emit);
-      how.flags_missing ? emit(1, 1) : note(EncodingWarnings::Kind::missing_number, cell);
+      if (!number && !how.fill) refuse(cell, " is missing, and this model cannot fill it in");
+      const double given = number.value_or(how.fill.value_or(0));
+      encode_value(how, given, cell, emit);
+      if (!number) how.flags_missing ? emit(1, 1) : note(EncodingWarnings::Kind::missing_number, cell);
+      if (!how.curve) return;
+      how.curve->for_each_feature(how.curve->position(given), [&](Index feature, double value) {
+        emit(how.first_curve_feature() + feature, value);
+      });
     }
 
     template <class Emit>
     HYPERPLANE_INLINE void encode_value(const NumberColumn& how, double given, Cell cell, const Emit& emit) {
       const double bounded = how.limits ? how.limits->bound(given) : given;
-      const double value = (bounded - how.offset) / how.scale;
+      const double value = ((how.curve ? how.curve->bound(given) : bounded) - how.offset) / how.scale;
       if (!is_finite(value)) refuse(cell, " is too large");
       emit(0, value);
       if (bounded != given) note(EncodingWarnings::Kind::far_number, cell);

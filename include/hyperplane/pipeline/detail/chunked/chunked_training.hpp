@@ -8,6 +8,7 @@
 
 #include <hyperplane/pipeline/detail/chunked/row_mean.hpp>
 #include <hyperplane/pipeline/detail/chunked/row_picker.hpp>
+#include <hyperplane/pipeline/detail/curve_options.hpp>
 #include <hyperplane/pipeline/detail/penalty_choice.hpp>
 #include <hyperplane/pipeline/detail/training_record.hpp>
 
@@ -47,6 +48,8 @@ class ChunkedTraining {
   ChunkedTraining(const TrainingOptions& options, const ProcessGroup& peers, const char* manner, Index scored_bytes)
       : options_(options), peers_(peers), manner_(manner), scored_bytes_(scored_bytes) {
     check(options.fit);
+    refuse_curves(options.columns, "is not available ", manner,
+                  ", because knots need all rows in memory; train on a sample of the file");
     if (options.folds != 0 || options.auto_penalty == AutoPenalty::l1) {
       fail(options.folds != 0 ? "`.folds`" : "an auto L1 penalty", " is not available ", manner,
            "; cross-validate on a sample of the file");

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include <hyperplane/pipeline/detail/curve_options.hpp>
 #include <hyperplane/pipeline/detail/in_memory/decisions.hpp>
 #include <hyperplane/pipeline/detail/in_memory/refit_start.hpp>
 #include <hyperplane/pipeline/detail/in_memory/standard_errors.hpp>
@@ -21,10 +22,12 @@ class Fitter {
   /// The `final` fit is the one to all rows.
   Pipeline fit(const Design& x, const FitRows& rows, bool final) {
     if (penalty_to_choose(options_) != AutoPenalty::none && !penalty_) {
-      penalty_ = choose_penalty_on(x, rows.y, rows.weights, rows.groups, options_, record_);
+      TrainingOptions bounded = options_;
+      bounded.fit = with_trends(options_.fit, rows.coding);
+      penalty_ = choose_penalty_on(x, rows.y, rows.weights, rows.groups, bounded, record_);
     }
     if (final && rows.coding) record_.typical_row = column_means(x, rows.weights, options_.fit.threads);
-    const AnyTrainer trainer(record_.rule(), fit_options());
+    const AnyTrainer trainer(record_.rule(), with_trends(fit_options(), rows.coding));
     std::optional<IdentifiableFeatures> kept;
     if (const Index classes = std::ssize(file_.class_names);
         may_leave_out_features(trainer.options, x.cols(), classes)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hyperplane/data/subset.hpp>
+#include <hyperplane/pipeline/detail/in_memory/curve_learner.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
 #include <hyperplane/pipeline/detail/table_survey.hpp>
 
@@ -18,6 +19,8 @@ class TableRows {
     weights = survey_.weight().of(table, rows_);
     check_groups(options.split.groups, table.rows());
     groups = survey_.groups ? numbered_groups(*survey_.groups, table, rows_) : groups_of(options.split.groups, rows_);
+    if (options.columns.wants_curves()) curves_.emplace(table, survey_.placement(), options, survey_.file);
+    survey_.file.coding = with_curves(file().coding, all_rows(y.size()));
   }
 
   Labels y;
@@ -29,7 +32,7 @@ class TableRows {
   /// The encoding that these rows alone teach.
   Coding coding_of(const RowNumbers& rows) const {
     if (rows.size() == rows_.size()) return file().coding;
-    return survey_.coding_of([&](const Table& /*whole*/) { return in_table(rows); });
+    return with_curves(survey_.coding_of([&](const Table& /*whole*/) { return in_table(rows); }), rows);
   }
 
   /// Calls `use(x)` with the rows' features.
@@ -53,6 +56,11 @@ class TableRows {
     };
   }
 
+  Coding with_curves(Coding straight, const RowNumbers& rows) const {
+    if (!curves_) return straight;
+    return curves_->with_curves(*straight, {in_table(rows), take_rows(y, rows, 1), weights_of(weights, rows)});
+  }
+
   RowNumbers in_table(RowNumbers rows) const {
     for (Index& row : rows) row = rows_[to_size(row)];
     return rows;
@@ -61,6 +69,7 @@ class TableRows {
   const Table& table_;
   TableSurvey survey_;
   RowNumbers rows_;
+  std::optional<CurveLearner> curves_;
 };
 
 /// LIBSVM data, which needs no encoding.
@@ -73,6 +82,8 @@ class SparseDatasetRows {
         given_(data.x),
         threads_(options.fit.threads) {
     if (data.x.rows() != y.size()) fail(file_.name, " has ", data.x.rows(), " rows but ", y.size(), " labels");
+    refuse_curves(options.columns, "needs a table, but ", file_.name,
+                  " is LIBSVM data, whose features are taken as they are");
     check_groups(groups, y.size());
     file_.class_names = ordered_classes(options, data.class_names);
     if (file_.class_names != data.class_names) y = 1 - y.array();
@@ -176,6 +187,8 @@ class MatrixRows {
     refuse(!options.columns.text.empty(), ".text");
     refuse(!options.columns.weight.empty(), ".weight");
     refuse(!options.group.value_or("").empty(), ".group");
+    refuse_curves(options.columns, "needs a table, but ", x.name(),
+                  " is a matrix, whose features are taken as they are");
     refuse_format_of_matrix(options.format, x.name());
     check_model_size(1, x.cols());
     return checked_design(x);
