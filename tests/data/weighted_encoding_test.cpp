@@ -46,6 +46,14 @@ TEST_CASE("even weights below 1 teach what no weights do") {
   CHECK(support::distance(weighted.encode(text), plain.encode(text)) < 1e-10);
 }
 
+TEST_CASE("in a table of counts, a level repeats by its weight, but a name for each row does not") {
+  const Learned counts(
+      support::lines("town,mail,w,y", 30, [](int row) { return concat('t', row * 2 / 3, ",m", row, ",50,", row % 2); }),
+      {.weight = "w"});
+  REQUIRE(counts.encoding.columns.size() == 1);
+  CHECK(counts.encoding.columns[0].name == "town");
+}
+
 TEST_CASE("a bad weight is an error that names its line") {
   const auto with_weight = [](const std::string& weight) {
     return Learned("x,w,y\n1,1,a\n2,2,b\n3," + weight + ",a\n", {.weight = "w"});

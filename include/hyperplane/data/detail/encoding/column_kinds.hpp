@@ -1,6 +1,7 @@
 // The one place that decides a column's kind from its name and its values.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include <hyperplane/data/detail/encoding/ids.hpp>
@@ -72,9 +73,11 @@ inline bool holds_dates(const TableLayout& layout, Index position, const ColumnS
        "or use `.categorical` or `.drop` on the column");
 }
 
+/// Weights count as repeats, unless nearly every cell is new: such a column names its rows, however heavy they are.
 inline bool rarely_repeats(const ColumnSummary& column) {
   const Index rows = column.filled() + column.missing;
-  return 2 * column.levels.size() > rows && (rows > 20 || (rows > 5 && column.novelty() == 1));
+  const double seen = std::max(to_double(rows), column.novelty() < 0.9 ? column.weight : 0);
+  return 2 * column.levels.size() > seen && (rows > 20 || (rows > 5 && column.novelty() == 1));
 }
 
 /// `keep` takes numbers as amounts, and words as levels, whatever speaks against that.

@@ -42,7 +42,7 @@ struct ColumnSummary : ColumnWatch {
   ColumnSummary() = default;
   explicit ColumnSummary(const ColumnWatch& watch) : ColumnWatch(watch) {}
 
-  double weight = 0;  ///< Of all the cells' rows. What kind a column is depends on its cells alone.
+  double weight = 0;  ///< Of all the cells' rows.
   NumberSummary numbers;
   Index missing = 0;
   Index bare_na = 0;       ///< Of the missing cells.

@@ -76,7 +76,10 @@ class IdentifiableFeatures {
     }
     for (const Pool& pool : pools) join(pool, names, shares_with);
     number_columns(shares_with);
-    if (features_.empty()) fail("every feature is constant, or tells only rare rows apart; fit with a penalty");
+    if (features_.empty()) {  // a fit needs a column, and its own verdict then tells what is wrong
+      notes_.clear();
+      number_columns(all_rows(rows.x.cols()));
+    }
     if (std::ssize(features_) < rows.x.cols()) copy_rows(rows.x);
   }
 
