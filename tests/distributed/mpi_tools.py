@@ -57,6 +57,17 @@ class Mpi(InFolder):
         alone, together = (json.loads(model.read_text())["encoding"]["typical_row"] for model in (one, many))
         np.testing.assert_allclose(together, alone, atol=1e-12)
 
+    def test_the_ranks_follow_the_weights(self) -> None:
+        rng = random.Random(0)
+        # In the first rank's share, all weights are 1.
+        rows = [(rng.gauss(row % 2, 1), 1 if row < 150 else rng.randrange(3 + row % 2), row % 2) for row in range(200)]
+        table = write_csv(self.folder / "counts.csv", [("size", "count", "label"), *rows])
+        options = ("--weight", "count", "--balanced", "--test-fraction", "0")
+        expected, got = train(table, *options), train(table, *options, launcher=mpirun(2))
+        self.assertEqual(got["rows"], expected["rows"])
+        for key in ("objective", "log_loss", "roc_auc"):
+            self.assertAlmostEqual(got[key], expected[key], places=4, msg=key)
+
     def test_a_launcher_that_sets_only_pmix_variables_gives_one_model(self) -> None:
         for ranks in (1, 2):
             launcher = [*mpirun(ranks), "env", "-u", "OMPI_COMM_WORLD_SIZE"]

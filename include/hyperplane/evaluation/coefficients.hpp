@@ -81,15 +81,11 @@ inline std::vector<TitledCells> coefficient_tables(const Inference& inference, c
   return tables;
 }
 
-inline std::string deviance_text(const Inference& inference) {
-  return "Deviance " + with_decimals(inference.deviance, 4) + " (without features " +
-         with_decimals(inference.null_deviance, 4) + "), AIC " + with_decimals(inference.aic(), 4);
-}
-
 /// The lines below the tables.
 inline Names footnotes(const Inference& inference) {
   constexpr Index enough_clusters = 30;
-  Names lines{deviance_text(inference)};
+  Names lines{"Deviance " + with_decimals(inference.deviance, 4) + " (without features " +
+              with_decimals(inference.null_deviance, 4) + "), AIC " + with_decimals(inference.aic(), 4)};
   if (inference.clusters > 0) {
     lines.push_back(concat("Standard errors are clustered, by ", inference.clusters, " groups of rows",
                            inference.clusters < enough_clusters ? "; with so few, they tend to be too small" : ""));
