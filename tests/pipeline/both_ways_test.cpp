@@ -1,5 +1,6 @@
 // What holds whether a file is trained on in memory or in chunks.
 #include <hyperplane/io/c_export.hpp>
+#include <hyperplane/io/liblinear.hpp>
 #include <hyperplane/io/model_file.hpp>
 #include <hyperplane/pipeline/stream.hpp>
 #include <hyperplane/pipeline/train.hpp>

@@ -1,6 +1,7 @@
 // Curves, from a table to predictions, model files and summaries.
 #include <Eigen/LU>
 
+#include <hyperplane/io/liblinear.hpp>
 #include <hyperplane/io/model_file.hpp>
 #include <hyperplane/io/summary_json.hpp>
 #include <hyperplane/io/summary_text.hpp>

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
+#include <istream>
 
 #include <hyperplane/core/detail/compiled.hpp>
-#include <hyperplane/data/write_file.hpp>
-#include <hyperplane/io/liblinear.hpp>
+#include <hyperplane/pipeline/pipeline.hpp>
 
 namespace hyperplane {
 
@@ -17,18 +16,13 @@ inline constexpr int model_file_version = 2;
 HYPERPLANE_COMPILED std::string to_json_text(const Pipeline& pipeline);
 
 /// Saves a pipeline or a bare `Model`. If that fails, an earlier file at the path stays whole.
-inline void save(const Pipeline& pipeline, const std::filesystem::path& path) {
-  write_file(path, to_json_text(pipeline));
-}
+HYPERPLANE_COMPILED void save(const Pipeline& pipeline, const std::filesystem::path& path);
 
 /// Reads the text of a model file, or of one of LIBLINEAR's. Messages call it `name`.
 HYPERPLANE_COMPILED Pipeline load_pipeline(std::istream& text, const std::string& name);
 
 /// Its predictions have the same bits as those of the pipeline that was saved.
-inline Pipeline load_pipeline(const std::filesystem::path& path) {
-  std::ifstream file = detail::open_to_read(path);
-  return load_pipeline(file, path.string());
-}
+HYPERPLANE_COMPILED Pipeline load_pipeline(const std::filesystem::path& path);
 
 /// The model alone, for a file that was saved from one. A model whose rows need encoding is refused.
 template <Real Scalar = double>

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <hyperplane/classifiers/detail/members.hpp>
+#include <hyperplane/core/detail/argsort.hpp>
 #include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/plan.hpp>
 
@@ -51,8 +52,10 @@ class Ensemble {
     std::vector<Report> reports;
     if (const Index size = bundle_size(open); size > 1) {
       // Members of a like size settle at a like pace.
-      std::stable_sort(open.begin(), open.end(),
-                       [&](Index a, Index b) { return members_.positive_rows(a) > members_.positive_rows(b); });
+      std::vector<Index> sorted =
+          argsort(std::ssize(open), [&](Index i) { return -to_double(members_.positive_rows(open[to_size(i)])); });
+      for (Index& member : sorted) member = open[to_size(member)];
+      open = std::move(sorted);
       reports = fit_in_turn(open, size);
       std::vector<Index> left;
       for (Index task = 0; task < std::ssize(reports); ++task) {

@@ -87,11 +87,13 @@ __attribute__((noinline)) auto run_baseline(const Kernel& kernel) {
 }
 
 /// Calls `kernel(target)`, a generic lambda marked HYPERPLANE_KERNEL, compiled for the best target of this CPU whose
-/// vectors have at most so many bytes, or else for the baseline.
-template <class Kernel>
-auto dispatch(const Kernel& kernel, std::ptrdiff_t most_bytes = 64) {
+/// vectors have at most so many bytes, or else for the baseline. No target above `MostBytes` is even compiled.
+template <int MostBytes = 64, class Kernel>
+auto dispatch(const Kernel& kernel, std::ptrdiff_t most_bytes = MostBytes) {
   const InstructionSet chosen = instruction_set();
-  if (chosen == InstructionSet::avx512 && most_bytes >= 64) return run_avx512(kernel);
+  if constexpr (MostBytes >= 64) {
+    if (chosen == InstructionSet::avx512 && most_bytes >= 64) return run_avx512(kernel);
+  }
   return chosen != InstructionSet::baseline && most_bytes >= 32 ? run_avx2(kernel) : run_baseline(kernel);
 }
 
@@ -99,8 +101,8 @@ auto dispatch(const Kernel& kernel, std::ptrdiff_t most_bytes = 64) {
 
 inline InstructionSet instruction_set() { return InstructionSet::baseline; }
 
-template <class Kernel>
-auto dispatch(const Kernel& kernel, std::ptrdiff_t /*most_bytes*/ = 64) {
+template <int MostBytes = 64, class Kernel>
+auto dispatch(const Kernel& kernel, std::ptrdiff_t /*most_bytes*/ = MostBytes) {
   return kernel(Baseline{});
 }
 

@@ -76,11 +76,12 @@ class GroupDealer {
   std::size_t class_of(Index row) const { return to_size(classes_.find(y_[row], row)); }
 
   Tally tally(const RowNumbers& rows) const {
-    std::vector<std::size_t> classes;
-    for (const Index row : rows) classes.push_back(class_of(row));
-    std::sort(classes.begin(), classes.end());
+    std::vector<int> labels;
+    for (const Index row : rows) labels.push_back(y_[row]);
+    std::sort(labels.begin(), labels.end());
     Tally counts;
-    for (const std::size_t k : classes) {
+    for (const int label : labels) {
+      const std::size_t k = to_size(classes_.find(label, 0));
       if (counts.empty() || counts.back().first != k) counts.emplace_back(k, 0);
       ++counts.back().second;
     }

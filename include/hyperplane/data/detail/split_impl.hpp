@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <hyperplane/core/detail/argsort.hpp>
 #include <hyperplane/core/detail/class_index.hpp>
 #include <hyperplane/data/detail/group_parts.hpp>
 #include <hyperplane/data/split.hpp>
@@ -28,11 +29,11 @@ HYPERPLANE_COMPILED Split<RowNumbers> rows_by_part(const LabelsView& part_of_row
 
 /// 1 for the rows of the groups that begin last, until those are about the given share, and 0 for the others.
 inline Labels last_groups(const Labels& groups, double share) {
-  std::vector<RowNumbers> members = rows_by_value(groups);
-  std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a[0] > b[0]; });
+  const std::vector<RowNumbers> members = rows_by_value(groups);
   Labels held_out = Labels::Zero(groups.size());
   double wanted = share * to_double(groups.size());
-  for (const RowNumbers& rows : members) {
+  for (const Index group : argsort(std::ssize(members), [&](Index i) { return -to_double(members[to_size(i)][0]); })) {
+    const RowNumbers& rows = members[to_size(group)];
     if (2 * wanted < to_double(std::ssize(rows))) break;
     wanted -= to_double(std::ssize(rows));
     for (const Index row : rows) held_out[row] = 1;

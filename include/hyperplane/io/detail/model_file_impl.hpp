@@ -1,7 +1,11 @@
 // What io/model_file.hpp declares: the frame of a model file, and the errors for one that cannot be read.
 #pragma once
 
+#include <fstream>
+
+#include <hyperplane/data/write_file.hpp>
 #include <hyperplane/io/detail/pipeline_json.hpp>
+#include <hyperplane/io/liblinear.hpp>
 #include <hyperplane/io/model_file.hpp>
 
 namespace hyperplane {
@@ -15,6 +19,10 @@ HYPERPLANE_COMPILED std::string to_json_text(const Pipeline& pipeline) {
   } catch (const detail::Json::type_error&) {
     detail::fail("the model cannot be saved, because one of its names is not UTF-8 text");
   }
+}
+
+HYPERPLANE_COMPILED void save(const Pipeline& pipeline, const std::filesystem::path& path) {
+  write_file(path, to_json_text(pipeline));
 }
 
 HYPERPLANE_COMPILED Pipeline load_pipeline(std::istream& text, const std::string& name) {
@@ -43,6 +51,11 @@ HYPERPLANE_COMPILED Pipeline load_pipeline(std::istream& text, const std::string
   }
   detail::fail(name, " is a model file of version ", version, ", but this release reads up to version ",
                model_file_version, "; use a newer hyperplane");
+}
+
+HYPERPLANE_COMPILED Pipeline load_pipeline(const std::filesystem::path& path) {
+  std::ifstream file = detail::open_to_read(path);
+  return load_pipeline(file, path.string());
 }
 
 }  // namespace hyperplane

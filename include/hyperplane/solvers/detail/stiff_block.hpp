@@ -21,10 +21,11 @@ constexpr double least_resolved = 1e-24;
 /// Up to `most` of the `columns`, those with the greatest mean squares, in ascending order.
 inline std::vector<int> largest_columns(const DataStatistics& statistics, std::vector<int> columns, Index most) {
   if (std::ssize(columns) <= most) return columns;
-  const auto rank = [&](int col) { return std::pair(-statistics.mean_squares[col], col); };
-  std::nth_element(columns.begin(), columns.begin() + most, columns.end(),
-                   [&](int a, int b) { return rank(a) < rank(b); });
+  std::vector<std::pair<double, Index>> ranked;
+  for (const int col : columns) ranked.emplace_back(-statistics.mean_squares[col], col);
+  std::nth_element(ranked.begin(), ranked.begin() + most, ranked.end());
   columns.resize(to_size(most));
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = static_cast<int>(ranked[i].second);
   std::sort(columns.begin(), columns.end());
   return columns;
 }

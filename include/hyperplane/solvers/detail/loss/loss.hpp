@@ -54,11 +54,11 @@ struct RowScores {
   using P = PackType<double>;
 };
 
-/// Calls `kernel(RowScores)`, compiled for this CPU.
+/// Calls `kernel(RowScores)`, compiled for this CPU. A single score gains nothing from AVX-512.
 template <class Kernel>
 void dispatch_rows(Index planes, const Kernel& kernel) {
   if (planes > 1) return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL { kernel(RowScores<true, Target>{}); });
-  dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL { kernel(RowScores<false, Target>{}); });
+  dispatch<32>([&](auto /*target*/) HYPERPLANE_KERNEL { kernel(RowScores<false, Baseline>{}); });
 }
 
 }  // namespace hyperplane::detail

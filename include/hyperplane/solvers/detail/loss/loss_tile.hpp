@@ -29,17 +29,43 @@ HYPERPLANE_INLINE AcrossLanes<P> lanes_at(Strided<double> tile, Index plane, Ind
   return {tile.at(plane) + first, tile.rows, tile.row_step};
 }
 
-/// Calls `convert(loss, plane, first_row, targets)` for each pack of rows, and for each hyperplane unless the loss
-/// couples them, which replaces their scores by residuals. Returns the weighted sum of its results, and weights the
-/// residuals. `kept` receives them unweighted, unless it is empty.
-template <class Convert>
-double convert_scores(const LossTile& tile, const Convert& convert, Strided<float> kept = {}) {
-  return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+/// The weights of such a pack, with 0 beyond the last row.
+template <class P>
+HYPERPLANE_INLINE P weights_at(const double* weights, Index rows, Index first) {
+  return P::load_first(weights ? weights + first : zeros_then_ones<double> + widest_pack, rows - first, 0);
+}
+
+/// Weights the tile's residuals, and adds them to the intercepts' gradient. `kept` receives them unweighted, unless it
+/// is empty.
+inline void weight_residuals(const LossTile& tile, const Strided<float>& kept) {
+  dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
     using P = PackOf<double, Target>;
     const Strided<double> scores = tile.scores;
-    const auto weight_at = [&, weights = tile.weights](Index i) HYPERPLANE_KERNEL {
-      return P::load_first(weights ? weights + i : zeros_then_ones<double> + widest_pack, scores.cols - i, 0);
-    };
+    const double* weights = tile.weights;
+    for (Index k = 0; k < scores.rows; ++k) {
+      float* unweighted = kept.data ? kept.at(k) : nullptr;
+      P total{};
+      for (Index i = 0; i < scores.cols; i += P::lanes) {
+        const P residual = P::load(scores.at(k) + i);
+        if (unweighted) residual.template cast<float>().store(unweighted + i);
+        const P weighted = residual * weights_at<P>(weights, scores.cols, i);
+        weighted.store(scores.at(k) + i);
+        total = total + weighted;
+      }
+      tile.intercept_gradient[k] += total.sum();
+    }
+  });
+}
+
+/// Calls `convert(loss, plane, first_row, targets)` for each pack of rows, and for each hyperplane unless the loss
+/// couples them, which replaces their scores by residuals. Returns the weighted sum of its results, and weights the
+/// residuals.
+template <class Convert>
+double convert_scores(const LossTile& tile, const Convert& convert, Strided<float> kept = {}) {
+  const double value = dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+    using P = PackOf<double, Target>;
+    const Strided<double> scores = tile.scores;
+    const double* weights = tile.weights;
     P sum{};
     for (Index i = 0; i < scores.cols; i += P::lanes) {
       P targets = Pack<float, P::lanes>::load_first(tile.targets + i, scores.cols - i, 0).template cast<double>();
@@ -52,21 +78,12 @@ double convert_scores(const LossTile& tile, const Convert& convert, Strided<floa
           results = results + convert(loss, k, i, target);
         }
       });
-      sum = multiply_add(weight_at(i), results, sum);
-    }
-    for (Index k = 0; k < scores.rows; ++k) {
-      P total{};
-      for (Index i = 0; i < scores.cols; i += P::lanes) {
-        const P residual = P::load(scores.at(k) + i);
-        if (kept.data) residual.template cast<float>().store(kept.at(k) + i);
-        const P weighted = residual * weight_at(i);
-        weighted.store(scores.at(k) + i);
-        total = total + weighted;
-      }
-      tile.intercept_gradient[k] += total.sum();
+      sum = multiply_add(weights_at<P>(weights, scores.cols, i), results, sum);
     }
     return sum.sum();
   });
+  weight_residuals(tile, kept);
+  return value;
 }
 
 /// Turns weighted residuals from the targets into those from the soft labels.
