@@ -65,6 +65,10 @@ struct TrainRequest {
     command.add_option("--weight", columns.weight, "The column that says how often each row counts")
         ->type_name("COLUMN")
         ->group(group);
+    command.add_option("--multi-label", columns.multi_label, "A row has any number of labels, with this between them")
+        ->type_name("SEPARATOR")
+        ->check([](const std::string& given) { return given.empty() ? "needs a separator, such as '|'" : ""; })
+        ->group(group);
     add_list("--drop", columns.drop, "Leave a column out");
     add_list("--keep", columns.keep, "Keep a column as it is, although it looks constant or like ids or codes");
     add_list("--categorical", columns.categorical, "Read a column's values as categories");
@@ -129,8 +133,12 @@ struct TrainRequest {
                                                           {"ovr", Rule::one_vs_rest}};
     const std::vector<std::pair<std::string, hp::Solver>> solvers{
         {"exact", hp::Exact{}}, {"sgd", hp::Sgd{}}, {"gd", hp::GradientDescent{}}};
+    const std::vector<std::pair<std::string, hp::Loss>> losses{
+        {"log", hp::Loss::log}, {"squared-hinge", hp::Loss::squared_hinge}, {"hinge", hp::Loss::hinge}};
     for (CLI::Option* option : {
              add_choice(command, "--model", options.rule, rules, "Default: logistic for two classes, softmax for more"),
+             add_choice(command, "--loss", options.fit.loss, losses,
+                        "Default: log; a hinge gives a support vector machine"),
              add_choice(command, "--solver", options.fit.solver, solvers, "Default: exact, which ends at the optimum"),
              add_penalty(command, "--l2", hp::AutoPenalty::l2,
                          "1/C (default: 1, 0 with --l1, auto for .npy, --text and --curves); 0 gives standard errors"),

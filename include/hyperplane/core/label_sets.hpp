@@ -17,7 +17,7 @@ namespace detail {
 
 /// `labels_of(row)` gives a row's labels, ascending.
 template <class LabelsOf>
-LabelSets label_sets_of(Index rows, Index labels, const LabelsOf& labels_of) {
+LabelSets label_sets_of(Index rows, Index labels, LabelsOf labels_of) {
   Index total = 0;
   for (Index row = 0; row < rows; ++row) total += std::ssize(labels_of(row));
   if (total > std::numeric_limits<int>::max()) {

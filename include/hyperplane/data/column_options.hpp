@@ -15,9 +15,10 @@ struct ColumnOptions {
   Names keep{};         ///< Columns to keep, and numbers to take as amounts, although they seem constant, ids or codes.
   Names categorical{};  ///< Columns whose values are levels, even if they are numbers.
   Names text{};         ///< Columns of free text.
-  std::string weight{};  ///< The column that says how often each row was seen. It is no feature.
-  bool curves = false;   ///< Gives each column of numbers or dates a learned curve in place of its straight line.
-  Names rising{};        ///< Columns whose curves never fall, for the positive class. Naming one sets `curves`.
+  std::string weight{};       ///< The column that says how often each row was seen. It is no feature.
+  std::string multi_label{};  ///< If a row can have any number of labels, what stands between them, such as "|".
+  bool curves = false;        ///< Gives each column of numbers or dates a learned curve in place of its straight line.
+  Names rising{};             ///< Columns whose curves never fall, for the positive class. Naming one sets `curves`.
   Names falling{};
 
   bool wants_curves() const { return curves || !rising.empty() || !falling.empty(); }

@@ -11,6 +11,7 @@ struct LabelList {
   Names labels{};                   ///< One for each row, as written.
   std::string file = "the labels";  ///< For messages.
   bool from_lines = false;          ///< Then the first may be a header, and a label may stand in quotes.
+  Index empty_last_lines = 0;       ///< They are not among the labels.
 };
 
 /// Reads one label from each line.

@@ -13,6 +13,7 @@ struct LibsvmOptions {
   std::optional<Like> like{};
   bool any_labels = false;  ///< Takes the labels as classes even if they look continuous.
   int threads = 0;
+  std::string label_separator = ",";  ///< For `load_multi_label_libsvm`.
 };
 
 namespace detail {

@@ -1,6 +1,7 @@
 // The HTML report of a pipeline.
 #pragma once
 
+#include <hyperplane/io/detail/multi_label_report.hpp>
 #include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
 #include <hyperplane/plot/report.hpp>
@@ -14,7 +15,9 @@ inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows,
   context.title = "Model report: " + std::filesystem::path(rows.file).filename().string();
   context.facts.insert(context.facts.begin(), {{"File", rows.file}, {"Model", model_title(model)}});
   if (model.threshold() != 0.5) {
-    context.facts.emplace_back("Threshold", concat(model.threshold(), " for ", pipeline.class_names().back()));
+    context.facts.emplace_back(
+        "Threshold",
+        concat(model.threshold(), " for ", pipeline.is_multi_label() ? "each label" : pipeline.class_names().back()));
   }
   for (const std::string& warning : rows.remarks.warnings) context.notes.push_back("Warning: " + warning);
   append(context.notes, rows.remarks.notes);
@@ -22,6 +25,7 @@ inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows,
   context.class_names = pipeline.class_names();
   context.feature_names = pipeline.feature_names();
   if (pipeline.inference()) context.inference = *pipeline.inference();
+  if (rows.label_sets) return multi_label_report(model, rows, context);
   const std::vector<int> classes = rows.classes();
   const Model<double> by_index(model.rule(), model.weights(), model.intercepts(),
                                Labels::Map(classes.data(), std::ssize(classes)), model.threshold(), model.loss());

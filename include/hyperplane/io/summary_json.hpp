@@ -8,6 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <hyperplane/io/detail/label_set_summary.hpp>
 #include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/coefficients.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
@@ -34,19 +35,33 @@ inline void add_model(OrderedJson& json, const Pipeline& pipeline) {
   json["features"] = pipeline.model().features();
   json["classes"] = pipeline.class_names().size();
   json["class_names"] = pipeline.class_names();
-  if (pipeline.class_names().size() > 2) return;
-  json["positive"] = pipeline.class_names().back();
+  if (pipeline.is_multi_label()) {
+    json["label_separator"] = pipeline.label_separator();
+  } else if (pipeline.class_names().size() == 2) {
+    json["positive"] = pipeline.class_names().back();
+  } else {
+    return;
+  }
   if (pipeline.model().has_probabilities()) json["threshold"] = pipeline.model().threshold();
 }
 
-inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& class_names) {
+inline OrderedJson or_null(const Measure& measure) {
+  return measure.defined() ? OrderedJson(measure.value()) : OrderedJson();
+}
+
+inline void add_each_class(OrderedJson& json, const ScoresByClass& scores, const Names& class_names) {
+  for (Index k = 0; k < std::min(scores.size(), std::ssize(class_names)); ++k) {
+    json["per_class"].push_back({{"class", class_names[to_size(k)]},
+                                 {"rows", count_json(scores.support(k))},
+                                 {"precision", or_null(scores.precision(k))},
+                                 {"recall", or_null(scores.recall(k))},
+                                 {"f1", or_null(scores.f1(k))}});
+  }
+}
+
+inline void add_accuracy(OrderedJson& json, const Evaluation& rows, const Names& class_names) {
   const Interval interval = rows.accuracy_interval();
   const ConfusionMatrix confusion = rows.confusion();
-  const auto or_null = [](const Measure& measure) {
-    return measure.defined() ? OrderedJson(measure.value()) : OrderedJson();
-  };
-  json["scored_on"] = rows.scored_rows;
-  json["scored_rows"] = rows.truth.size();
   json["accuracy"] = rows.accuracy();
   json["accuracy_interval"] = {interval.low, interval.high};
   json["baseline"] = rows.baseline();
@@ -56,12 +71,18 @@ inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& c
     json["roc_auc"] = or_null(rows.roc_auc());
     json["average_precision"] = or_null(rows.average_precision());
   }
-  for (Index k = 0; k < confusion.size(); ++k) {
-    json["per_class"].push_back({{"class", class_names[to_size(k)]},
-                                 {"rows", count_json(confusion.support(k))},
-                                 {"precision", or_null(confusion.precision(k))},
-                                 {"recall", or_null(confusion.recall(k))},
-                                 {"f1", or_null(confusion.f1(k))}});
+  add_each_class(json, confusion, class_names);
+}
+
+inline void add_scores(OrderedJson& json, const Evaluation& rows, const Names& class_names) {
+  json["scored_on"] = rows.scored_rows;
+  json["scored_rows"] = rows.rows();
+  if (rows.label_sets) {
+    const LabelSetSummary summary(rows);
+    for (const LabelSetSummary::Headline& score : summary.headlines()) json[score.key] = or_null(score.value);
+    add_each_class(json, summary.scores(), class_names);
+  } else {
+    add_accuracy(json, rows, class_names);
   }
   json["notes"] = rows.remarks.notes;
   json["warnings"] = rows.remarks.warnings;
@@ -112,7 +133,7 @@ inline void append_coefficient(std::string& text, const NamedCoefficient& coeffi
 }  // namespace detail
 
 inline std::string summary_json(const Evaluation& rows, const Names& class_names) {
-  detail::OrderedJson json{{"rows", rows.truth.size()}};
+  detail::OrderedJson json{{"rows", rows.rows()}};
   detail::add_scores(json, rows, class_names);
   return detail::dumped(json) + '\n';
 }

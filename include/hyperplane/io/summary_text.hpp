@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <hyperplane/io/detail/curve_tables.hpp>
+#include <hyperplane/io/detail/label_set_summary.hpp>
 #include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/coefficients.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
@@ -21,6 +22,11 @@ inline Names printable_names(Names names) {
 }
 
 inline std::string threshold_text(const Pipeline& pipeline) {
+  if (pipeline.is_multi_label()) {
+    return pipeline.model().has_probabilities()
+               ? concat("predicts each label whose probability is above ", pipeline.model().threshold())
+               : "predicts each label whose score is above 0";
+  }
   if (!pipeline.model().has_probabilities()) {
     return concat("predicts ", in_quotes(pipeline.class_names().back()), " where its score is the higher");
   }
@@ -72,6 +78,11 @@ inline std::string weight_tables(const Pipeline& pipeline, const Names& feature_
 /// The accuracy beside its baseline, the log-loss, the areas under the curves, and the scores of each class.
 inline std::string to_text(const Evaluation& rows, const Names& class_names) {
   using namespace detail;
+  if (rows.label_sets) {
+    const LabelSetSummary summary(rows);
+    return concat("Scores on ", rows.scored_rows, "\n\n", aligned(summary.headline_cells()), '\n',
+                  aligned(summary.label_cells(printable_names(class_names), 30)));
+  }
   constexpr std::size_t most_columns = 12;
   const auto decimals = [](double value) { return with_decimals(value, 4); };
   const Interval interval = rows.accuracy_interval();
@@ -99,7 +110,7 @@ inline std::string to_text(const TrainedPipeline& trained) {
       "  objective ", with_digits(trained.report.objective, 10), " after ", trained.report.passes,
       " passes: ", trained.report.converged ? "converged" : describe(trained.report.stop), '\n');
   if (trained.calibrated) text += "  calibrated by out-of-fold scores\n";
-  if (pipeline.class_names().size() == 2) text += "  " + threshold_text(pipeline) + '\n';
+  if (pipeline.class_names().size() == 2 || pipeline.is_multi_label()) text += "  " + threshold_text(pipeline) + '\n';
   if (const auto& choice = trained.threshold_choice) {
     text += concat("  out of fold, that threshold gave precision ", with_decimals(choice->precision, 3), ", recall ",
                    with_decimals(choice->recall, 3), " and F1 ", with_decimals(choice->f1(), 3), '\n');
@@ -112,7 +123,7 @@ inline std::string to_text(const Pipeline& pipeline) {
   using namespace detail;
   std::string text = "Model: " + model_title(pipeline.model()) + '\n';
   if (const Encoding* encoding = pipeline.encoding()) text += "  the label is " + in_quotes(encoding->label) + '\n';
-  if (pipeline.class_names().size() == 2) text += "  " + threshold_text(pipeline) + '\n';
+  if (pipeline.class_names().size() == 2 || pipeline.is_multi_label()) text += "  " + threshold_text(pipeline) + '\n';
   text += "  weights are per unit of each column\n";
   const Names feature_names = printable_names(pipeline.feature_names());
   if (const Inference* inference = pipeline.inference()) {

@@ -4,6 +4,7 @@
 #include <hyperplane/data/libsvm.hpp>
 #include <hyperplane/evaluation/confusion.hpp>
 #include <hyperplane/evaluation/curves.hpp>
+#include <hyperplane/evaluation/detail/label_set_answers.hpp>
 #include <hyperplane/evaluation/metrics.hpp>
 #include <hyperplane/pipeline/detail/input.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
@@ -21,7 +22,10 @@ struct Evaluation {
   Labels groups{};                ///< Each row's, if `train` found or was given any.
   Matrix<double> class_scores{};  ///< In place of the probabilities, if the model has none.
   std::vector<double> weights{};  ///< Each row's, which all scores follow. Empty if each counts once.
+  /// Of a multi-label model, in place of the classes and the probabilities.
+  std::optional<LabelSetPredictions> label_sets{};
 
+  Index rows() const { return label_sets ? label_sets->truth.rows() : truth.size(); }
   bool has_probabilities() const { return class_scores.size() == 0; }
   const Matrix<double>& class_values() const { return has_probabilities() ? probabilities : class_scores; }
 
@@ -32,20 +36,27 @@ struct Evaluation {
     return classes;
   }
 
-  double accuracy() const { return hyperplane::accuracy(truth, predicted, weights); }
-  double baseline() const { return majority_baseline(truth, weights); }
-  Interval accuracy_interval() const { return grouped_accuracy_interval(truth, predicted, groups, 0.95, weights); }
+  double accuracy() const { return hyperplane::accuracy(true_classes(), predicted, weights); }
+  double baseline() const { return majority_baseline(true_classes(), weights); }
+  Interval accuracy_interval() const {
+    return grouped_accuracy_interval(true_classes(), predicted, groups, 0.95, weights);
+  }
   double log_loss() const {
     if (!has_probabilities()) detail::refuse_without_probabilities("the log-loss");
-    return hyperplane::log_loss(truth, probabilities, classes(), weights);
+    return hyperplane::log_loss(true_classes(), probabilities, classes(), weights);
   }
-  ConfusionMatrix confusion() const { return confusion_matrix(truth, predicted, classes(), weights); }
+  ConfusionMatrix confusion() const { return confusion_matrix(true_classes(), predicted, classes(), weights); }
 
   /// Of the later of two classes.
   Measure roc_auc() const { return area_by(hyperplane::roc_auc); }
   Measure average_precision() const { return area_by(hyperplane::average_precision); }
 
  private:
+  const Labels& true_classes() const {
+    if (label_sets) detail::fail("these rows can have several labels; score their label_sets with LabelSetScores");
+    return truth;
+  }
+
   template <class Area>
   Measure area_by(const Area& area) const {
     if (class_values().cols() != 2) return Measure::undefined("the areas under the curves need two classes");
@@ -57,10 +68,18 @@ namespace detail {
 
 inline void read_libsvm_rows(const Pipeline& pipeline, TextFile file, int threads, Evaluation& rows) {
   const Like like(pipeline.indexing().features, pipeline.class_names(), pipeline.indexing().base);
-  SparseDataset data = read_libsvm<double>(std::move(file), {.like = like, .threads = threads}, pipeline.indexing());
-  rows.truth = std::move(data.y);
-  rows.features.emplace<SparseMatrix<double>>().swap(data.x);
-  rows.remarks.warnings = std::move(data.notes);
+  const LibsvmOptions options{.like = like, .threads = threads, .label_separator = pipeline.label_separator()};
+  const auto take = [&](auto data, auto& truth) {
+    truth = std::move(data.y);
+    rows.features.emplace<SparseMatrix<double>>().swap(data.x);
+    rows.remarks.warnings = std::move(data.notes);
+  };
+  if (pipeline.is_multi_label()) {
+    take(read_multi_label_libsvm<double>(std::move(file), options, pipeline.indexing()),
+         rows.label_sets.emplace().truth);
+  } else {
+    take(read_libsvm<double>(std::move(file), options, pipeline.indexing()), rows.truth);
+  }
 }
 
 inline void read_table_rows(const Pipeline& pipeline, TextFile file, const TableFormat& format, int threads,
@@ -71,7 +90,9 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
          ", so its rows can be predicted but not scored");
   }
   const Table table = input.reader.read_all(threads);
-  const auto label = LabelColumn::with_classes(*input.placement.label, pipeline.class_names(), table);
+  Names classes = pipeline.class_names();
+  const auto label = pipeline.is_multi_label() ? LabelColumn::with_lists(*input.placement.label, classes)
+                                               : LabelColumn::with_classes(*input.placement.label, classes, table);
   const WeightColumn weight(table.layout(), weight_name, label.position);
   const RowNumbers with_label = labelled_rows(table, label);
   if (with_label.empty()) fail(rows.file, " has no rows with a label");
@@ -88,12 +109,45 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
   }
   LabelCollector labels(label.missing_rule);
   labels.add(table, label.position, weight);
-  rows.truth = labels.numbered(pipeline.class_names(), rows.file, rows.remarks.notes, input.encoder->encoding().rules);
+  if (pipeline.is_multi_label()) {
+    rows.label_sets.emplace().truth = labels.sets(classes, pipeline.label_separator(), rows.file, rows.remarks.notes);
+  } else {
+    rows.truth = labels.numbered(classes, rows.file, rows.remarks.notes, input.encoder->encoding().rules);
+  }
+}
+
+/// Fills in the pipeline's answers. `for_each_block(visit)` calls `visit(first_row, features)` for all the rows.
+template <class ForEachBlock>
+void answer(const Pipeline& pipeline, int threads, Evaluation& rows, const ForEachBlock& for_each_block) {
+  const Index classes = std::ssize(pipeline.class_names());
+  rows.scored_rows = count_of(rows.rows(), "row");
+  if (rows.label_sets) {
+    LabelSetAnswers answers(rows.rows(), classes);
+    for_each_block([&](Index first, const FeatureMatrix& features) {
+      const auto place_of = [&](Index i) { return first + i; };
+      std::visit([&](const auto& x) { answers.add(pipeline.model(), x, threads, place_of); }, features);
+    });
+    rows.label_sets = std::move(answers).beside(rows.label_sets->truth);
+    return;
+  }
+  rows.predicted.resize(rows.rows());
+  Matrix<double>& values = place_for_values(rows, pipeline.model());
+  for_each_block([&](Index first, const FeatureMatrix& features) {
+    const Labels predicted = pipeline.classify(features, threads);
+    rows.predicted.segment(first, predicted.size()) = predicted;
+    if (predicted.size() == rows.rows()) {
+      values = pipeline.class_values(features, threads);
+    } else {
+      values.resize(rows.rows(), classes);
+      values.middleRows(first, predicted.size()) = pipeline.class_values(features, threads);
+    }
+  });
 }
 
 }  // namespace detail
 
-/// Predicts the labelled rows of a table or a LIBSVM file. A label that the pipeline does not know is an error.
+/// Predicts the labelled rows of a table or a LIBSVM file. A label that the pipeline does not know is an error,
+/// but for a multi-label model it counts as missed.
 /// `weight` may name a column of row weights.
 inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableFormat& format = {}, int threads = 0,
                            const std::string& weight = {}) {
@@ -104,9 +158,7 @@ inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableF
   } else {
     detail::read_table_rows(pipeline, std::move(file), format, threads, weight, rows);
   }
-  rows.scored_rows = detail::count_of(rows.truth.size(), "row");
-  rows.predicted = pipeline.classify(rows.features, threads);
-  detail::place_for_values(rows, pipeline.model()) = pipeline.class_values(rows.features, threads);
+  detail::answer(pipeline, threads, rows, [&](const auto& visit) { visit(0, rows.features); });
   return rows;
 }
 
@@ -114,19 +166,22 @@ inline Evaluation evaluate(const Pipeline& pipeline, TextFile file, const TableF
 inline Evaluation evaluate(const Pipeline& pipeline, const NpyMatrix& x, const LabelList& labels, int threads = 0,
                            bool keep_features = false) {
   const detail::Design design = detail::checked_design(x, pipeline);
-  const Index classes = std::ssize(pipeline.class_names());
-  Evaluation rows{.file = x.name(), .scored_rows = detail::count_of(x.rows(), "row")};
-  rows.truth = detail::MatrixLabels(labels, x, rows.remarks.notes).numbered(pipeline.class_names(), rows.remarks.notes);
-  rows.predicted.resize(x.rows());
-  Matrix<double>& values = detail::place_for_values(rows, pipeline.model());
-  values.resize(x.rows(), classes);
-  const detail::RowSet all{0, x.rows()};
-  for (Index first = 0, step = detail::rows_per_block(x.cols(), classes); first < x.rows(); first += step) {
-    const detail::RowSet block = all.part(first, step);
-    const FeatureMatrix features = detail::copy_of_rows(design, block);
-    rows.predicted.segment(first, block.count) = pipeline.classify(features, threads);
-    values.middleRows(first, block.count) = pipeline.class_values(features, threads);
+  const Names& classes = pipeline.class_names();
+  Evaluation rows{.file = x.name()};
+  Names& notes = rows.remarks.notes;
+  if (pipeline.is_multi_label()) {
+    rows.label_sets.emplace().truth =
+        detail::MatrixLabels(labels, x, notes, pipeline.label_separator()).sets(classes, notes);
+  } else {
+    rows.truth = detail::MatrixLabels(labels, x, notes).numbered(classes, notes);
   }
+  const detail::RowSet all{0, x.rows()};
+  detail::answer(pipeline, threads, rows, [&](const auto& visit) {
+    for (Index first = 0, step = detail::rows_per_block(x.cols(), std::ssize(classes)); first < x.rows();
+         first += step) {
+      visit(first, detail::copy_of_rows(design, all.part(first, step)));
+    }
+  });
   if (keep_features) rows.features = detail::copy_of_rows(design, all);
   return rows;
 }

@@ -43,10 +43,11 @@ inline Table table_of(const Record& record) {
 }  // namespace detail
 
 struct Prediction {
-  std::string label;
+  std::string label;              ///< Of a multi-label model, all its `labels` with the separator between them.
   Vector<double> probabilities;   ///< In the order of `class_names()`.
   Names warnings;                 ///< Of unseen levels and the like.
   Vector<double> class_scores{};  ///< In place of the probabilities, if the model has none.
+  Names labels{};                 ///< Of a multi-label model.
 };
 
 struct TablePrediction {
@@ -54,6 +55,7 @@ struct TablePrediction {
   Matrix<double> probabilities;
   Names warnings;
   Matrix<double> class_scores{};
+  LabelSets label_sets{};  ///< Of a multi-label model, in place of the classes.
 };
 
 /// The table of coefficients, or a sentence on why there is none.
@@ -91,13 +93,25 @@ class Pipeline {
   /// Null if there are no standard errors.
   const Inference* inference() const { return std::get_if<Inference>(&errors_); }
 
+  bool is_multi_label() const { return model_.rule() == Rule::multi_label; }
+
+  /// What stands between a row's labels, in the files that a multi-label model reads and writes.
+  const std::string& label_separator() const { return label_separator_; }
+
+  Pipeline with_label_separator(std::string separator) && {
+    if (separator.empty()) detail::fail("Pipeline: the label separator is empty");
+    label_separator_ = std::move(separator);
+    return std::move(*this);
+  }
+
   /// Null if the features have only positions, as `indexing()` then gives them.
   const Encoding* encoding() const { return encoder_ ? &encoder_->encoding() : nullptr; }
   const Indexing& indexing() const { return indexing_; }
 
-  /// The same, but predicting the later of two classes above this probability.
+  /// The same, but predicting the later of two classes, or each of several labels, above this probability.
   Pipeline with_threshold(double threshold) const {
-    return {model_.with_threshold(threshold), class_names_, encoder_, indexing_, errors_};
+    return Pipeline(model_.with_threshold(threshold), class_names_, encoder_, indexing_, errors_)
+        .with_label_separator(label_separator_);
   }
 
   Names feature_names() const {
@@ -155,6 +169,20 @@ class Pipeline {
     return classes;
   }
 
+  /// The labels that a multi-label model gives each encoded row. The columns are those of `class_names()`.
+  LabelSets label_sets(const FeatureMatrix& x, int threads = 0) const {
+    return std::visit([&](const auto& rows) { return model_.predict_sets(rows, threads); }, x);
+  }
+
+  /// A row of those sets, as a file lists it.
+  std::string listed_labels(const LabelSets& sets, Index row) const {
+    std::string text;
+    for (LabelSets::InnerIterator label(sets, row); label; ++label) {
+      (text += text.empty() ? "" : label_separator_) += class_names_[detail::to_size(label.col())];
+    }
+    return text;
+  }
+
   Matrix<double> probabilities(const FeatureMatrix& x, int threads = 0) const {
     return std::visit([&](const auto& rows) { return model_.predict_proba(rows, threads); }, x);
   }
@@ -170,7 +198,9 @@ class Pipeline {
     detail::EncodingWarnings surprises;
     const FeatureMatrix x = encoder->encode(table, detail::place(encoder->encoding(), table.layout()),
                                             detail::all_rows(table.rows()), surprises, threads);
-    TablePrediction result{classify(x, threads), {}, surprises.warnings(encoder->encoding())};
+    TablePrediction result{
+        is_multi_label() ? Labels() : classify(x, threads), {}, surprises.warnings(encoder->encoding())};
+    if (is_multi_label()) result.label_sets = label_sets(x, threads);
     detail::place_for_values(result, model_) = class_values(x, threads);
     return result;
   }
@@ -179,7 +209,14 @@ class Pipeline {
 
   Prediction predict(const Record& record) const {
     TablePrediction result = predict(detail::table_of(record), 1);
-    Prediction one{class_names_[detail::to_size(result.classes[0])], {}, std::move(result.warnings)};
+    Prediction one{{}, {}, std::move(result.warnings)};
+    if (is_multi_label()) {
+      one.label = listed_labels(result.label_sets, 0);
+      for (const int label : detail::labels_of_row(result.label_sets, 0))
+        one.labels.push_back(class_names_[detail::to_size(label)]);
+    } else {
+      one.label = class_names_[detail::to_size(result.classes[0])];
+    }
     detail::place_for_values(one, model_) = detail::place_for_values(result, model_).row(0).transpose();
     return one;
   }
@@ -243,6 +280,7 @@ class Pipeline {
   std::shared_ptr<const detail::Encoder> encoder_;
   Indexing indexing_;
   StandardErrors errors_;
+  std::string label_separator_ = ",";
 };
 
 }  // namespace hyperplane

@@ -17,11 +17,14 @@ HYPERPLANE_COMPILED TrainedPipeline train(const Table& table, const TrainingOpti
 HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options = {},
                                           std::string name = "the dataset");
 
+HYPERPLANE_COMPILED TrainedPipeline train(const MultiLabelDataset& data, const TrainingOptions& options = {},
+                                          std::string name = "the dataset");
+
 /// The same for a matrix, which is neither copied nor standardised. Unless a penalty is given, cross-validation chooses
 /// `l2`.
 HYPERPLANE_COMPILED TrainedPipeline train(const NpyMatrix& x, const LabelList& labels, TrainingOptions options = {});
 
-/// The same for a table or a LIBSVM file.
+/// The same for a table or a LIBSVM file. Labels such as `1,5,9` in the latter give a multi-label model.
 HYPERPLANE_COMPILED TrainedPipeline train(TextFile file, const TrainingOptions& options = {});
 
 }  // namespace hyperplane

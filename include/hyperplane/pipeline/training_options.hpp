@@ -15,7 +15,8 @@ enum class AutoPenalty { none, l2, l1 };
 
 struct TrainingOptions {
   ColumnOptions columns{};
-  std::optional<Rule> rule{};  ///< Unset, it is logistic for two classes and softmax for more.
+  std::optional<Rule>
+      rule{};  ///< Unset, it is logistic for two classes, and softmax or with a hinge one-vs-rest for more.
   Options fit{};
   AutoPenalty auto_penalty = AutoPenalty::none;
   bool standardize = true;  ///< The numbers of a table; never those of a LIBSVM file or a matrix.
@@ -36,7 +37,8 @@ struct TrainingOptions {
 namespace detail {
 
 inline Rule rule_for(const TrainingOptions& options, Index classes) {
-  return options.rule.value_or(classes == 2 ? Rule::logistic : Rule::softmax);
+  const Rule for_many = options.fit.effective_loss() == Loss::log ? Rule::softmax : Rule::one_vs_rest;
+  return rule_in_force(options.rule.value_or(classes == 2 ? Rule::logistic : for_many), options.fit, classes);
 }
 
 inline bool decides_out_of_fold(const TrainingOptions& options) { return options.calibrate || options.threshold_for; }
@@ -51,9 +53,6 @@ inline void check_decisions(const TrainingOptions& options) {
   }
   if (options.calibrate && !options.fit.intercept) {
     fail("`.calibrate` moves the intercept, so it cannot go with `.intercept = false`");
-  }
-  if (options.rule == Rule::multi_label && decides_out_of_fold(options)) {
-    fail(options.calibrate ? "`.calibrate`" : "`.threshold_for`", " needs rows that have one label each");
   }
 }
 
@@ -73,8 +72,27 @@ inline void refuse_columns_of_libsvm(const ColumnOptions& columns, const std::st
   fail(file, " is a LIBSVM file, which has no columns to name; leave out ", listed(named));
 }
 
+inline bool asks_for_several_labels(const TrainingOptions& options) {
+  return !options.columns.multi_label.empty() || options.rule == Rule::multi_label;
+}
+
+inline void check_suits_several_labels(const TrainingOptions& options) {
+  if (options.rule.value_or(Rule::multi_label) != Rule::multi_label) {
+    fail("these rows can have several labels, each of which gets a hyperplane of its own; leave out `.rule`");
+  }
+  if (!options.positive.empty()) fail("a multi-label model detects every label; leave out `.positive`");
+  if (options.calibrate || (sets_threshold(options) && options.fit.effective_loss() != Loss::log)) {
+    fail(options.calibrate ? "`.calibrate` needs rows that have one label each"
+                           : "a `.threshold` is a probability, which a support vector machine lacks",
+         "; for several labels, the log `.loss` gives probabilities");
+  }
+}
+
 /// The sorted classes, but with the positive one last. It refuses classes that these options do not suit.
 inline Names ordered_classes(const TrainingOptions& options, Names classes) {
+  if (asks_for_several_labels(options)) {
+    fail("a multi-label model needs lists of labels: a table or a matrix with `.multi_label`, or a MultiLabelDataset");
+  }
   if (classes.size() < 2) {
     fail("all rows have the label ", listed(classes), "; a classifier needs at least two classes");
   }

@@ -21,7 +21,7 @@ struct NamedCurve {
   Curve curve;
 };
 
-/// The cross-validated log-loss of each penalty that was tried.
+/// The cross-validated loss of each penalty that was tried.
 struct PenaltyScores {
   std::string name = "l2";
   std::vector<double> penalties{};
@@ -178,12 +178,12 @@ inline Figure calibration_plot(const std::vector<CalibrationBin>& bins, const Ca
                        {"On the diagonal, probabilities are right. The bars are 95% intervals."});
 }
 
-/// The cross-validated log-loss against the penalty, with the chosen one marked.
+/// The cross-validated loss against the penalty, with the chosen one marked.
 inline Figure penalty_plot(const PenaltyScores& scores, const Captions& captions = {}) {
   using namespace detail;
   Canvas canvas;
   const Panel panel(canvas, usual_place, {"penalty " + scores.name, scores.penalties, Spacing::logarithmic},
-                    {"cross-validated log-loss", scores.losses});
+                    {"cross-validated loss", scores.losses});
   draw_dotted_line(canvas, panel, paired(scores.penalties, scores.losses));
   Names notes;
   if (std::find(scores.penalties.begin(), scores.penalties.end(), scores.chosen) != scores.penalties.end()) {

@@ -66,7 +66,7 @@ HYPERPLANE_COMPILED LabelList read_label_lines(TextFile file) {
       text.remove_prefix(std::min(end + 1 + text.substr(end).starts_with("\r\n"), text.size()));
     }
   }
-  while (!list.labels.empty() && list.labels.back().empty()) list.labels.pop_back();
+  for (; !list.labels.empty() && list.labels.back().empty(); ++list.empty_last_lines) list.labels.pop_back();
   return list;
 }
 

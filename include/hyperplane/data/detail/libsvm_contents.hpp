@@ -32,6 +32,7 @@ class LibsvmContents {
     const Names own_classes = class_names_of(reader_.layout(), 0, labels_.summary(), like || options_.any_labels);
     data.class_names = like ? like->class_names : own_classes;
     data.y = labels_.numbered(data.class_names, name(), data.notes);
+    note_lookalikes({data.class_names, level_key}, "the label", data.notes);
     finish(data);
     return data;
   }
@@ -39,10 +40,12 @@ class LibsvmContents {
   BasicDataset<SparseMatrix<Scalar>, LabelSets> with_label_sets() && {
     BasicDataset<SparseMatrix<Scalar>, LabelSets> data{.x = {}, .y = {}};
     const auto& like = options_.like;
+    const std::string& separator = options_.label_separator;
+    if (separator.empty()) fail("the label separator is empty");
     if (labels_.summary().filled() == 0) fail(name(), " has no rows");
     data.class_names =
-        like ? like->class_names : label_names_of(reader_.layout(), 0, labels_.summary(), ",", data.notes);
-    data.y = labels_.sets(data.class_names, ",", name(), data.notes);
+        like ? like->class_names : label_names_of(reader_.layout(), 0, labels_.summary(), separator, data.notes);
+    data.y = labels_.sets(data.class_names, separator, name(), data.notes);
     finish(data);
     return data;
   }
@@ -74,7 +77,6 @@ class LibsvmContents {
   void finish(Data& data) {
     data.label_name = "label";
     data.index_base = indexing_.base;
-    note_lookalikes({data.class_names, level_key}, "the label", data.notes);
     if (unseen_ > 0) data.notes.push_back(unseen_indices_warning(unseen_, indexing_));
     builder_.finish(data.x, indexing_.features, indexing_.base);
   }

@@ -216,6 +216,7 @@ inline Model<double> model_from_json(const JsonField& json) {
 inline Json pipeline_to_json(const Pipeline& pipeline) {
   Json json{{"classes", pipeline.class_names()}};
   json["model"] = model_to_json(pipeline.model());
+  if (pipeline.is_multi_label()) json["label_separator"] = pipeline.label_separator();
   if (const Encoding* encoding = pipeline.encoding()) {
     json["encoding"] = encoding_to_json(*encoding);
   } else {
@@ -243,11 +244,13 @@ inline Pipeline pipeline_from_json(const JsonField& json, int version) {
   StandardErrors errors;
   if (json.has("why_no_inference")) errors = json["why_no_inference"].text();
   if (json.has("inference")) errors = inference_from_json(json["inference"]);
-  if (json.has("encoding")) {
-    return {std::move(model), json["classes"].names(), encoding_from_json(json["encoding"], version),
-            std::move(errors)};
-  }
-  return {std::move(model), json["classes"].names(), indexing_from_json(json), std::move(errors)};
+  Names classes = json["classes"].names();
+  Pipeline pipeline = json.has("encoding")
+                          ? Pipeline(std::move(model), std::move(classes),
+                                     encoding_from_json(json["encoding"], version), std::move(errors))
+                          : Pipeline(std::move(model), std::move(classes), indexing_from_json(json), std::move(errors));
+  if (!pipeline.is_multi_label()) return pipeline;
+  return std::move(pipeline).with_label_separator(json["label_separator"].text());
 }
 
 }  // namespace hyperplane::detail

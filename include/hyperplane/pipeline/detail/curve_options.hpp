@@ -24,6 +24,7 @@ void refuse_curves(const ColumnOptions& columns, const Reason&... reason) {
 
 inline void check_curve_options(const TrainingOptions& options, Index classes) {
   const ColumnOptions& columns = options.columns;
+  if (asks_for_several_labels(options)) return refuse_curves(columns, "needs rows that have one label each");
   if (options.auto_penalty == AutoPenalty::none && options.fit.effective_l2() == 0 && options.fit.l1 == 0) {
     refuse_curves(columns, "needs a penalty, which is what keeps a curve smooth; leave out `.l2`, or give it above 0");
   }

@@ -28,7 +28,9 @@ HYPERPLANE_COMPILED void refuse_format_of_matrix(const TableFormat& format, cons
 /// One label for each row of a matrix, spelled and matched as a table's are.
 class MatrixLabels {
  public:
-  HYPERPLANE_COMPILED MatrixLabels(const LabelList& list, const NpyMatrix& x, Names& notes);
+  /// With a `separator`, each lists any number of labels.
+  HYPERPLANE_COMPILED MatrixLabels(const LabelList& given, const NpyMatrix& x, Names& notes,
+                                   std::string separator = {});
 
   /// Sorted. Values that do not look like classes are refused.
   HYPERPLANE_COMPILED Names classes() const;
@@ -36,10 +38,16 @@ class MatrixLabels {
   /// Each row's index among the classes.
   HYPERPLANE_COMPILED Labels numbered(const Names& classes, Names& notes) const;
 
+  /// The sorted labels in the lists, and each row's as `LabelCollector::sets` gives them.
+  HYPERPLANE_COMPILED Names listed_names(Names& notes) const;
+  HYPERPLANE_COMPILED LabelSets sets(Names labels, Names& notes) const;
+
  private:
+  HYPERPLANE_COMPILED void require_all(const LabelColumn& label) const;
   HYPERPLANE_COMPILED LabelCollector collect(const LabelColumn& label) const;
 
   Table table_;
+  std::string separator_;
 };
 
 }  // namespace hyperplane::detail

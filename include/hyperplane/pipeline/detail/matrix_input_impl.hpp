@@ -84,8 +84,22 @@ inline RowNumbers places_of_labels(const LabelList& list, const NpyMatrix& x, Na
        count == x.cols() ? "; save it with one sample in each row" : "; give one label for each row, and nothing else");
 }
 
-HYPERPLANE_COMPILED MatrixLabels::MatrixLabels(const LabelList& list, const NpyMatrix& x, Names& notes)
-    : table_(std::make_shared<const TableLayout>(TableLayout{.file = list.file, .columns = {"label"}})) {
+/// Among lists of labels, an empty line is a row that has none.
+inline LabelList with_empty_last_lines(LabelList list, const NpyMatrix& x) {
+  list.labels.resize(list.labels.size() + to_size(list.empty_last_lines));
+  const Index count = std::ssize(list.labels);
+  if (list.from_lines && count > x.rows() + (list.empty_last_lines == 0)) {
+    fail(list.file, " has ", count, " lines, but ", x.name(), " has ", count_of(x.rows(), "row"),
+         "; an empty line is a row with no labels, so give one line for each row, and nothing else");
+  }
+  return list;
+}
+
+HYPERPLANE_COMPILED MatrixLabels::MatrixLabels(const LabelList& given, const NpyMatrix& x, Names& notes,
+                                               std::string separator)
+    : table_(std::make_shared<const TableLayout>(TableLayout{.file = given.file, .columns = {"label"}})),
+      separator_(std::move(separator)) {
+  const LabelList list = separator_.empty() ? given : with_empty_last_lines(given, x);
   for (const Index i : places_of_labels(list, x, notes)) {
     const std::string_view field = trimmed(list.labels[to_size(i)]);
     const bool quoted = list.from_lines && field.size() > 1 && field.starts_with('"') && field.ends_with('"');
@@ -114,13 +128,27 @@ HYPERPLANE_COMPILED Names MatrixLabels::classes() const {
   return names;
 }
 
-HYPERPLANE_COMPILED Labels MatrixLabels::numbered(const Names& classes, Names& notes) const {
-  const auto label = LabelColumn::with_classes(0, classes, table_);
+HYPERPLANE_COMPILED void MatrixLabels::require_all(const LabelColumn& label) const {
   for (Index row = 0; row < table_.rows(); ++row) {
     if (label.is_given(table_, row)) continue;
     fail(table_.layout().file, " has no label for row ", row + 1, "; give it one, or leave the row out of both files");
   }
+}
+
+HYPERPLANE_COMPILED Labels MatrixLabels::numbered(const Names& classes, Names& notes) const {
+  const auto label = LabelColumn::with_classes(0, classes, table_);
+  require_all(label);
   return collect(label).numbered(classes, table_.layout().file, notes);
+}
+
+HYPERPLANE_COMPILED Names MatrixLabels::listed_names(Names& notes) const {
+  return label_names_of(table_.layout(), 0, collect({0, {.lists_labels = true}}).summary(), separator_, notes);
+}
+
+HYPERPLANE_COMPILED LabelSets MatrixLabels::sets(Names labels, Names& notes) const {
+  const auto label = LabelColumn::with_lists(0, labels);
+  require_all(label);
+  return collect(label).sets(labels, separator_, table_.layout().file, notes);
 }
 
 }  // namespace hyperplane::detail

@@ -21,7 +21,7 @@ inline AutoPenalty penalty_to_choose(const TrainingOptions& options) {
 /// that nobody asked for gives way to the usual penalty.
 inline std::optional<PenaltyChoice> choose_penalty_on(const Design& x, const Labels& y, RowWeights row_weights,
                                                       const Labels& groups, const TrainingOptions& options,
-                                                      TrainingRecord& record) {
+                                                      TrainingRecord& record, const LabelSets* sets = nullptr) {
   RowNumbers counted;
   Index classes = 0;
   for (const RowNumbers& rows : rows_by_value(y)) {
@@ -29,7 +29,7 @@ inline std::optional<PenaltyChoice> choose_penalty_on(const Design& x, const Lab
     counted.insert(counted.end(), rows.begin(), rows.end());
     ++classes;
   }
-  if (classes < 2) {
+  if (classes < (sets ? 1 : 2)) {
     const std::string fault =
         concat("too few classes have more than one ", groups.size() > 0 ? "group" : "row", " to choose a penalty by");
     if (options.auto_penalty != AutoPenalty::none) {
@@ -45,7 +45,7 @@ inline std::optional<PenaltyChoice> choose_penalty_on(const Design& x, const Lab
   TuningOptions tuning{.penalty = options.auto_penalty == AutoPenalty::l1 ? Penalty::l1 : Penalty::l2,
                        .folds = {.seed = options.split.seed, .groups = groups}};
   tuning.folds.count = static_cast<int>(std::min<Index>(tuning.folds.count, units));
-  return search_penalty({record.rule(), options.fit}, {&x}, y, tuning, weights);
+  return search_penalty({record.rule(), options.fit}, {&x}, y, tuning, weights, sets);
 }
 
 }  // namespace hyperplane::detail

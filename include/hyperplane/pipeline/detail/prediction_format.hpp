@@ -112,11 +112,20 @@ class PredictionFormat {
       require_probabilities("`.unsure`");
     }
     headings_.emplace_back("prediction");
+    if (pipeline_.is_multi_label()) return add_label_sets();
     parts_.emplace_back([this, unsure](const FeatureMatrix& x, const RowCells& /*cells*/) {
       return [this, unsure, classes = pipeline_.classify(x, 1),
               probabilities = unsure ? pipeline_.probabilities(x, 1) : Matrix<double>()](Index row, std::string& text) {
         if (!unsure || probabilities(row, classes[row]) >= *unsure) text += class_fields_[to_size(classes[row])];
         text += ',';
+      };
+    });
+  }
+
+  void add_label_sets() {
+    parts_.emplace_back([this](const FeatureMatrix& x, const RowCells& /*cells*/) {
+      return [this, sets = pipeline_.label_sets(x, 1)](Index row, std::string& text) {
+        put(text, csv_field(pipeline_.listed_labels(sets, row)));
       };
     });
   }

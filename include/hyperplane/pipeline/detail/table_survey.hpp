@@ -39,7 +39,7 @@ class TableSurvey {
     groups = group_finder.finish(peers);
     if (groups) file.group_name = layout.name(groups->position());
     giveaways.pool(peers);
-    warn_of_giveaways(giveaways, layout);
+    if (!file.is_multi_label()) warn_of_giveaways(giveaways, layout);
   }
 
   TrainingFile file;
@@ -57,6 +57,15 @@ class TableSurvey {
 
   /// The classes of the labelled rows.
   Labels classes_of(const Table& table) const { return file.classes_of(table, learner_.label(), weight()); }
+
+  /// The same where cells list labels.
+  LabelSets label_sets_of(const Table& table) const {
+    LabelCollector labels(learner_.label().missing_rule);
+    labels.add(table, label_, weight());
+    Names known = file.class_names;
+    Names already_made;
+    return labels.sets(known, file.label_separator, file.name, already_made);
+  }
 
   /// The encoding that some rows alone teach. `teaching(table)` says which those are, for each chunk in turn.
   Coding coding_of(const std::function<RowNumbers(const Table&)>& teaching) const {
@@ -116,9 +125,13 @@ class TableSurvey {
   void settle_classes(const TableLayout& layout, const TrainingOptions& options) {
     Names& notes = file.remarks.notes;
     notes.push_back("the label is " + in_quotes(layout.name(label_)));
-    file.set_classes(learner_.class_names(), options);
     const ColumnSummary& labels = learner_.label_summary();
-    if (labels.missing > 0) notes.push_back(concat("left out ", count_of(labels.missing, "row"), " with no label"));
+    if (const std::string& separator = options.columns.multi_label; separator.empty()) {
+      file.set_classes(learner_.class_names(), options);
+    } else {
+      file.set_labels(label_names_of(layout, label_, labels, separator, notes), options);
+    }
+    note_unlabelled(labels, notes);
     file.rows = labels.filled();
   }
 

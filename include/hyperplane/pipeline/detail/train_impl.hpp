@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hyperplane/classifiers/detail/per_feature_options.hpp>
+#include <hyperplane/data/detail/libsvm_contents.hpp>
 #include <hyperplane/pipeline/detail/in_memory/training_rows.hpp>
 #include <hyperplane/pipeline/detail/in_memory/training_run.hpp>
 #include <hyperplane/pipeline/train.hpp>
@@ -25,6 +26,12 @@ HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const Train
   return detail::TrainingRun(rows, options).run();
 }
 
+HYPERPLANE_COMPILED TrainedPipeline train(const MultiLabelDataset& data, const TrainingOptions& options,
+                                          std::string name) {
+  const detail::SparseDatasetRows rows(data, std::move(name), options);
+  return detail::TrainingRun(rows, options).run();
+}
+
 HYPERPLANE_COMPILED TrainedPipeline train(const NpyMatrix& x, const LabelList& labels, TrainingOptions options) {
   // No one penalty suits features of every scale: rows of unit length want a hundredth of the usual one.
   if (options.auto_penalty == AutoPenalty::none && !options.fit.l2 && options.fit.l1 == 0) {
@@ -42,8 +49,14 @@ HYPERPLANE_COMPILED TrainedPipeline train(TextFile file, const TrainingOptions& 
   }
   const std::string name = file.name();
   detail::refuse_columns_of_libsvm(columns, name);
-  return train(load_libsvm(std::move(file), {.any_labels = !columns.categorical.empty(), .threads = threads}), options,
-               name);
+  LibsvmOptions how{.any_labels = !columns.categorical.empty(), .threads = threads};
+  if (!columns.multi_label.empty()) how.label_separator = columns.multi_label;
+  using detail::LabelsPerRow;
+  detail::LibsvmContents<double> contents(
+      std::move(file), how, {},
+      detail::asks_for_several_labels(options) ? LabelsPerRow::any : LabelsPerRow::as_written);
+  return contents.lists_labels() ? train(std::move(contents).with_label_sets(), options, name)
+                                 : train(std::move(contents).with_classes(), options, name);
 }
 
 }  // namespace hyperplane

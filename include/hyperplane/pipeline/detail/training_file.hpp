@@ -15,17 +15,32 @@ struct TrainingFile {
   std::string name{};
   Names class_names{};
   Remarks remarks{};
-  Index rows = 0;            ///< Those that have a label, in all shares.
-  Coding coding{};           ///< As all rows teach it.
-  Indexing indexing{};       ///< For LIBSVM data.
-  std::string group_name{};  ///< The column that splits and folds follow, if any.
+  Index rows = 0;                 ///< Those that have a label, in all shares.
+  Coding coding{};                ///< As all rows teach it.
+  Indexing indexing{};            ///< For LIBSVM data.
+  std::string group_name{};       ///< The column that splits and folds follow, if any.
+  std::string label_separator{};  ///< Empty if each row has one class.
 
+  bool is_multi_label() const { return !label_separator.empty(); }
   Index features(const Coding& own) const { return own ? own->features() : indexing.features; }
 
   /// Takes the sorted classes, and puts them in the order of the model.
   void set_classes(Names sorted, const TrainingOptions& options) {
     class_names = ordered_classes(options, std::move(sorted));
     note_lookalikes({class_names, level_key}, "the label", remarks.warnings);
+    warn_of_lists();
+  }
+
+  void warn_of_lists() {
+    if (std::string remark = remark_on_lists(class_names); !remark.empty())
+      remarks.warnings.push_back(std::move(remark));
+  }
+
+  /// Takes the sorted labels, of which a row can have any number.
+  void set_labels(Names sorted, const TrainingOptions& options) {
+    check_suits_several_labels(options);
+    class_names = std::move(sorted);
+    label_separator = options.columns.multi_label.empty() ? "," : options.columns.multi_label;
   }
 
   /// `all` covers the data's indices, and `used` lists those that occur. If they are few among many, only they become

@@ -15,7 +15,7 @@ class TrainingRecord {
       : scores{.file = file.name, .remarks = file.remarks},
         file_(file),
         options_(options),
-        rule_(rule_for(options, std::ssize(file.class_names))) {
+        rule_(file.is_multi_label() ? Rule::multi_label : rule_for(options, std::ssize(file.class_names))) {
     check_decisions(options);
     if (file.group_name.empty() || (options.folds == 0 && options.split.test_fraction == 0)) return;
     const std::string column = in_quotes(file.group_name);
@@ -51,6 +51,29 @@ class TrainingRecord {
     }
   }
 
+  /// Takes the labels of all rows.
+  void remark_on(const LabelSets& sets) {
+    std::vector<Index> sizes(to_size(sets.cols()));
+    Index unlabelled = 0;
+    for (Index row = 0; row < sets.rows(); ++row) {
+      for (const int label : labels_of_row(sets, row)) ++sizes[to_size(label)];
+      unlabelled += labels_of_row(sets, row).empty();
+    }
+    Names& notes = scores.remarks.notes;
+    notes.push_back(concat("rows have ", with_digits(to_double(sets.nonZeros()) / to_double(sets.rows()), 3),
+                           " of the ", count_of(sets.cols(), "label"), " on average",
+                           unlabelled > 0 ? concat(", and ", unlabelled, " of them none") : ""));
+    for (const Index size : {Index{0}, Index{sets.rows()}}) {
+      if (const Names names = classes_of_size(size, sizes); !names.empty()) {
+        notes.push_back(concat(size == 0 ? "no" : "every", " row has the label ", listed(names),
+                               ", so there is nothing to learn of it"));
+      }
+    }
+    if (sets.nonZeros() + unlabelled == sets.rows() && sets.cols() > 1) {
+      warn(concat("no row has several labels; check that ", in_quotes(file_.label_separator), " is what parts them"));
+    }
+  }
+
   Pipeline pipeline(Fit<double>& fit, const Coding& coding, StandardErrors errors, bool final) {
     const Report& report = fit.report;
     if (report.stop == Stop::cancelled) fail(describe(report.stop));
@@ -67,7 +90,8 @@ class TrainingRecord {
 
   /// Once the scores are complete, and the fit is to all rows.
   TrainedPipeline finish(Pipeline pipeline, Report report, const Options& options, bool held_out) {
-    const Index scored = scores.truth.size();
+    const Index scored = scores.rows();
+    if (file_.is_multi_label()) pipeline = std::move(pipeline).with_label_separator(file_.label_separator);
     scores.scored_rows = options_.folds != 0 ? concat(scored, " rows, each held out once in ", options_.folds, " folds")
                                              : count_of(scored, held_out ? "held-out row" : "training row");
     if (!held_out && options_.split.test_fraction > 0) {

@@ -32,6 +32,7 @@ class EncodingLearner {
   EncodingLearner(TableLayout layout, Index label, const ColumnOptions& options = {})
       : layout_(std::move(layout)),
         label_(label),
+        label_separator_(options.multi_label),
         weight_(layout_, options.weight, label),
         columns_(to_size(layout_.width())) {
     for (Index position = 0; position < layout_.width(); ++position) {
@@ -45,6 +46,7 @@ class EncodingLearner {
     for (const std::string& name : options.drop) assign(find(name), ColumnKind::left_out);
     if (weight_.position()) assign(*weight_.position(), ColumnKind::left_out);
     if (column(label).kind == ColumnKind::category) column(label) = {.keep = true};
+    column(label).summary.missing_rule.lists_labels = !label_separator_.empty();
     assign(label, ColumnKind::label);
   }
 
@@ -102,8 +104,9 @@ class EncodingLearner {
   /// forgets all else and returns true: it must see the rows again.
   bool starts_again() {
     MissingRule& rule = column(label_).summary.missing_rule;
-    const MissingRule right = label_summary().right_missing_rule();
-    bool again = rule == MissingRule() && std::exchange(rule, right) != right;
+    const MissingRule right =
+        rule.lists_labels ? rule_of_lists(label_summary(), label_separator_) : label_summary().right_missing_rule();
+    bool again = rule == MissingRule{.lists_labels = rule.lists_labels} && std::exchange(rule, right) != right;
     for (Column& seen : columns_) {
       if (seen.kind == ColumnKind::undecided && seen.summary.gave_up_early()) {
         again |= !std::exchange(seen.summary.wants_levels, true);
@@ -124,7 +127,9 @@ class EncodingLearner {
                       .decimal = layout_.numbers.certain ? layout_.numbers.decimal : '.',
                       .missing = layout_.missing,
                       .weight = weight_.position() ? layout_.name(*weight_.position()) : ""};
-    note_spellings(merged_levels(label_summary().levels, layout_.numbers), "the label", remarks.notes);
+    if (!label().missing_rule.lists_labels) {
+      note_spellings(merged_levels(label_summary().levels, layout_.numbers), "the label", remarks.notes);
+    }
     if (label().missing_rule.na_is_value) {
       remarks.notes.emplace_back("read the label NA as a code like the others (`.missing` NA overrules this)");
     }
@@ -188,7 +193,9 @@ class EncodingLearner {
     }
     given.kind = kind;
     given.terms.resize(kind == Kind::text);
-    given.summary.level_limit = kind == Kind::label ? limits::classes : kind == Kind::category ? limits::levels : 0;
+    given.summary.level_limit = kind == Kind::label      ? most_label_cells(given.summary.missing_rule)
+                                : kind == Kind::category ? limits::levels
+                                                         : 0;
     given.summary.watches_levels = given.summary.level_limit > 0;
     given.summary.watches_dates = kind == Kind::date;
   }
@@ -234,6 +241,7 @@ class EncodingLearner {
 
   TableLayout layout_;
   Index label_;
+  std::string label_separator_;  // empty if each row has one class
   WeightColumn weight_;
   std::vector<Column> columns_;
 };
@@ -243,6 +251,7 @@ class EncodingLearner {
 template <class ForEachChunk, class Pool = std::identity>
 Index find_label(const TableLayout& layout, const ColumnOptions& options, const ForEachChunk& for_each_chunk,
                  const Pool& pool = {}) {
+  if (!options.multi_label.empty()) return find_label_of_lists(layout, options.label);
   Names ruled_out = options.drop;
   append(ruled_out, options.text);
   if (!options.weight.empty()) ruled_out.push_back(options.weight);

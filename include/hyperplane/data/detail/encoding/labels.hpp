@@ -69,6 +69,15 @@ inline std::optional<Index> evident_label(const TableLayout& layout, std::string
   return usual.size() == 1 ? std::optional(usual[0]) : std::nullopt;
 }
 
+/// The position of a label that lists several. Its values tell too little, so only its name can.
+inline Index find_label_of_lists(const TableLayout& layout, std::string_view given) {
+  if (const auto label = evident_label(layout, given)) return *label;
+  for (const char* name : {"labels", "tags"}) {
+    if (const auto column = ColumnFinder(layout).by_name(name)) return *column;
+  }
+  fail(layout.file, ": which column lists the labels? Name it with `.label`: ", listed(layout.columns, 30));
+}
+
 /// The only column that could be the label. `summaries` has one entry per column, empty for those that are ruled out.
 inline Index only_possible_label(const TableLayout& layout, const std::vector<ColumnSummary>& summaries) {
   Names candidates;
@@ -135,12 +144,26 @@ inline Names label_names_of(const TableLayout& layout, Index column, const Colum
   CategoryColumn merged = merged_levels(listed_labels(summary.levels, separator, label), layout.numbers);
   if (merged.levels.empty()) fail(label, " is empty in every row");
   note_spellings(merged, "the label", notes);
+  note_lookalikes({merged.levels, level_key}, "the label", notes);
   return std::move(merged.levels);
+}
+
+/// A bare `NA` is a label only if some list has it too.
+inline MissingRule rule_of_lists(const ColumnSummary& summary, std::string_view separator) {
+  const bool listed_na =
+      summary.bare_na > 0 && listed_labels(summary.levels, separator, "the label").words.contains("NA");
+  return {.na_is_value = listed_na, .lists_labels = true};
 }
 
 /// Lists of labels may all differ.
 inline Index most_label_cells(const MissingRule& rule) {
   return rule.lists_labels ? limits::non_zeros : limits::classes;
+}
+
+inline void note_unlabelled(const ColumnSummary& labels, Names& notes) {
+  if (labels.missing == 0) return;
+  notes.push_back(concat("left out ", count_of(labels.missing, "row"),
+                         labels.missing_rule.lists_labels ? " whose labels are marked as missing" : " with no label"));
 }
 
 inline RowNumbers labelled_rows(const Table& table, const LabelColumn& label) {
@@ -201,7 +224,7 @@ class LabelCollector {
       }
       class_of_level.push_back(match.index);
     }
-    if (summary_.missing > 0) notes.push_back(concat("left out ", count_of(summary_.missing, "row"), " with no label"));
+    note_unlabelled(summary_, notes);
     Labels y(std::ssize(levels_));
     std::transform(levels_.begin(), levels_.end(), y.data(), [&](int level) { return class_of_level[to_size(level)]; });
     return y;
@@ -236,8 +259,7 @@ class LabelCollector {
       std::sort(list.begin(), list.end());
       list.erase(std::unique(list.begin(), list.end()), list.end());
     }
-    if (summary_.missing > 0)
-      notes.push_back(concat("left out ", count_of(summary_.missing, "row"), " whose labels are missing"));
+    note_unlabelled(summary_, notes);
     return label_sets_of(std::ssize(levels_), std::ssize(labels),
                          [&](Index row) { return std::span(lists[to_size(levels_[to_size(row)])]); });
   }

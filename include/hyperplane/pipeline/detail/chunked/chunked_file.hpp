@@ -138,7 +138,7 @@ class ChunkedFile {
     own.level_limit = limits::classes;
     IndexSet used;
     const auto add = [&](const LibsvmChunk& chunk) {
-      chunk.require_labels();
+      chunk.require_labels("a multi-label model needs all rows in the memory of one process");
       used.add(chunk.rows.columns);
       CellMemo<int> memo;
       for (Index row = 0; row < chunk.labels.rows(); ++row) own.add(chunk.labels, row, 0, memo);

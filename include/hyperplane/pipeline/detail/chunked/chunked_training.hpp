@@ -48,6 +48,9 @@ class ChunkedTraining {
   ChunkedTraining(const TrainingOptions& options, const ProcessGroup& peers, const char* manner, Index scored_bytes)
       : options_(options), peers_(peers), manner_(manner), scored_bytes_(scored_bytes) {
     check(options.fit);
+    if (asks_for_several_labels(options)) {
+      fail("`.multi_label` is not available ", manner, "; such a model needs all rows in the memory of one process");
+    }
     refuse_curves(options.columns, "is not available ", manner,
                   ", because knots need all rows in memory; train on a sample of the file");
     if (options.folds != 0 || options.auto_penalty == AutoPenalty::l1) {

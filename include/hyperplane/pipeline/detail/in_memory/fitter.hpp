@@ -6,6 +6,7 @@
 
 #include <hyperplane/pipeline/detail/curve_options.hpp>
 #include <hyperplane/pipeline/detail/in_memory/decisions.hpp>
+#include <hyperplane/pipeline/detail/in_memory/label_set_choices.hpp>
 #include <hyperplane/pipeline/detail/in_memory/refit_start.hpp>
 #include <hyperplane/pipeline/detail/in_memory/standard_errors.hpp>
 #include <hyperplane/pipeline/detail/penalty_choice.hpp>
@@ -44,6 +45,24 @@ class Fitter {
     if (!final && report_.converged) start_ = refit_start(result.model, rows.coding, file_.coding);
     result.model = decided(std::move(result.model), decisions_);
     return record_.pipeline(result, rows.coding, std::move(errors), final);
+  }
+
+  /// The same for rows that have these label sets.
+  Pipeline fit(const Design& x, const FitRows& rows, const LabelSets& sets, bool final) {
+    if (penalty_to_choose(options_) != AutoPenalty::none && !penalty_) {
+      const LabelSets few = labels_that_choose_the_penalty(sets);
+      penalty_ = choose_penalty_on(x, rows.y, rows.weights, rows.groups, options_, record_, &few);
+    }
+    if (options_.threshold_for && !decisions_.threshold) {
+      decisions_.threshold = threshold_for_labels(fit_options(), x, sets, rows.weights,
+                                                  folds_to_decide_by(rows, file_, options_), *options_.threshold_for);
+      warn_of_weak(decisions_, record_);
+    }
+    Fit<double> result = fit_label_sets(fit_options(), x, sets, rows.weights);
+    report_ = result.report;
+    result.model = decided(std::move(result.model), decisions_);
+    return record_.pipeline(result, rows.coding, "there are no standard errors, because each label is a fit of its own",
+                            final);
   }
 
   /// For a next fit whose held-out rows this one has seen.

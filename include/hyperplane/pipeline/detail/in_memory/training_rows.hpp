@@ -15,7 +15,8 @@ class TableRows {
       : table_(table),
         survey_(table.layout(), reading_of(table), options, {}, options.fit.threads),
         rows_(survey_.labelled(table)) {
-    y = survey_.classes_of(table);
+    if (file().is_multi_label()) label_sets = survey_.label_sets_of(table);
+    y = file().is_multi_label() ? strata_of(label_sets) : survey_.classes_of(table);
     weights = survey_.weight().of(table, rows_);
     check_groups(options.split.groups, table.rows());
     groups = survey_.groups ? numbered_groups(*survey_.groups, table, rows_) : groups_of(options.split.groups, rows_);
@@ -23,7 +24,8 @@ class TableRows {
     survey_.file.coding = with_curves(file().coding, all_rows(y.size()));
   }
 
-  Labels y;
+  Labels y;  ///< All 0 if the rows have `label_sets`.
+  LabelSets label_sets;
   Labels groups;
   std::vector<double> weights;  ///< Empty if each row counts once.
 
@@ -75,18 +77,29 @@ class TableRows {
 /// LIBSVM data, which needs no encoding.
 class SparseDatasetRows {
  public:
-  SparseDatasetRows(const SparseDataset& data, std::string name, const TrainingOptions& options)
-      : y(data.y),
+  template <class Targets>
+  SparseDatasetRows(const BasicDataset<SparseMatrix<double>, Targets>& data, std::string name,
+                    const TrainingOptions& options)
+      : y(strata_of(data.y)),
         groups(options.split.groups),
-        file_{.name = std::move(name), .remarks = {data.notes, {}}, .rows = data.y.size()},
+        file_{.name = std::move(name), .remarks = {data.notes, {}}, .rows = data.y.rows()},
         given_(data.x),
         threads_(options.fit.threads) {
     if (data.x.rows() != y.size()) fail(file_.name, " has ", data.x.rows(), " rows but ", y.size(), " labels");
     refuse_curves(options.columns, "needs a table, but ", file_.name,
                   " is LIBSVM data, whose features are taken as they are");
     check_groups(groups, y.size());
-    file_.class_names = ordered_classes(options, data.class_names);
-    if (file_.class_names != data.class_names) y = 1 - y.array();
+    if constexpr (Sparse<Targets>) {
+      label_sets = LabelSetsView(data.y).sets();
+      if (data.y.cols() != std::ssize(data.class_names)) {
+        fail(file_.name, " has ", data.y.cols(), " columns of labels but ", data.class_names.size(), " class names");
+      }
+      file_.set_labels(data.class_names, options);
+    } else {
+      file_.class_names = ordered_classes(options, data.class_names);
+      if (file_.class_names != data.class_names) y = 1 - y.array();
+      file_.warn_of_lists();
+    }
     check_model_size(1, data.x.cols());
     IndexSet used;
     with_view(data.x, [&](const auto& view) {
@@ -99,6 +112,7 @@ class SparseDatasetRows {
   }
 
   Labels y;
+  LabelSets label_sets;
   Labels groups;
   std::vector<double> weights;
 
@@ -144,14 +158,21 @@ class MatrixRows {
       : groups(options.split.groups),
         file_{.name = x.name(), .rows = x.rows(), .indexing = {x.cols()}},
         design_(design_for(x, options)) {
-    const MatrixLabels labels(list, x, file_.remarks.notes);
-    file_.set_classes(labels.classes(), options);
+    const MatrixLabels labels(list, x, file_.remarks.notes, options.columns.multi_label);
     Names already_made;
-    y = labels.numbered(file_.class_names, already_made);
+    if (options.columns.multi_label.empty()) {
+      file_.set_classes(labels.classes(), options);
+      y = labels.numbered(file_.class_names, already_made);
+    } else {
+      file_.set_labels(labels.listed_names(file_.remarks.notes), options);
+      label_sets = labels.sets(file_.class_names, already_made);
+      y = strata_of(label_sets);
+    }
     check_groups(groups, y.size());
   }
 
   Labels y;
+  LabelSets label_sets;
   Labels groups;
   std::vector<double> weights;
 

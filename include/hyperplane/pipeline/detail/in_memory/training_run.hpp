@@ -19,6 +19,7 @@ class TrainingRun {
         fitter_(file_, options_, record_) {}
 
   TrainedPipeline run() {
+    if (file_.is_multi_label()) record_.remark_on(data_.label_sets);
     const RowNumbers everything = all_rows(data_.y.size());
     const std::vector<Split<RowNumbers>> splits = plan();
     const RowNumbers& scored = splits.size() == 1 ? splits[0].test : everything;
@@ -33,6 +34,7 @@ class TrainingRun {
     if (!splits.empty()) warn_of_duplicates(splits);
     Pipeline pipeline = fit_on(everything, file_.coding, true);
     if (splits.empty()) score(pipeline.model(), file_.coding, everything);
+    if (answers_) record_.scores.label_sets = std::move(*answers_).beside(take_rows(data_.label_sets, scored, 1));
     if (options_.keep_features) {
       data_.with_features(file_.coding, scored, [&](const auto& x) { record_.scores.features = x; });
     }
@@ -49,6 +51,10 @@ class TrainingRun {
   }
 
   void start_scores(Index rows) {
+    if (file_.is_multi_label()) {
+      answers_.emplace(rows, data_.label_sets.cols());
+      return;
+    }
     record_.scores.truth.resize(rows);
     record_.scores.predicted.resize(rows);
   }
@@ -63,6 +69,11 @@ class TrainingRun {
   }
 
   void score_block(const Model<double>& model, const Coding& coding, const RowNumbers& rows, Index first) {
+    const auto place_of = [&](Index i) { return options_.folds > 0 ? rows[to_size(i)] : first + i; };
+    if (answers_) {
+      return data_.with_features(coding, rows,
+                                 [&](const auto& x) { answers_->add(model, x, options_.fit.threads, place_of); });
+    }
     Evaluation& scores = record_.scores;
     Matrix<double>& all_values = place_for_values(scores, model);
     all_values.resize(scores.truth.size(), model.classes().size());  // which only the first block changes
@@ -70,7 +81,7 @@ class TrainingRun {
       const Labels predicted = model.predict(x, options_.fit.threads);
       const Matrix<double> values = model.class_values(x, options_.fit.threads);
       for (Index i = 0; i < x.rows(); ++i) {
-        const Index place = options_.folds > 0 ? rows[to_size(i)] : first + i;
+        const Index place = place_of(i);
         scores.truth[place] = data_.y[rows[to_size(i)]];
         scores.predicted[place] = predicted[i];
         std::copy_n(&values(i, 0), values.cols(), &all_values(place, 0));
@@ -90,17 +101,21 @@ class TrainingRun {
   Pipeline fit_on(const RowNumbers& rows, const Coding& coding, bool final) {
     const FitRows fitted{coding, take_rows(data_.y, rows, 1), weights_of(data_.weights, rows),
                          groups_of(data_.groups, rows)};
+    record_.check_size(coding);
+    if (file_.is_multi_label()) {
+      const LabelSets sets = take_rows(data_.label_sets, rows, 1);
+      return with_design_of(coding, rows, [&](const Design& x) { return fitter_.fit(x, fitted, sets, final); });
+    }
     std::vector<Index> sizes(file_.class_names.size());
     for (const int label : fitted.y) ++sizes[to_size(label)];
     record_.check_classes(sizes, final);
-    record_.check_size(coding);
     return with_design_of(coding, rows, [&](const Design& x) { return fitter_.fit(x, fitted, final); });
   }
 
   void warn_of_duplicates(const std::vector<Split<RowNumbers>>& splits) {
     DuplicateTest test(data_);
     for (const auto& split : splits) test.add(split);
-    const Index scored = record_.scores.truth.size();
+    const Index scored = splits.size() == 1 ? std::ssize(splits[0].test) : Index{data_.y.size()};
     const double enough_to_matter = std::max(1.0, 0.02 * to_double(scored));
     const double repeats = to_double(test.repeats());
     if (repeats <= enough_to_matter) return;
@@ -115,6 +130,7 @@ class TrainingRun {
   const TrainingOptions options_;
   TrainingRecord record_;
   Fitter fitter_;
+  std::optional<LabelSetAnswers> answers_;  // of a multi-label model
 };
 
 }  // namespace hyperplane::detail
