@@ -125,6 +125,26 @@ TEST_CASE("a changed cell changes only its own column's effect, and by as much a
   }
 }
 
+TEST_CASE("with curves, weights and calibration, each column's effects still average 0 and add up to the log-odds") {
+  const std::string text = support::content_of(HYPERPLANE_SOURCE_DIR "/data/loans.csv");
+  const hp::Table table = support::table_of(text.substr(0, text.find('\n', 10'000) + 1));
+  hp::TrainingOptions options{.columns = {.label = "outcome"}, .fit = {.l2 = 1}, .split = {.test_fraction = 0}};
+  options.columns.weight = "stands_for";
+  options.columns.curves = true;
+  options.calibrate = true;
+  const hp::Pipeline pipeline = hp::train(table, options).pipeline;
+  const hp::Matrix<double> p = pipeline.predict(table).probabilities;
+  const auto all = hp::Explainer(pipeline).explain(table);
+  std::map<std::string, double> sums;
+  for (Index row = 0; row < table.rows(); ++row) {
+    CHECK(std::abs(total_of(all[to_size(row)]) - std::log(p(row, 1) / p(row, 0))) < 1e-10);
+    const double weight = table.cell(row, 6).plain_number();
+    for (const hp::Reason& reason : all[to_size(row)].reasons) sums[reason.column] += weight * reason.effect;
+  }
+  CHECK(sums.size() == 5);
+  for (const auto& sum : sums) CHECK(std::abs(sum.second) < 1e-9);
+}
+
 TEST_CASE("the typical row is saved, and is the same when streaming; a model without one says so") {
   const std::string text = customers(2);
   const hp::Pipeline pipeline = trained_on(support::table_of(text), hp::Rule::logistic);
