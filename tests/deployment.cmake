@@ -21,7 +21,7 @@ target_link_libraries(mpi_tests PRIVATE hyperplane::compiled hyperplane::mpi doc
 target_include_directories(mpi_tests PRIVATE ${here})
 
 set(folders "$<FILTER:$<TARGET_PROPERTY:mpi_tests,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$|^${PROJECT_SOURCE_DIR}/include$>")
-add_test(NAME headers_alone COMMAND ${here}/package/headers ${CMAKE_CXX_COMPILER} -DOMPI_SKIP_MPICXX
+add_test(NAME headers_alone COMMAND ${HYPERPLANE_PYTHON} ${here}/package/headers.py clang++ -DOMPI_SKIP_MPICXX
                                     "-isystem$<JOIN:${folders},;-isystem>" COMMAND_EXPAND_LISTS)
 set_tests_properties(headers_alone PROPERTIES COST 100)  # the longest, so it starts first
 
