@@ -164,7 +164,7 @@ set(hyperplane_implementation ${CMAKE_CURRENT_LIST_DIR}/@package_to_headers@/hyp
 @add_compiled_target@
 endif()
 ]])
-write_basic_package_version_file(hyperplane-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(hyperplane-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 file(RELATIVE_PATH way_to_headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(CONFIGURE OUTPUT hyperplane.pc @ONLY CONTENT [[

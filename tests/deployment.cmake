@@ -2,7 +2,7 @@
 set(HYPERPLANE_EIGEN5_DIR "" CACHE PATH "The folder that holds Eigen 5's Eigen/, for the compiler tests")
 set(here ${CMAKE_CURRENT_LIST_DIR})
 
-foreach(way IN ITEMS install tarball pkg-config fetch subdirectory include separate)
+foreach(way IN ITEMS install tarball versions pkg-config fetch subdirectory include separate)
   add_test(NAME package_${way} COMMAND ${here}/package/ways ${PROJECT_BINARY_DIR} ${way})
 endforeach()
 set_tests_properties(package_install package_tarball package_pkg-config PROPERTIES RESOURCE_LOCK install_manifest)
