@@ -3,6 +3,7 @@ project(hyperplane VERSION 0.1.0 DESCRIPTION "Header-only linear classifiers on 
 
 option(HYPERPLANE_BUILD_EXAMPLES "Build the examples and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(HYPERPLANE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HYPERPLANE_BUILD_PYTHON "Build the Python package's extension module, as pip does" OFF)
 option(HYPERPLANE_TOOL_TESTS "Add the tests that need other compilers, MPI, LIBLINEAR and Python's peers" OFF)
 option(HYPERPLANE_INSTALL "Add the install and CPack rules" ${PROJECT_IS_TOP_LEVEL})
 option(HYPERPLANE_MPI "Find MPI, and let the command line run under mpirun" ${HYPERPLANE_TOOL_TESTS})
@@ -52,10 +53,12 @@ if(HYPERPLANE_HAS_LIBCXX)
 endif()
 ]])
 cmake_language(EVAL CODE "${find_optional_dependencies}")
-if(HYPERPLANE_BUILD_EXAMPLES OR HYPERPLANE_BUILD_TESTS)
+if(HYPERPLANE_BUILD_EXAMPLES OR HYPERPLANE_BUILD_TESTS OR HYPERPLANE_BUILD_PYTHON)
   hyperplane_require(nlohmann_json nlohmann_json::nlohmann_json include
                      https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
                      d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+endif()
+if(HYPERPLANE_BUILD_EXAMPLES OR HYPERPLANE_BUILD_TESTS)
   hyperplane_require(protozero protozero::protozero include
                      https://github.com/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz
                      27e0017d5b3ba06d646a3ec6391d5ccc8500db821be480aefd2e4ddc3de5ff99)
@@ -130,6 +133,9 @@ if(HYPERPLANE_BUILD_TESTS)
 endif()
 if(HYPERPLANE_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(HYPERPLANE_BUILD_PYTHON)
+  add_subdirectory(examples/python)
 endif()
 if(HYPERPLANE_BUILD_TESTS)
   add_subdirectory(tests)
