@@ -6,7 +6,10 @@
 #include <cstdlib>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <thread>
+
+#include <hyperplane/core/error.hpp>
 
 #ifdef __linux__
 #include <sched.h>
@@ -19,41 +22,39 @@ constexpr int unlimited_cores = std::numeric_limits<int>::max();
 #ifdef __linux__
 
 /// The start of a file of the kernel's, or nothing.
-[[gnu::cold]] inline std::string kernel_file(const std::string& path) {
-  std::string text(4096, '\0');
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  text.resize(file ? std::fread(text.data(), 1, text.size(), file) : 0);
+[[gnu::cold]] inline std::string kernel_file(std::initializer_list<Printable> path) {
+  char text[4096];
+  std::FILE* file = std::fopen(concat_all(path).c_str(), "re");
+  text[file ? std::fread(text, 1, sizeof text - 1, file) : 0] = '\0';
   if (file) std::fclose(file);
-  return text;
+  return concat(text);
 }
 
 /// The least CPU quota, in whole cores, of a control group and its ancestors. A container sees its own group at the
 /// top.
-[[gnu::cold]] inline int quota_along(const std::string& mount, std::string group) {
+[[gnu::cold]] inline int quota_along(std::string_view root, const char* mount, std::string_view group) {
   int cores = unlimited_cores;
-  for (group += '/'; !group.empty(); group.erase(group.rfind('/', group.size() - 2) + 1)) {
-    const std::string folder = mount + group;
-    std::string text = kernel_file(folder + "cpu.max");
-    if (text.empty()) text = kernel_file(folder + "cpu.cfs_quota_us") + kernel_file(folder + "cpu.cfs_period_us");
+  for (;; group.remove_suffix(group.size() - group.rfind('/'))) {
+    const auto read = [&](const char* name) { return kernel_file({root, mount, group, "/cpu.", name}); };
+    const std::string text = concat(read("max"), read("cfs_quota_us"), read("cfs_period_us"));
     char* rest = nullptr;
     const long long quota = std::strtoll(text.c_str(), &rest, 10);  // "max" and -1 mean none
     const long long period = std::strtoll(rest, nullptr, 10);
     if (quota > 0 && period > 0) cores = static_cast<int>(std::min<long long>(cores, (quota - 1) / period + 1));
-    if (group.size() == 1) break;
+    if (group.empty()) return cores;
   }
-  return cores;
 }
 
 /// The process's CPU quota, under version 1 or 2 of control groups. `root` stands for / in tests.
-[[gnu::cold]] inline int quota_cores(const std::string& root = "") {
-  const std::string groups = "\n" + kernel_file(root + "/proc/self/cgroup");
-  const auto group_after = [&](const char* controllers) {
+[[gnu::cold]] inline int quota_cores(std::string_view root = "") {
+  const std::string text = concat("\n", kernel_file({root, "/proc/self/cgroup"}));
+  const auto group_after = [groups = std::string_view(text)](const char* controllers) {
     const std::size_t begin = groups.find('/', groups.find(controllers));
-    return begin == std::string::npos ? "" : groups.substr(begin, groups.find('\n', begin) - begin);
+    return begin == std::string_view::npos ? "" : groups.substr(begin, groups.find('\n', begin) - begin);
   };
-  int cores = quota_along(root + "/sys/fs/cgroup", group_after("\n0::"));
+  int cores = quota_along(root, "/sys/fs/cgroup", group_after("\n0::"));
   for (const char* controllers : {":cpu:", ":cpu,", ",cpu:"}) {
-    cores = std::min(cores, quota_along(root + "/sys/fs/cgroup/cpu", group_after(controllers)));
+    cores = std::min(cores, quota_along(root, "/sys/fs/cgroup/cpu", group_after(controllers)));
   }
   return cores;
 }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
+#include <hyperplane/core/detail/buffer.hpp>
 #include <hyperplane/core/detail/matrix_views.hpp>
 #include <hyperplane/core/detail/pack.hpp>
 #include <hyperplane/math/detail/kernels/elementary.hpp>
@@ -12,12 +12,15 @@
 
 namespace hyperplane::detail {
 
+/// The samples that are coupled at once, side by side in memory.
+constexpr Index coupled_samples = 8;
+
 /// With Q the quadratic form, the minimiser is proportional to the solution of (Q + 11') p = 1, and that matrix is
 /// positive definite even where the pairs agree and Q is singular. Each lane eliminates the system of one sample.
 template <class P>
-HYPERPLANE_INLINE void couple_lanes(const double* scores, Index score_step, Index classes, double* system) {
+HYPERPLANE_INLINE void couple_lanes(const double* scores, Index classes, double* system) {
   const auto cell = [&](Index row, Index col)
-                        HYPERPLANE_KERNEL { return system + (row * (classes + 1) + col) * P::lanes; };
+                        HYPERPLANE_KERNEL { return system + (row * (classes + 1) + col) * coupled_samples; };
   const auto get = [&](Index row, Index col) HYPERPLANE_KERNEL { return P::load(cell(row, col)); };
   const P one = P::all(1);
   for (Index k = 0; k < classes; ++k) {
@@ -25,7 +28,7 @@ HYPERPLANE_INLINE void couple_lanes(const double* scores, Index score_step, Inde
     one.store(cell(k, classes));
   }
   for (Index earlier = 0; earlier < classes; ++earlier) {
-    for (Index later = earlier + 1; later < classes; ++later, scores += score_step) {
+    for (Index later = earlier + 1; later < classes; ++later, scores += coupled_samples) {
       const P wins = Logistic(P::load(scores)).sigmoid();
       const P loses = one - wins;
       multiply_add(wins, wins, get(earlier, earlier)).store(cell(earlier, earlier));
@@ -57,24 +60,25 @@ HYPERPLANE_INLINE void couple_lanes(const double* scores, Index score_step, Inde
 template <Real T>
 void couple_pairs(Strided<const T> scores, Strided<T> out) {
   const Index classes = out.cols;
-  constexpr Index most_lanes = 8;
-  std::vector<double> lanes(to_size(scores.rows * most_lanes));
-  std::vector<double> system(to_size(classes * (classes + 1) * most_lanes));
-  dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
-    using P = PackOf<double, Target>;
-    for (Index first = 0; first < out.rows; first += P::lanes) {
-      const Index count = std::min<Index>(P::lanes, out.rows - first);
-      for (Index pair = 0; pair < scores.rows; ++pair) {
-        for (Index i = 0; i < count; ++i) lanes.data()[pair * P::lanes + i] = scores(pair, first + i);
-      }
-      couple_lanes<P>(lanes.data(), P::lanes, classes, system.data());
-      for (Index i = 0; i < count; ++i) {
-        for (Index k = 0; k < classes; ++k) {
-          out(first + i, k) = static_cast<T>(system.data()[(k * (classes + 1) + classes) * P::lanes + i]);
-        }
+  Buffer<double> buffer;
+  double* lanes = buffer.reserve((scores.rows + classes * (classes + 1)) * coupled_samples);
+  double* system = lanes + scores.rows * coupled_samples;
+  for (Index first = 0; first < out.rows; first += coupled_samples) {
+    const Index count = std::min(coupled_samples, out.rows - first);
+    for (Index pair = 0; pair < scores.rows; ++pair) {
+      for (Index i = 0; i < coupled_samples; ++i)
+        lanes[pair * coupled_samples + i] = i < count ? scores(pair, first + i) : 0;
+    }
+    dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
+      using P = PackOf<double, Target>;
+      for (Index i = 0; i < count; i += P::lanes) couple_lanes<P>(lanes + i, classes, system + i);
+    });
+    for (Index i = 0; i < count; ++i) {
+      for (Index k = 0; k < classes; ++k) {
+        out(first + i, k) = static_cast<T>(system[(k * (classes + 1) + classes) * coupled_samples + i]);
       }
     }
-  });
+  }
 }
 
 }  // namespace hyperplane::detail
