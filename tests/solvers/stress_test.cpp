@@ -103,14 +103,15 @@ void check_small(const support::SmallHostile& problem, const hp::Fit<double>& fi
 void check_plans(const support::SmallHostile& problem, std::uint64_t seed, Tally& tally) {
   CAPTURE(seed);
   const hp::SparseMatrix<double> sparse = problem.x.sparseView();
-  const hp::Rule rule = problem.classes == 2 && seed % 4 != 0 ? hp::Rule::logistic : hp::Rule::softmax;
+  const hp::Rule rule =
+      problem.classes == 2 && (seed % 4 != 0 || problem.options.loss) ? hp::Rule::logistic : hp::Rule::softmax;
   check_small(problem,
               problem.sparse ? hp::fit(rule, problem.options, sparse, problem.y, problem.weights)
                              : hp::fit(rule, problem.options, problem.x, problem.y, problem.weights),
               tally);
 
   const std::vector<support::Plan> plans = support::possible_plans(problem.options, problem.sparse, problem.classes);
-  support::Plan plan = plans[seed % plans.size()];
+  support::Plan plan = plans[(problem.options.loss ? seed / 2 : seed) % plans.size()];
   if (plan.start == support::StartFrom::row_space && problem.x.rows() > 100) plan.start = support::StartFrom::given;
   const std::string method(name_of(plan.method));
   CAPTURE(method);
@@ -134,6 +135,13 @@ TEST_CASE("hostile small problems do the same with factors and bounds") {
   Tally tally(150);
   for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
     check_plans(support::SmallHostile::constrained(seed), seed, tally);
+  }
+}
+
+TEST_CASE("hostile small problems do the same under both hinges") {
+  Tally tally(60);
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
+    check_plans(support::SmallHostile::with_hinge(seed), seed, tally);
   }
 }
 

@@ -46,8 +46,11 @@ class ExactFit {
     }
     if (plan.method != Method::smoothing) return run_primal(plan, parameters);
     monitor_.note_method(name_of(plan.method));
-    const auto fit_smooth = [](const Goal& goal, const Problem& smooth, Parameters& start, Monitor& monitor) {
-      return ExactFit(goal, smooth, monitor).run(start);
+    const auto fit_smooth = [&](const Goal& goal, const Problem& smooth, Parameters& start, Monitor& monitor) {
+      ExactFit fit(goal, smooth, monitor);
+      Report report = fit.run(start);
+      separating_ = fit.separating_;
+      return report;
     };
     return SmoothingPath(goal_, problem_, monitor_, fit_smooth).run(parameters);
   }

@@ -62,7 +62,7 @@ class Certificate {
 
   /// A gap shows only how near the infimum is, which the log-loss need not reach if some columns are unpenalised.
   std::optional<Stop> conclude(const Point& point, bool proven) {
-    if (proven && reaches_infimum_) return Stop::converged;
+    if (reaches_infimum_ && (proven || !verdict_.fits_every_row(point))) return converged_if(proven);
     if (!verdict_.separable_in_part(point, proof_.met_degeneracy())) return converged_if(proven);
     monitor_.note_gap({});
     return Stop::separable;

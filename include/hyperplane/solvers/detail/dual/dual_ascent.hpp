@@ -67,7 +67,7 @@ class DualAscent {
     Objective objective(problem_, monitor_, epochs_->shifts());
     DualSchedule& schedule = duals_.schedule();
     for (int epoch = 0;; ++epoch) {
-      epochs_->run(epoch, stiff() && epoch > 0 ? schedule.focused_epoch() : schedule.even_epoch(), stiff());
+      epochs_->run(epoch, focused() && epoch > 0 ? schedule.focused_epoch(epoch) : schedule.even_epoch(), stiff());
       monitor_.count_pass();
       const auto [gap, loss] = schedule.totals();
       // The intercepts must be able to make up for the centres without losing digits.
@@ -100,8 +100,11 @@ class DualAscent {
   double fits() const { return to_double(problem_.bundled ? problem_.planes : 1); }
   double total_weight() const { return class_weights_.sum() / fits(); }
 
-  /// If not, neither proximal centres nor a focus would repay their cost.
-  bool stiff() const { return stiffness_ > cost::mild_stiffness; }
+  /// If not, proximal centres would not repay their cost.
+  bool stiff() const { return stiffness_ > cost::mild_stiffness * problem_.sharpness(); }
+
+  /// Whether a few rows hold most of the gap.
+  bool focused() const { return stiff() || problem_.family != Loss::log; }
 
   /// Whether the rate over the later half of the epochs promises more of them than a primal method would cost.
   bool too_slow(double allowance) const {
@@ -124,8 +127,8 @@ class DualAscent {
       const double own = class_weights_[problem_.bundled ? 2 * k : k];
       const double rarer = std::min(own, problem_.bundled ? class_weights_[2 * k + 1] : total - own);
       const double curvature = rarer * loss / total + 1e-300;
-      const double ample = std::max(20 / curvature, 0.5);  // less than a half is not felt
-      duals_.slack()[k] = std::max(stiff() ? std::min(ample, bearable) : bearable, 10 / rarer) / problem_.sharpness();
+      const double ample = std::max(20 / curvature, 0.5 / problem_.sharpness());  // less is not felt
+      duals_.slack()[k] = std::max(focused() ? std::min(ample, bearable) : bearable, 10 / rarer) / problem_.sharpness();
     }
   }
 

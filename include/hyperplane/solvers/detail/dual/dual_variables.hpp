@@ -62,8 +62,8 @@ class DualVariables {
   template <class Scores>
   HYPERPLANE_INLINE const double* step(Index row, double square) {
     using P = typename Scores::P;
-    const Index planes = Scores::many ? problem_.planes : 1;
-    const Index width = Scores::many ? width_ : 1;
+    const Index planes = Scores::count(problem_.planes);
+    const Index width = Scores::count(width_);
     const double per_l2 = 1 / problem_.penalty.curvature();
     const double weight = problem_.row_weight(row);
     float* stored = residuals_ + row * width;
@@ -78,7 +78,7 @@ class DualVariables {
     }
     const DualStep operands{planes, width, problem_.target(row), weight, square * per_l2, slack_.data(), scores,
                             own,    change};
-    schedule_.note(row, with_loss<Scores::many>(loss_, [&]<class Loss>(Loss loss) HYPERPLANE_KERNEL {
+    schedule_.note(row, with_loss<Scores::may_couple>(loss_, [&]<class Loss>(Loss loss) HYPERPLANE_KERNEL {
                      if constexpr (Loss::couples_planes) {
                        return Loss::template dual_step<P>(operands);
                      } else {

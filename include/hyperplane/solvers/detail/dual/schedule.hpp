@@ -44,28 +44,38 @@ class DualSchedule {
 
   /// Every row once, in a random order.
   const std::vector<Index>& even_epoch() {
-    order_.resize(rows_.size());
-    std::iota(order_.begin(), order_.end(), Index{0});
-    random_.shuffle(order_);
-    return order_;
+    Index* rows = listed_.reserve(problem_.rows());
+    std::iota(rows, rows + problem_.rows(), Index{0});
+    return shuffled(problem_.rows());
   }
 
-  /// About as many visits, most of them shared out by the root of each row's gap. No row waits long.
-  const std::vector<Index>& focused_epoch() {
-    constexpr double least_share = 0.1;
-    constexpr double most_visits = 100;
-    const auto need = [&](Index row) { return std::sqrt(problem_.row_weight(row) * rows_[to_size(row)].recent_gap); };
+  /// About a visit for each row that has had a gap, shared out by the root of that. No row waits long. Under a hinge
+  /// most rows have none, and those that come to need a step give no warning, so all wait less at first.
+  const std::vector<Index>& focused_epoch(int epoch) {
+    constexpr float most_visits = 100;
+    const float least_share = problem_.family == Loss::log ? 0.1F : std::max(0.03F, 5 / static_cast<float>(10 + epoch));
+    const Index rows = problem_.rows();
+    double* needs = needs_.reserve(rows);
     double total = 1e-300;
-    for (Index row = 0; row < problem_.rows(); ++row) total += need(row);
-    const double visits_per_need = (1 - least_share) * to_double(problem_.rows()) / total;
-    order_.clear();
-    for (Index row = 0; row < problem_.rows(); ++row) {
-      float& credit = credits_[to_size(row)];
-      credit += static_cast<float>(least_share + std::min(most_visits, need(row) * visits_per_need));
-      for (; credit >= 1; --credit) order_.push_back(row);
+    Index unsettled = 0;
+    for (Index row = 0; row < rows; ++row) {
+      total += needs[row] = std::sqrt(problem_.row_weight(row) * rows_[to_size(row)].recent_gap);
+      unsettled += needs[row] > 0;
     }
-    random_.shuffle(order_);
-    return order_;
+    const double visits_per_need = 0.9 * to_double(std::max(unsettled, rows / 2)) / total;
+    // A row that is owed another visit queues again. Whether it is cannot be predicted, so there is no branch on it.
+    Index* queue = listed_.reserve(3 * rows + 2);
+    Index count = 0;
+    for (Index row = 0; row < rows; ++row) {
+      queue[count] = row;
+      count += (credits_[to_size(row)] +=
+                least_share + std::min(most_visits, static_cast<float>(needs[row] * visits_per_need))) >= 1;
+    }
+    for (Index next = 0; next < count; ++next) {
+      queue[count] = queue[next];
+      count += --credits_[to_size(queue[next])] >= 1;
+    }
+    return shuffled(count);
   }
 
  private:
@@ -77,13 +87,36 @@ class DualSchedule {
   /// As if each fit gave it a chance of a tenth to be wrong.
   static Row unseen_row(const Problem& problem) {
     const auto fits = static_cast<float>(problem.bundled ? problem.planes : 1);
-    return {{.loss = 0.11F * fits, .curvature = 0.09F * fits * static_cast<float>(problem.sharpness())}};
+    return {{.loss = 0.11F * fits, .curvature = 0.09F * fits}};
+  }
+
+  /// Sparse rows are too short to be fetched one by one at the speed of memory, so they are shuffled in runs. Several
+  /// runs take turns, since neighbours are often alike.
+  const std::vector<Index>& shuffled(Index count) {
+    constexpr Index side_by_side = 4;
+    const Index length = problem_.design.sparse() ? std::clamp<Index>(count / 2048, 1, 32) : 1;
+    runs_.resize(to_size(ceil_div(count, length)));
+    std::iota(runs_.begin(), runs_.end(), Index{0});
+    random_.shuffle(runs_);
+    order_.clear();
+    for (Index first = 0; first < std::ssize(runs_); first += side_by_side) {
+      for (Index turn = 0; turn < length; ++turn) {
+        for (Index run = first; run < std::min(first + side_by_side, std::ssize(runs_)); ++run) {
+          if (const Index place = runs_[to_size(run)] * length + turn; place < count)
+            order_.push_back(listed_.data()[place]);
+        }
+      }
+    }
+    return order_;
   }
 
   const Problem& problem_;
   Random random_;
   std::vector<Row> rows_;
   std::vector<float> credits_;  // the part of a visit that each row is owed
+  Buffer<double> needs_;
+  Buffer<Index> listed_;
+  std::vector<Index> runs_;
   std::vector<Index> order_;
 };
 

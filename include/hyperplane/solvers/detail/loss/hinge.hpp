@@ -21,9 +21,10 @@ struct HingeLoss {
   template <class P>
   HYPERPLANE_INLINE P to_residuals(const AcrossLanes<P>& scores, const P& target) const {
     const P sign = residual_sign(target);
-    const P shortfall = at_least(multiply_add(sign, scores.input(0), P::all(1)), P{});
-    scores.store(0, sign * slope(shortfall));
-    return value(shortfall);
+    const P shortfall = multiply_add(sign, scores.input(0), P::all(1));
+    const P trace = if_less(shortfall, P::all(-margin_rounding), P{}, P::all(least_residual));
+    scores.store(0, sign * at_least(slope(at_least(shortfall, P{})), trace));
+    return value(at_least(shortfall, P{}));
   }
 
   template <class P>
@@ -45,7 +46,8 @@ struct HingeLoss {
     moves.store(0, change);
     const P spare = multiply_add(residual_sign(target), change, P::all(greatest_tilt) * magnitude(residual));
     residuals.store(0, if_less(spare, P{}, P{}, residual));
-    return if_less(spare, P{}, P::all(infeasible), change * change * P::all(0.25));
+    const P past_margin = if_less(magnitude(residual), P::all(2 * least_residual), P::all(margin_rounding), P{});
+    return if_less(spare, P{}, P::all(infeasible), change * change * P::all(0.25) + past_margin * magnitude(change));
   }
 
   double leeway(double residual) const { return std::abs(residual) * (squared ? 1 : 1 - std::abs(residual)); }
@@ -60,16 +62,18 @@ struct HingeLoss {
     return worth(magnitude(residuals.input(0)));
   }
 
-  /// The exact step along one dual variable (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008).
+  /// The step along one dual variable (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008). By measurement, epochs are
+  /// fewest if the squared hinge oversteps and the hinge falls short, and if proximal centres see these curvatures.
   template <class P>
   HYPERPLANE_INLINE LaneStep<P> lane_step(const P& wrong_score, const P& dual, const P& stiffness) const {
     const P shortfall = wrong_score + P::all(1);
     const P own_bend = P::all(squared ? 0.5 : 0);
-    const P free = dual + (shortfall - own_bend * dual) / (stiffness + own_bend + P::all(1e-290));
+    const P free =
+        dual + P::all(squared ? 1.2 : 0.9) * (shortfall - own_bend * dual) / (stiffness + own_bend + P::all(1e-290));
     const P ceiling = P::all(squared ? 1e300 : 1);
     const P loss = value(at_least(shortfall, P{}));
     return {at_most(at_least(free, P{}), ceiling), at_least(loss + shortfall * -dual + (dual - worth(dual)), P{}), loss,
-            if_less(P{}, free, if_less(free, ceiling, P::all(2), P{}), P{})};
+            if_less(P{}, free, if_less(free, ceiling, P::all(squared ? 1 : 0.3), P{}), P{})};
   }
 
   /// That of the squared hinge, which also does as a start for the hinge.
@@ -80,6 +84,11 @@ struct HingeLoss {
   static double at_zero(Index /*classes*/) { return 1; }
 
  private:
+  /// Where the classes lie far apart, the rows that hold the hyperplane fall short by less than a score's rounding. So
+  /// those this near the margin keep a trace of a residual, and with it their curvature.
+  static constexpr double margin_rounding = 1e-11;
+  static constexpr double least_residual = 1e-30;
+
   template <class P>
   HYPERPLANE_INLINE P value(const P& shortfall) const {
     return squared ? shortfall * shortfall : shortfall;

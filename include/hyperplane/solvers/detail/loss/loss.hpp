@@ -46,19 +46,22 @@ auto dispatch_loss(LossKind kind, const Kernel& kernel) {
 }
 
 /// How a kernel meets one row's scores: in the widest packs, or as a scalar if there is only one.
-template <bool Many, class Target>
+/// `Count` is their number, or 0 if that is known only at run time.
+template <Index Count, class Target>
 struct RowScores {
-  static constexpr bool many = Many;
+  static constexpr bool many = Count != 1;
+  static constexpr bool may_couple = Count == 0;
+  static constexpr Index count(Index given) { return Count > 0 ? Count : given; }
   template <class T>
-  using PackType = std::conditional_t<Many, PackOf<T, Target>, Pack<T, 1>>;
+  using PackType = std::conditional_t<many, PackOf<T, Target>, Pack<T, 1>>;
   using P = PackType<double>;
 };
 
 /// Calls `kernel(RowScores)`, compiled for this CPU. A single score gains nothing from AVX-512.
 template <class Kernel>
 void dispatch_rows(Index planes, const Kernel& kernel) {
-  if (planes > 1) return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL { kernel(RowScores<true, Target>{}); });
-  dispatch<32>([&](auto /*target*/) HYPERPLANE_KERNEL { kernel(RowScores<false, Baseline>{}); });
+  if (planes > 1) return dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL { kernel(RowScores<0, Target>{}); });
+  dispatch<32>([&](auto /*target*/) HYPERPLANE_KERNEL { kernel(RowScores<1, Baseline>{}); });
 }
 
 }  // namespace hyperplane::detail
