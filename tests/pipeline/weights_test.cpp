@@ -123,7 +123,7 @@ TEST_CASE("rows of weight 0 bring no class, and weights that cannot work are ref
   CHECK(trained.rows == 4);
   CHECK_ERROR("line 6", hp::train(table_of(rows + "4,-2,a\n"), by_weight()));
   CHECK_ERROR("every row has the weight 0", hp::train(table_of("x,w,label\n1,0,a\n2,0,b\n"), by_weight()));
-  CHECK_SAYS("the penalty acts 4 times",
+  CHECK_SAYS("average 0.25, so the usual penalty is too strong",
              hp::train(table_of("x,w,label\n1,0.25,a\n2,0.25,b\n"), by_weight()).evaluation.remarks.warnings);
   support::Folder folder;
   CHECK_ERROR("LIBSVM", hp::train(folder.file("1 1:2\n-1 2:1\n"), by_weight()));

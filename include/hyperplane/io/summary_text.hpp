@@ -38,8 +38,8 @@ inline std::string threshold_text(const Pipeline& pipeline) {
 inline std::string ranking_text(const Evaluation& rows, const Names& class_names) {
   const Measure area = rows.roc_auc();
   if (!area.defined()) return {};
-  return concat("  ROC area  ", with_decimals(area.value(), 4), "\n  average precision  ",
-                with_decimals(rows.average_precision().value(), 4), "  (for ", in_quotes(class_names.back()), ")\n");
+  return concat("  ROC area  ", with_decimals(area.value(), 4), "  (average precision ",
+                with_decimals(rows.average_precision().value(), 4), " for ", in_quotes(class_names.back()), ")\n");
 }
 
 /// In the features' order if they are few, and else those with the largest weights as fitted.

@@ -1,12 +1,13 @@
 // The first reading of a training table, whether it is held whole or passes in chunks, on one process or on many.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
 #include <hyperplane/pipeline/detail/giveaways.hpp>
 #include <hyperplane/pipeline/detail/groups.hpp>
-#include <hyperplane/pipeline/detail/training_file.hpp>
+#include <hyperplane/pipeline/detail/penalty_choice.hpp>
 
 namespace hyperplane::detail {
 
@@ -113,12 +114,13 @@ class TableSurvey {
     peers_.pool(own_weightless_, [&](Index count) { weightless += count; });
     const ColumnSummary& labels = learner_.label_summary();
     weight().note(layout, labels.filled(), labels.weight, weightless, file.remarks.notes);
-    const bool fixed_penalty =
-        options.auto_penalty == AutoPenalty::none && (options.fit.effective_l2() > 0 || options.fit.l1 > 0);
-    if (const double factor = rows_per_weight(labels.filled(), labels.weight); fixed_penalty && factor > 3) {
-      file.remarks.warnings.push_back(
-          concat("the weights average only ", 1 / factor, ", so the penalty acts ", std::round(factor),
-                 " times as strongly as on rows of weight 1; scale them up, or set `.l2` to suit them"));
+    const bool usual_penalty =
+        penalty_to_choose(options) == AutoPenalty::none && !options.fit.l2 && options.fit.l1 == 0;
+    const double mean = labels.weight / to_double(std::max<Index>(labels.filled(), 1));
+    if (usual_penalty && labels.filled() > 0 && (mean < 1.0 / 3 || mean > 100)) {
+      file.remarks.warnings.push_back(concat("the weights average ", with_digits(mean, 3), ", so the usual penalty is ",
+                                             mean < 1 ? "too strong" : "too weak, unless they count real rows",
+                                             "; set `.l2` to auto, or rescale them"));
     }
   }
 

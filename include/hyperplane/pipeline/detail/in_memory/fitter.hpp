@@ -92,8 +92,9 @@ class Fitter {
     if (takes_any_start(trainer.options)) trainer.options.start = std::move(start_);
     const bool wanted = is_unpenalized(trainer.options);
     try {
-      if (options_.calibrate)
+      if (options_.calibrate) {
         throw NoInference("there are no standard errors, because calibration rescales the weights");
+      }
       InferenceOptions settings = wanted ? inference_options(file_, rows) : InferenceOptions();
       if (kept) settings = kept->narrowed(std::move(settings));
       auto [model, report, inference] =

@@ -46,6 +46,8 @@ class TableRows {
   template <class Visit>
   void for_each_value(Index row, const Visit& visit) const {
     for (const Index column : survey_.used_columns()) visit(column, table_.cell(rows_[to_size(row)], column));
+    // A copy of a row would have its weight too.
+    if (const auto column = survey_.weight().position()) visit(*column, table_.cell(rows_[to_size(row)], *column));
   }
 
   std::string text(Cell cell) const { return table_.text(cell); }
