@@ -43,7 +43,7 @@ if(HYPERPLANE_PLATFORM_TESTS)
 endif()
 
 if(TARGET hyperplane_cli)
-  foreach(topic IN ITEMS commands decisions endings files limits matrices)
+  foreach(topic IN ITEMS commands decisions endings family files limits matrices)
     add_test(NAME cli_${topic} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/run $<TARGET_FILE:hyperplane_cli> ${topic})
   endforeach()
 

@@ -68,6 +68,17 @@ class Mpi(InFolder):
         for key in ("objective", "log_loss", "roc_auc"):
             self.assertAlmostEqual(got[key], expected[key], places=4, msg=key)
 
+    def test_an_svm_reaches_the_optimum(self) -> None:
+        data = self.file("sorted.svm", sorted(libsvm_lines(400, [1, 2, 3])))
+        for options in ("--loss squared-hinge", "--loss squared-hinge --l1 1", "--loss hinge", "--loss hinge --model ovo"):
+            expected, got = (train(data, *options.split(), launcher=launcher) for launcher in ([], mpirun(3)))
+            self.assertEqual((got["loss"], got["converged"]), (expected["loss"], True))
+            self.assertLess(abs(got["objective"] / expected["objective"] - 1), 2e-6, options)
+
+    def test_several_labels_are_refused(self) -> None:
+        data = self.file("lists.svm", [*libsvm_lines(400, [0, 1]), "0,1 3:1\n"])
+        self.assertIn("one process", run(*mpirun(2), HYPERPLANE, "train", data, status=1, timeout=60).stderr)
+
     def test_a_launcher_that_sets_only_pmix_variables_gives_one_model(self) -> None:
         for ranks in (1, 2):
             launcher = [*mpirun(ranks), "env", "-u", "OMPI_COMM_WORLD_SIZE"]

@@ -43,7 +43,8 @@ inline void check_round_trip(const hp::Pipeline& pipeline) {
 inline void csv(const std::string& text) {
   std::istringstream stream(text);
   const hp::Table table = hp::read_table({stream, "input"});
-  const hp::ColumnOptions options{.text = text.size() % 4 == 0 ? hp::Names{"1"} : hp::Names()};
+  const hp::ColumnOptions options{.text = text.size() % 4 == 0 ? hp::Names{"1"} : hp::Names(),
+                                  .multi_label = text.find("tags") == std::string::npos ? "" : ","};
   hp::detail::EncodingLearner learner(
       table.layout(), hp::detail::find_label(table.layout(), options, [&](const auto& visit) { visit(table); }),
       options);
@@ -54,12 +55,32 @@ inline void csv(const std::string& text) {
   check_round_trip(pipeline);
   require(pipeline.predict(table).classes.size() == table.rows(), "rows were lost");
   predicted_rows(pipeline, text);
-  learner.class_names();
+  if (options.multi_label.empty()) {
+    learner.class_names();
+    return;
+  }
+  hp::detail::LabelCollector lists(learner.label().missing_rule);
+  lists.add(table, learner.label().position);
+  hp::Names labels =
+      hp::detail::label_names_of(table.layout(), learner.label().position, lists.summary(), ",", remarks.notes);
+  const hp::Index known = std::ssize(labels);
+  require(lists.sets(labels, ",", "input", remarks.notes).cols() == known, "a label of the file is not among its own");
+}
+
+inline void label_lists(const hp::MultiLabelDataset& data) {
+  require(data.x.rows() == data.y.rows() && data.y.cols() == std::ssize(data.class_names), "rows and labels differ");
+  for (hp::Index row = 0; row < data.y.rows(); ++row) {
+    const auto labels = hp::detail::labels_of_row(data.y, row);
+    require(std::adjacent_find(labels.begin(), labels.end(), std::greater_equal()) == labels.end() &&
+                (labels.empty() || labels.back() < data.y.cols()),
+            "a bad label");
+  }
 }
 
 inline void libsvm(const std::string& text) {
   predicted_rows(model_of_ones(5), text);
   std::istringstream stream(text);
+  if (text.find(',') != std::string::npos) return label_lists(hp::load_multi_label_libsvm({stream, "input"}));
   const hp::SparseDataset data = hp::load_libsvm({stream, "input"});
   require(data.x.rows() == data.y.size(), "rows and labels differ");
   for (hp::Index row = 0; row < data.x.rows(); ++row) {

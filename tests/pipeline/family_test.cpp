@@ -98,8 +98,8 @@ TEST_CASE("a multi-label pipeline lists the labels that pass its threshold, with
   const hp::Evaluation later =
       hp::evaluate(trained.pipeline, data.folder.file("a,b,c,tags\n3,-3,-3,Cat | fox\n0,0,0,?\n"));
   CHECK(hp::micro_f1(later.label_sets->truth, later.label_sets->predicted).value() == near(2. / 3));
-  CHECK_SAYS("no row can get: \"fox\"", later.remarks.notes);
-  CHECK_SAYS("1 row whose labels are marked as missing", later.remarks.notes);
+  CHECK_SAYS("no row can get: \"fox\"", later.remarks.warnings);
+  CHECK_SAYS("1 row whose labels are marked as missing", later.remarks.warnings);
 }
 
 TEST_CASE("folds score each row's label set by a model that has not seen it") {

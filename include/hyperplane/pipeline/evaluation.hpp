@@ -110,7 +110,8 @@ inline void read_table_rows(const Pipeline& pipeline, TextFile file, const Table
   LabelCollector labels(label.missing_rule);
   labels.add(table, label.position, weight);
   if (pipeline.is_multi_label()) {
-    rows.label_sets.emplace().truth = labels.sets(classes, pipeline.label_separator(), rows.file, rows.remarks.notes);
+    rows.label_sets.emplace().truth =
+        labels.sets(classes, pipeline.label_separator(), rows.file, rows.remarks.warnings);
   } else {
     rows.truth = labels.numbered(classes, rows.file, rows.remarks.notes, input.encoder->encoding().rules);
   }
@@ -171,7 +172,7 @@ inline Evaluation evaluate(const Pipeline& pipeline, const NpyMatrix& x, const L
   Names& notes = rows.remarks.notes;
   if (pipeline.is_multi_label()) {
     rows.label_sets.emplace().truth =
-        detail::MatrixLabels(labels, x, notes, pipeline.label_separator()).sets(classes, notes);
+        detail::MatrixLabels(labels, x, notes, pipeline.label_separator()).sets(classes, rows.remarks.warnings);
   } else {
     rows.truth = detail::MatrixLabels(labels, x, notes).numbered(classes, notes);
   }

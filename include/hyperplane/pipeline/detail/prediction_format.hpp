@@ -89,9 +89,8 @@ class PredictionFormat {
 
   void require_probabilities(const char* option) const {
     if (model_.has_probabilities()) return;
-    fail(option,
-         " needs probabilities, and a support vector machine has none; train it with `.calibrate`, or ask for "
-         "`.scores` or `.top`");
+    fail(option, " needs probabilities, and a support vector machine has none; train it with ",
+         pipeline_.is_multi_label() ? "the log `.loss`" : "`.calibrate`", ", or ask for `.scores` or `.top`");
   }
 
   void add_ids(std::size_t count) {
