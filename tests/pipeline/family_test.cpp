@@ -146,6 +146,23 @@ TEST_CASE("lists of labels are pointed out, and what does not suit them is refus
   CHECK_ERROR("memory of one process", hp::train_streaming(data.folder.file(data.libsvm), {}));
 }
 
+TEST_CASE("the commas between labels and those in numbers are told apart") {
+  support::Folder folder;
+  const auto weights = [&](const char* separator, const char* row_with_one, const char* row_with_two) {
+    const auto row = [&](int i) { return concat(i % 7, i % 2 == 0 ? row_with_one : row_with_two); };
+    const auto path = folder.file(support::lines(concat("size", separator, "way", separator, "tags"), 40, row));
+    const hp::Pipeline pipeline = hp::train(path, {.columns = {.multi_label = ","}}).pipeline;
+    CHECK(pipeline.class_names().size() == 2);
+    CHECK(hp::evaluate(pipeline, path).label_sets->truth.nonZeros() == 60);
+    return pipeline.model().weights();
+  };
+  const hp::Matrix<double> expected = weights(",", ".5,up,1", ".25,down,\"1,5\"");
+  CHECK(weights(";", ".5;up;1", ".25;down;1,5") == expected);
+  CHECK(weights(";", ",5;up;1", ",25;down;1,5") == expected);
+  const auto row = [](int i) { return concat(i, ",5;up;", i % 2 == 0 ? "cat" : "dog"); };
+  CHECK(support::table_of(support::lines("size;way;kind", 40, row)).width() == 3);
+}
+
 TEST_CASE("an SVM's pipeline gives scores, and streaming comes close to its optimum") {
   support::Folder folder;
   hp::Random random(2);

@@ -30,6 +30,7 @@ struct ColumnOptions {
       detail::append(hints.columns, *names);
     }
     if (!weight.empty()) hints.columns.push_back(weight);
+    if (!multi_label.empty()) hints.label_of_lists = label;
     return hints;
   }
 };

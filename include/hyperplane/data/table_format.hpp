@@ -34,6 +34,8 @@ struct TableHints {
   char decimal = '.';
   /// Set if the rows are for a model, whose own columns, kinds and decimal mark then decide.
   ColumnUses model{};
+  /// Set if the label's cells list several: its name, or empty if that was not given.
+  std::optional<std::string> label_of_lists{};
 };
 
 }  // namespace hyperplane

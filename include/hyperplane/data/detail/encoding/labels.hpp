@@ -52,29 +52,9 @@ inline bool holds_classes(const ColumnSummary& column) {
   return levels <= 2 || (levels <= 10 && column.novelty() <= 0.5);
 }
 
-/// The label, if the caller or the layout says which column it is.
-inline std::optional<Index> evident_label(const TableLayout& layout, std::string_view given) {
-  const ColumnFinder find(layout);
-  if (!given.empty()) return find(given);
-  const Index last = layout.width() - layout.spare_columns - 1;
-  if (!layout.has_header) return last;
-  std::vector<Index> usual;
-  for (const std::string& name : usual_label_names()) {
-    // Beside x, y may be a coordinate; and before other columns, a species is as often a feature.
-    const auto column = find.by_name(name);
-    if (column && !(name == "y" && find.by_name("x")) && !(name == "species" && column != last)) {
-      usual.push_back(*column);
-    }
-  }
-  return usual.size() == 1 ? std::optional(usual[0]) : std::nullopt;
-}
-
-/// The position of a label that lists several. Its values tell too little, so only its name can.
+/// The position of a label that lists several. Its values tell too little, so only its name or place can.
 inline Index find_label_of_lists(const TableLayout& layout, std::string_view given) {
-  if (const auto label = evident_label(layout, given)) return *label;
-  for (const char* name : {"labels", "tags"}) {
-    if (const auto column = ColumnFinder(layout).by_name(name)) return *column;
-  }
+  if (const auto label = evident_label_of_lists(layout, given)) return *label;
   fail(layout.file, ": which column lists the labels? Name it with `.label`: ", listed(layout.columns, 30));
 }
 

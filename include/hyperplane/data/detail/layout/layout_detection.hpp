@@ -4,13 +4,11 @@
 #include <optional>
 
 #include <hyperplane/data/detail/layout/decimal_mark.hpp>
+#include <hyperplane/data/detail/layout/evident_label.hpp>
 #include <hyperplane/data/detail/layout/header_finder.hpp>
 #include <hyperplane/data/detail/text/date_text.hpp>
 
 namespace hyperplane::detail {
-
-/// The names that make a column the label.
-inline Names usual_label_names() { return {"label", "class", "target", "y", "species"}; }
 
 struct DetectedLayout {
   TableLayout layout;
@@ -40,6 +38,13 @@ inline bool splits_lone_column(const TableSample& sample, const KnownNames& fami
          });
 }
 
+/// Whether the commas of `size;kind` above `0,3;cat` are decimal marks: the other separator explains every line, and
+/// they not the first.
+inline bool splits_decimals(const TableSample& sample, const TableSample& other) {
+  return sample.separator == ',' && other.width > 1 && other.fitting_from(0).size() == other.records.size() &&
+         !sample.records.empty() && !sample.fits(sample.records[0]);
+}
+
 inline TableSample best_sample(const TextFile& file, std::optional<char> separator, const KnownNames& familiar) {
   const Dictionary& known_names = familiar.name_keys;
   if (separator) return {file.head(), file.head_is_all(), *separator};
@@ -49,7 +54,7 @@ inline TableSample best_sample(const TextFile& file, std::optional<char> separat
     if (file.head().find(candidate) == std::string_view::npos) continue;
     TableSample sample(file.head(), file.head_is_all(), candidate);
     if (const double plausibility = sample.plausibility(known_names);
-        plausibility > best_plausibility && !splits_lone_column(sample, familiar)) {
+        plausibility > best_plausibility && !splits_lone_column(sample, familiar) && !splits_decimals(sample, best)) {
       best = std::move(sample);
       best_plausibility = plausibility;
     }
@@ -153,6 +158,10 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   layout.date_order = date_order_of(format.date_format);
   if (hints.model) detected.uses = hints.model(layout);
   if (detected.uses.empty()) detected.uses = finder.apparent_uses(layout.width(), first_row);
+  if (hints.label_of_lists) {  // whose 1,5 is no number with a decimal comma
+    if (const auto label = evident_label_of_lists(layout, *hints.label_of_lists))
+      detected.uses[to_size(*label)] = ColumnUse::label;
+  }
   const bool units = layout.has_header && finder.holds_units(first_row, detected.uses);
   first_row += units;
   detected.first_row_offset = layout.has_header ? sample.records[first_row - 1].end : sample.records[first_row].begin;
