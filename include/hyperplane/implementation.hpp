@@ -27,7 +27,9 @@
 #include <hyperplane/evaluation/detail/tuning/penalty_path_impl.hpp>
 #include <hyperplane/evaluation/detail/tuning/tuning_impl.hpp>
 #include <hyperplane/model/detail/model_impl.hpp>
+#include <hyperplane/pipeline/detail/evaluation_impl.hpp>
 #include <hyperplane/pipeline/detail/matrix_input_impl.hpp>
+#include <hyperplane/pipeline/detail/pipeline_impl.hpp>
 #include <hyperplane/pipeline/detail/stream_impl.hpp>
 #include <hyperplane/pipeline/detail/train_impl.hpp>
 

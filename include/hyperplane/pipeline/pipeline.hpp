@@ -5,6 +5,7 @@
 #include <variant>
 
 #include <hyperplane/core/detail/class_index.hpp>
+#include <hyperplane/core/detail/compiled.hpp>
 #include <hyperplane/data/detail/encoding/encoder.hpp>
 #include <hyperplane/data/detail/libsvm_reader.hpp>
 #include <hyperplane/evaluation/coefficients.hpp>
@@ -114,112 +115,40 @@ class Pipeline {
         .with_label_separator(label_separator_);
   }
 
-  Names feature_names() const {
-    if (encoder_) return encoder_->encoding().feature_names();
-    Names names;
-    for (Index feature = 0; feature < model_.features(); ++feature) {
-      names.push_back(std::to_string(indexing_.index_of(feature)));
-    }
-    return names;
-  }
+  HYPERPLANE_COMPILED Names feature_names() const;
 
   /// The same hyperplanes over numbers that are not standardised. It knows nothing of the columns' limits.
-  Model<double> model_in_own_units() const {
-    if (!encoder_) return model_;
-    const auto [offsets, scales] = encoder_->encoding().units();
-    Matrix<double> weights = model_.weights();
-    Vector<double> intercepts = model_.intercepts();
-    for (Index plane = 0; plane < weights.rows(); ++plane) {
-      for (Index feature = 0; feature < weights.cols(); ++feature) {
-        intercepts[plane] -= (weights(plane, feature) /= scales[feature]) * offsets[feature];
-      }
-    }
-    return model_.with_hyperplanes(std::move(weights), std::move(intercepts));
-  }
+  HYPERPLANE_COMPILED Model<double> model_in_own_units() const;
 
   /// For LIBSVM data: the same hyperplanes with a weight for every index, as the matrix from `load_libsvm` needs.
-  Model<double> model_of_all_indices() const {
-    if (!indexing_.used) return model_;
-    detail::check_model_size(model_.weights().rows(), indexing_.span());
-    Matrix<double> weights = Matrix<double>::Zero(model_.weights().rows(), indexing_.span());
-    for (Index feature = 0; feature < model_.features(); ++feature) {
-      weights.col(indexing_.index_of(feature) - indexing_.base) = model_.weights().col(feature);
-    }
-    return model_.with_hyperplanes(std::move(weights), model_.intercepts());
-  }
+  HYPERPLANE_COMPILED Model<double> model_of_all_indices() const;
 
   /// The encoder for tables: the pipeline's own, or else one that takes a column of numbers for each feature.
-  std::shared_ptr<const detail::Encoder> table_encoder() const {
-    if (encoder_) return encoder_;
-    if (indexing_.used || model_.features() > limits::columns) {
-      detail::fail("this model has too many features for a table; give it a LIBSVM file");
-    }
-    Names names;
-    for (Index column = 0; column < model_.features(); ++column) names.push_back(TableLayout::name_by_position(column));
-    return encoder_of(names, TableLayout::name_by_position(model_.features()));
-  }
+  HYPERPLANE_COMPILED std::shared_ptr<const detail::Encoder> table_encoder() const;
 
   /// The position of one of the model's labels in `class_names()`.
   int class_index(int label) const { return static_cast<int>(index_.find(label, 0)); }
 
   /// The class of each encoded row, as an index into `class_names()`.
-  Labels classify(const FeatureMatrix& x, int threads = 0) const {
-    Labels classes = std::visit([&](const auto& rows) { return model_.predict(rows, threads); }, x);
-    for (int& label : classes) label = class_index(label);
-    return classes;
-  }
+  HYPERPLANE_COMPILED Labels classify(const FeatureMatrix& x, int threads = 0) const;
 
   /// The labels that a multi-label model gives each encoded row. The columns are those of `class_names()`.
-  LabelSets label_sets(const FeatureMatrix& x, int threads = 0) const {
-    return std::visit([&](const auto& rows) { return model_.predict_sets(rows, threads); }, x);
-  }
+  HYPERPLANE_COMPILED LabelSets label_sets(const FeatureMatrix& x, int threads = 0) const;
 
   /// A row of those sets, as a file lists it.
-  std::string listed_labels(const LabelSets& sets, Index row) const {
-    std::string text;
-    for (LabelSets::InnerIterator label(sets, row); label; ++label) {
-      (text += text.empty() ? "" : label_separator_) += class_names_[detail::to_size(label.col())];
-    }
-    return text;
-  }
+  HYPERPLANE_COMPILED std::string listed_labels(const LabelSets& sets, Index row) const;
 
-  Matrix<double> probabilities(const FeatureMatrix& x, int threads = 0) const {
-    return std::visit([&](const auto& rows) { return model_.predict_proba(rows, threads); }, x);
-  }
+  HYPERPLANE_COMPILED Matrix<double> probabilities(const FeatureMatrix& x, int threads = 0) const;
 
   /// The probabilities if the model has any, and else its `class_scores`.
-  Matrix<double> class_values(const FeatureMatrix& x, int threads = 0) const {
-    return std::visit([&](const auto& rows) { return model_.class_values(rows, threads); }, x);
-  }
+  HYPERPLANE_COMPILED Matrix<double> class_values(const FeatureMatrix& x, int threads = 0) const;
 
   /// Columns that the model does not use, the label among them, may be there or not.
-  TablePrediction predict(const Table& table, int threads = 0) const {
-    const auto encoder = table_encoder();
-    detail::EncodingWarnings surprises;
-    const FeatureMatrix x = encoder->encode(table, detail::place(encoder->encoding(), table.layout()),
-                                            detail::all_rows(table.rows()), surprises, threads);
-    TablePrediction result{
-        is_multi_label() ? Labels() : classify(x, threads), {}, surprises.warnings(encoder->encoding())};
-    if (is_multi_label()) result.label_sets = label_sets(x, threads);
-    detail::place_for_values(result, model_) = class_values(x, threads);
-    return result;
-  }
+  HYPERPLANE_COMPILED TablePrediction predict(const Table& table, int threads = 0) const;
 
   Prediction predict(std::initializer_list<Field> record) const { return predict(Record(record)); }
 
-  Prediction predict(const Record& record) const {
-    TablePrediction result = predict(detail::table_of(record), 1);
-    Prediction one{{}, {}, std::move(result.warnings)};
-    if (is_multi_label()) {
-      one.label = listed_labels(result.label_sets, 0);
-      for (const int label : detail::labels_of_row(result.label_sets, 0))
-        one.labels.push_back(class_names_[detail::to_size(label)]);
-    } else {
-      one.label = class_names_[detail::to_size(result.classes[0])];
-    }
-    detail::place_for_values(one, model_) = detail::place_for_values(result, model_).row(0).transpose();
-    return one;
-  }
+  HYPERPLANE_COMPILED Prediction predict(const Record& record) const;
 
  private:
   Pipeline(Model<double> model, Names class_names, std::shared_ptr<const detail::Encoder> encoder, Indexing indexing,
@@ -284,3 +213,7 @@ class Pipeline {
 };
 
 }  // namespace hyperplane
+
+#ifndef HYPERPLANE_SEPARATE_COMPILATION
+#include <hyperplane/pipeline/detail/pipeline_impl.hpp>
+#endif
