@@ -100,6 +100,19 @@ TEST_CASE("a rare level that lacks a class gives the table of a file in which it
   }
 }
 
+TEST_CASE("of two rare levels with the same rows, one is pooled and the other left out") {
+  const hp::Table table = table_with("town,side", [](Row& row) {
+    if (row.index < 3) row.y = 0;
+    return row.index < 3 ? "Voss,west" : concat(row.town, row.b % 3 == 0 ? ",east" : ",north");
+  });
+  const auto trained = unpenalized(table);
+  REQUIRE(trained.pipeline.inference());
+  const hp::Names& notes = trained.pipeline.inference()->notes;
+  CHECK(notes.size() == 2);
+  CHECK_SAYS("left out \"side=west\"", notes);
+  CHECK_SAYS("pooled \"town=Voss\"", notes);
+}
+
 TEST_CASE("a few missing numbers of one class lose their flag, but a common level that separates is told") {
   const hp::Table gaps = table_with("a", [](Row& row) {
     if (row.index < 2) row.y = 1;

@@ -19,7 +19,7 @@ class UnseenScores {
         y_(y),
         weights_(weights),
         rows_of_class_(to_size(classes_.size())) {
-    if (rule_ == Rule::multi_label) fail("a multi-label model cannot be calibrated, nor have its threshold chosen");
+    if (rule_ == Rule::multi_label) fail("a multi-label model cannot be calibrated");
     checked_total_weight(weights, y.size());
     for (Index row = 0; row < y.size(); ++row) {
       if (weight_of(weights, row) > 0) rows_of_class_[to_size(classes_.find(y[row], row))].push_back(row);

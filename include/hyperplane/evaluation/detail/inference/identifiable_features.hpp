@@ -209,11 +209,11 @@ class IdentifiableFeatures {
     if (pool.rare.front() == none) shares_with[to_size(pool.host)] = none;
     Names rare;
     for (const Index level : pool.rare) {
+      if (level != none && shares_with[to_size(level)] == none) continue;  // it is left out already
       rare.push_back(name(level));
-      if (level != none && shares_with[to_size(level)] != none) {
-        shares_with[to_size(level)] = pool.host == none ? none : shares_with[to_size(pool.host)];
-      }
+      if (level != none) shares_with[to_size(level)] = pool.host == none ? none : shares_with[to_size(pool.host)];
     }
+    if (rare.empty()) return;
     notes_.push_back(concat("pooled ", listed(rare), " with ", in_quotes(name(pool.host)),
                             rare.size() > 1 ? ": each is" : ": it is",
                             " rare and lacks a class, so no finite weight is best"));
