@@ -44,6 +44,13 @@ TEST_CASE("a text model chooses its penalty unless it is given one, and knows mi
   CHECK_ERROR("free text", hp::to_onnx(pipeline));
 }
 
+TEST_CASE("texts that are all told apart do not drive the penalty to nothing") {
+  const auto row = [](int i) { return std::string(i % 2 ? "refund,billing" : "parcel,shipping"); };
+  const hp::Table table = support::table_of(support::lines("message,team", 40, row));
+  CHECK(hp::train(table, {.columns = columns}).options.effective_l2() == support::near(1e-4));
+  CHECK(hp::train(table, {.columns = columns, .auto_penalty = hp::AutoPenalty::l2}).options.effective_l2() < 5e-5);
+}
+
 TEST_CASE("a streamed text model chooses its penalty too, and not from its held-out rows") {
   support::Folder folder;
   const hp::TrainingOptions options{

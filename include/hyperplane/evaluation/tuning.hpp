@@ -24,6 +24,8 @@ struct TuningOptions {
   std::vector<double> penalties{};
   FoldOptions folds{};
   Criterion criterion = Criterion::own_loss;
+  /// The search descends no further than this.
+  double least_penalty = 0;
 };
 
 struct PenaltyChoice {

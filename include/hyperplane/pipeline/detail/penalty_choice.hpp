@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -45,6 +46,11 @@ inline std::optional<PenaltyChoice> choose_penalty_on(const Design& x, const Lab
   TuningOptions tuning{.penalty = options.auto_penalty == AutoPenalty::l1 ? Penalty::l1 : Penalty::l2,
                        .folds = {.seed = options.split.seed, .groups = groups}};
   tuning.folds.count = static_cast<int>(std::min<Index>(tuning.folds.count, units));
+  // Where a few rows or templates are all told apart, the loss falls for ever, and the model would be sure of any text.
+  if (options.auto_penalty == AutoPenalty::none && !options.columns.text.empty()) {
+    tuning.least_penalty =
+        1e-4 / rows_per_weight(std::ssize(counted), std::accumulate(weights.begin(), weights.end(), 0.0));
+  }
   return search_penalty({record.rule(), options.fit}, {&x}, y, tuning, weights, sets);
 }
 

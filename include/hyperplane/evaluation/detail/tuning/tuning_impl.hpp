@@ -25,6 +25,7 @@ class PenaltySearch {
         sets_(sets),
         loss_(options.criterion, trainer.options, y, sets),
         penalty_(options.penalty),
+        least_penalty_(options.least_penalty),
         grid_(descending(options.penalties)),
         window_{0, std::ssize(grid_)},
         folds_(y, weights, options.folds),
@@ -77,7 +78,10 @@ class PenaltySearch {
     const double steps = steps_per_decade();
     const auto top = static_cast<int>(std::ceil(steps * std::log10(range_.highest)));
     const int bottom = static_cast<int>(steps * std::log10(std::min(range_.lenient, range_.highest))) - 8;
-    for (int step = top; step >= bottom; --step) grid_.push_back(std::pow(10, step / steps));
+    for (int step = top; step >= bottom; --step) {
+      const double penalty = std::pow(10, step / steps);
+      if (step == top || penalty >= least_penalty_ * (1 - 1e-9)) grid_.push_back(penalty);
+    }
   }
 
   /// Whether the loss has clearly risen, or the last two steps gained nothing. A level loss may still fall where a
@@ -187,6 +191,7 @@ class PenaltySearch {
   const LabelSets* sets_;
   HeldOutLoss loss_;
   Penalty penalty_;
+  double least_penalty_;
   std::vector<double> grid_;
   Range window_;  // of the grid, which every fold fits
   PenaltyRange range_;
