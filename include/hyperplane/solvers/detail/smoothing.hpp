@@ -36,16 +36,20 @@ class SmoothingPath {
       const double tolerance = std::max(goal_.tolerance / 5, std::min(1e-3, gap / (10 * fall * fall)));
       latest = fit_at(width, limit_.size() > 0 ? between(limit_, before.parameters, 1 / fall) : best, tolerance);
       limit_ = between(latest.parameters, before.parameters, -1 / (fall - 1));
-      problem_.penalty.confine(problem_.weights(limit_));
-      for (const Parameters* candidate : {&limit_, &latest.parameters}) {
+      // Where no row falls short, an error in a margin costs far more than longer weights do.
+      Parameters longer = limit_;
+      scale(1 + std::min(gap, 1.0) / 50, longer.data(), longer.size());
+      for (Parameters* candidate : {&limit_, &longer, &latest.parameters}) {
+        problem_.penalty.confine(problem_.weights(*candidate));
         const double own = hinge_objective(*candidate);
         if (own < value) best = *candidate;
         value = std::min(value, own);
       }
-      if (!latest.lowest) continue;
-      gap = relative_gap(value, value - (*latest.lowest - (before.value - *latest.lowest) / (fall - 1)));
+      if (latest.stop != Stop::converged) break;
+      const double lowest = latest.value / (1 + latest.gap.value_or(tolerance));
+      gap = relative_gap(value, value - (lowest - (before.value - lowest) / (fall - 1)));
       if (gap <= goal_.tolerance) {
-        monitor_.note_gap(gap);
+        if (latest.gap) monitor_.note_gap(gap);
         return monitor_.finish(Stop::converged, value);
       }
     }
@@ -63,8 +67,7 @@ class SmoothingPath {
     Parameters parameters;
     Stop stop;
     double value;
-    /// What its optimum is proved to reach.
-    std::optional<double> lowest;
+    std::optional<double> gap;
   };
 
   static Parameters between(const Parameters& from, const Parameters& to, double share) {
@@ -83,13 +86,15 @@ class SmoothingPath {
     monitor_.absorb(report);
     const double value = report.objective * width;
     return {width, std::move(parameters), report.converged && width < least_width ? Stop::stalled : report.stop, value,
-            report.gap ? std::optional(value / (1 + *report.gap)) : std::nullopt};
+            report.gap};
   }
 
-  /// On centred columns, which keep its digits.
+  /// On centred columns, with what rounding in the intercept may take off each margin.
   double hinge_objective(Parameters parameters) {
     const DataStatistics& statistics = *smooth_.memory->statistics;
-    Objective objective(problem_, monitor_, statistics.shifts);
+    Problem rounded = problem_;
+    rounded.margin = 4e-16 * largest_offset(problem_.weights(parameters).read_only(), statistics.shifts);
+    Objective objective(rounded, monitor_, statistics.shifts);
     if (statistics.has_far_column()) objective.shift_tiles();
     move_origin(problem_, statistics.shifts, 1, parameters);
     return objective.value(parameters);

@@ -91,17 +91,30 @@ class PenaltyGaps {
   std::array<FenchelGap, band_count> bands_{};
 };
 
+/// The divergence of a lone hyperplane's residuals once those of the heavier class have shrunk to balance the other's.
+/// It is convex, and is the loss where they shrink to 0. That serves where no row has curvature left for a tilt.
+inline double shrinking_divergence(const Context& context, const Point& point) {
+  const Problem& problem = context.problem;
+  if (problem.planes > 1 || problem.soft) return infeasible;
+  const float* residuals = context.objective.residuals().data;
+  double mass = 0;
+  for (Index row = 0; row < problem.rows(); ++row) mass += problem.row_weight(row) * std::abs(residuals[row]);
+  const double share = 2 * std::abs(*problem.intercepts(point.gradient)) / (problem.sum(mass) + 1e-300);
+  return share < 0.25 ? share * point.value : infeasible;
+}
+
 /// The gap for a tilt by the intercepts alone, without reading the data.
 inline double gradient_bound(const Context& context, const Point& point) {
   const Problem& problem = context.problem;
   const auto residuals = [&](Range rows, Buffer<double>& buffer) {
     return context.objective.residual_tile(rows, buffer);
   };
-  const std::optional<Eigen::VectorXd> step = intercept_step(problem, residuals, problem.intercepts(point.gradient));
-  if (!step) return infeasible;
-  const double decrement = std::abs(dot(step->data(), problem.intercepts(point.gradient), problem.planes));
-  const double divergence = with_loss(
-      problem.loss(), [&](auto loss) { return loss.balancing_divergence(decrement, dot(*step, *step), point.value); });
+  const double* slopes = problem.intercepts(point.gradient);
+  const std::optional<Eigen::VectorXd> step = intercept_step(problem, residuals, slopes);
+  const double divergence = !step ? shrinking_divergence(context, point) : with_loss(problem.loss(), [&](auto loss) {
+    return loss.balancing_divergence(std::abs(dot(step->data(), slopes, problem.planes)), dot(*step, *step), point.value);
+  });
+  if (divergence >= infeasible) return infeasible;
   return PenaltyGaps(context, point, point.gradient, divergence).all().total(divergence, point.value);
 }
 

@@ -33,10 +33,10 @@ struct HingeLoss {
     return *scores == 0 ? 0 : squared ? 2 : 0.5;
   }
 
-  /// A row beyond the margin has none, and gets a share of `floor`.
+  /// A row that pulls has all of it, so there is no need for a floor.
   template <class P>
-  HYPERPLANE_INLINE static P curvature(const P& residual, const P& floor) {
-    return if_equal(residual, P{}, floor * P::all(0.5), P::all(2));
+  HYPERPLANE_INLINE static P curvature(const P& residual, const P& /*floor*/) {
+    return if_equal(residual, P{}, P{}, P::all(2));
   }
 
   template <class P>
@@ -86,7 +86,7 @@ struct HingeLoss {
  private:
   /// Where the classes lie far apart, the rows that hold the hyperplane fall short by less than a score's rounding. So
   /// those this near the margin keep a trace of a residual, and with it their curvature.
-  static constexpr double margin_rounding = 1e-11;
+  static constexpr double margin_rounding = 2e-14;
   static constexpr double least_residual = 1e-30;
 
   template <class P>
