@@ -112,7 +112,8 @@ inline double gradient_bound(const Context& context, const Point& point) {
   const double* slopes = problem.intercepts(point.gradient);
   const std::optional<Eigen::VectorXd> step = intercept_step(problem, residuals, slopes);
   const double divergence = !step ? shrinking_divergence(context, point) : with_loss(problem.loss(), [&](auto loss) {
-    return loss.balancing_divergence(std::abs(dot(step->data(), slopes, problem.planes)), dot(*step, *step), point.value);
+    return loss.balancing_divergence(std::abs(dot(step->data(), slopes, problem.planes)), dot(*step, *step),
+                                     point.value);
   });
   if (divergence >= infeasible) return infeasible;
   return PenaltyGaps(context, point, point.gradient, divergence).all().total(divergence, point.value);
