@@ -24,7 +24,11 @@ Storage take_rows(const Storage& x, std::span<const Index> rows, int threads = 0
     for (Index i = range.begin; i < range.end; ++i) {
       const Index later = rows[to_size(std::min(i + 8, range.end - 1))];
       for (Index col = 0; col < std::min<Index>(x.cols(), 32); col += 8) prefetch(&x.coeffRef(later, col));
-      taken.row(i) = x.row(rows[to_size(i)]);
+      if constexpr (Storage::IsRowMajor) {
+        std::copy_n(x.data() + rows[to_size(i)] * x.cols(), x.cols(), taken.data() + i * x.cols());
+      } else {
+        for (Index col = 0; col < x.cols(); ++col) taken.coeffRef(i, col) = x.coeff(rows[to_size(i)], col);
+      }
     }
   });
   return taken;
