@@ -54,13 +54,13 @@ struct Tile {
 
   /// scores += weights * tile', with one row per hyperplane in both. `scores` has contiguous rows, and `weights` is
   /// laid out by `Design::planes`.
-  [[gnu::noinline]] void add_scores(Strided<const double> weights, Strided<double> scores) const {
+  void add_scores(Strided<const double> weights, Strided<double> scores) const {
     if (layout == Layout::sparse) return add_sparse_scores(sparse, weights.transposed(), scores.transposed());
     add_product<double>({weights, dense.transposed(), scores, 1, is_small() ? ahead : 0});
   }
 
   /// sums += factors * tile, with the same shapes and layouts as in `add_scores`.
-  [[gnu::noinline]] void add_gradient(Strided<const double> factors, Strided<double> sums, TileBuffer& buffer) const {
+  void add_gradient(Strided<const double> factors, Strided<double> sums, TileBuffer& buffer) const {
     if (layout != Layout::sparse) return add_product<double>({factors, dense, sums, 1, is_small() ? 2 * ahead : ahead});
     Strided<const double> by_row = factors.transposed();
     if (factors.rows > 1) {

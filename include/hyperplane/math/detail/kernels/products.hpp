@@ -63,25 +63,16 @@ HYPERPLANE_INLINE void outer_strip(const Product<T>& product, Index col) {
 
 template <Real T>
 [[gnu::noinline]] void add_outer_products(const Product<T>& operands) {
-  Index done = 0;
-  const auto kernel = [&]<class Target>(Target) HYPERPLANE_KERNEL {
+  dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
     using P = PackOf<T, Target>;
     constexpr int width = Target::registers / 8;
     const Product<T> product = operands;
-    Index col = done;
+    Index col = 0;
     for (; col + width * P::lanes <= product.c.cols; col += width * P::lanes) outer_strip<P, width>(product, col);
-    const auto single = [&]<class Q>(const Q&, Index first) HYPERPLANE_KERNEL { outer_strip<Q, 1>(product, first); };
-    if constexpr (Target::bytes > 32) {
-      for (; col + P::lanes <= product.c.cols; col += P::lanes) single(P{}, col);
-      return col;
-    } else {
-      for_each_pack<P>(product.c.cols, single, col);
-      return product.c.cols;
-    }
-  };
-  // AVX-512 leaves less than a pack to AVX2, whose narrow strips give the same bits.
-  done = dispatch(kernel);
-  if (done < operands.c.cols) dispatch(kernel, 32);
+    for_each_pack<P>(
+        product.c.cols, [&]<class Q>(const Q&, Index rest) HYPERPLANE_KERNEL { outer_strip<Q, 1>(product, rest); },
+        col);
+  });
 }
 
 /// Writes the sum of each pack's lanes. Neighbours are added across packs, which takes fewer shuffles than one by one.

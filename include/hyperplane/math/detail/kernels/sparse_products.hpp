@@ -60,7 +60,7 @@ HYPERPLANE_INLINE void with_plane_pack(Index planes, const Body& body) {
 
 /// scores += x * by_feature. `Rows` has `rows` and `row(i)`.
 template <Real T, class Rows>
-[[gnu::noinline]] void add_sparse_scores(const Rows& x, Strided<const T> by_feature, Strided<T> scores) {
+void add_sparse_scores(const Rows& x, Strided<const T> by_feature, Strided<T> scores) {
   dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
     with_plane_pack<T, Target>(by_feature.cols, [&]<class P>(const P&, Index planes) HYPERPLANE_KERNEL {
       const Strided<const T> weights{by_feature.data, by_feature.rows, planes, by_feature.row_step, 1};
@@ -78,7 +78,7 @@ template <Real T, class Rows>
 
 /// by_feature += x' * factors, where `factors` has contiguous rows.
 template <Real T, class Rows>
-[[gnu::noinline]] void add_sparse_gradient(const Rows& x, Strided<const T> factors, Strided<T> by_feature) {
+void add_sparse_gradient(const Rows& x, Strided<const T> factors, Strided<T> by_feature) {
   dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
     with_plane_pack<T, Target>(by_feature.cols, [&]<class P>(const P&, Index planes) HYPERPLANE_KERNEL {
       const Strided<T> sums{by_feature.data, by_feature.rows, planes, by_feature.row_step, 1};
