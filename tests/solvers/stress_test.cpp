@@ -145,6 +145,12 @@ TEST_CASE("hostile small problems do the same under both hinges") {
   }
 }
 
+TEST_CASE("classes that lie so far apart that the squared hinge is a wall are proved by the hard-margin path") {
+  Tally tally(0);
+  for (const std::uint64_t seed : {140U, 272U, 290U, 2102U})
+    check_plans(support::SmallHostile::with_hinge(seed), seed, tally);
+}
+
 TEST_CASE("hostile medium problems converge, and no claim is false") {
   Tally tally(8);
   for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {

@@ -10,7 +10,8 @@
 #include <hyperplane/solvers/detail/dual/dual_ascent.hpp>
 #include <hyperplane/solvers/detail/l1/proximal_newton.hpp>
 #include <hyperplane/solvers/detail/newton/quasi_newton.hpp>
-#include <hyperplane/solvers/detail/smoothing.hpp>
+#include <hyperplane/solvers/detail/paths/hard_margin.hpp>
+#include <hyperplane/solvers/detail/paths/smoothing.hpp>
 #include <hyperplane/solvers/detail/starts/row_space.hpp>
 #include <hyperplane/solvers/detail/starts/sample.hpp>
 #include <hyperplane/solvers/settings.hpp>
@@ -44,15 +45,7 @@ class ExactFit {
       if (stop || problem_.bundled) return monitor_.finish(stop.value_or(Stop::stalled), dual.value());
       plan = planner_.primal_plan(false);
     }
-    if (plan.method != Method::smoothing) return run_primal(plan, parameters);
-    monitor_.note_method(name_of(plan.method));
-    const auto fit_smooth = [&](const Goal& goal, const Problem& smooth, Parameters& start, Monitor& monitor) {
-      ExactFit fit(goal, smooth, monitor);
-      Report report = fit.run(start);
-      separating_ = fit.separating_;
-      return report;
-    };
-    return SmoothingPath(goal_, problem_, monitor_, fit_smooth).run(parameters);
+    return problem_.family == Loss::log ? run_primal(plan, parameters) : run_hinge(plan, parameters);
   }
 
   /// After the stop `separable`, the direction that proves it.
@@ -103,6 +96,28 @@ class ExactFit {
     objective.evaluate(rest);
     if (is_finite(point.value) && point.value < rest.value) return objective.evaluate(point);
     point = std::move(rest);
+  }
+
+  /// Either hinge may take a path of easier fits.
+  Report run_hinge(const Plan& plan, Parameters& parameters) {
+    const auto fit_stage = [&](const Goal& goal, const Problem& easier, Parameters& start, Monitor& monitor) {
+      ExactFit fit(goal, easier, monitor);
+      Report report =
+          fit.run_primal(is_zero(start) ? fit.planner_.primal_plan(true) : fit.planner_.stage_plan(), start);
+      separating_ = fit.separating_;
+      return report;
+    };
+    Stages stages(goal_, problem_, parameters, monitor_, fit_stage);
+    if (plan.method == Method::smoothing) {
+      monitor_.note_method(name_of(plan.method));
+      return SmoothingPath(stages).run();
+    }
+    goal_.slow_below = hard_margin_loss * class_weights_.sum();
+    Report report = run_primal(plan, parameters);
+    if (report.stop != Stop::stalled || report.objective >= goal_.slow_below) return report;
+    monitor_.resume(std::move(report));
+    monitor_.note_method("hard-margin path");
+    return follow_hard_margin(stages, class_weights_.sum());
   }
 
   Report run_primal(const Plan& plan, Parameters& parameters) {

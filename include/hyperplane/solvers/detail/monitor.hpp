@@ -61,6 +61,9 @@ class Monitor {
     return std::move(report_);
   }
 
+  /// Goes on after `finish`.
+  void resume(Report report) { report_ = std::move(report); }
+
  private:
   [[gnu::noinline]] bool ask() {
     silence_ = 0;

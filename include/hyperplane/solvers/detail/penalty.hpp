@@ -77,6 +77,13 @@ class ElasticNet {
     return halves;
   }
 
+  ElasticNet times(double strength) const {
+    ElasticNet stronger = *this;
+    stronger.l2_ *= strength;
+    stronger.l1_ *= strength;
+    return stronger;
+  }
+
   /// The penalty over `unit`, of the weights over `unit`.
   ElasticNet in_units_of(double unit) const {
     std::vector<Column> columns = uniform() ? std::vector<Column>() : *columns_;

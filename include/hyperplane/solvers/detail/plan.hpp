@@ -51,6 +51,9 @@ class Planner {
     return problem_.family == Loss::hinge ? Plan{Method::smoothing} : smooth_plan(cold);
   }
 
+  /// For a stage of a path, which keeps the start that it is given.
+  Plan stage_plan() const { return {smooth_plan(false).method}; }
+
   Plan smooth_plan(bool cold) const {
     const StartFrom start = row_space_pays()        ? StartFrom::row_space
                             : cold && sample_pays() ? StartFrom::sample
@@ -72,7 +75,7 @@ class Planner {
   /// Dual steps pay where factoring a Hessian costs more than they do, and rows leave each other's scores alone: they
   /// are short beside the penalty, or few enough to have columns of their own, which make up much of their length.
   bool dual_pays() const {
-    if (!problem_.penalty.quadratic() || problem_.distributed() || problem_.margin > 0) return false;
+    if (!problem_.penalty.quadratic() || problem_.distributed()) return false;
     return costs_.sparse ? sparse_dual_pays() : dense_dual_pays();
   }
 
@@ -217,7 +220,7 @@ class Planner {
   }
 
   bool row_space_pays() const {
-    if (costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed() || problem_.margin > 0) return false;
+    if (costs_.sparse || !problem_.penalty.quadratic() || problem_.distributed()) return false;
     const double products = cost::multiply_add / 2 * costs_.rows * costs_.rows * costs_.cols;
     const double twin = cost::twin_factorizations * costs_.planes * cost::factorization(costs_.rows);
     return 2 * costs_.rows < costs_.cols && products + twin < cost::wide_passes * costs_.pass();

@@ -15,6 +15,8 @@ class Certificate {
       : monitor_(context.monitor),
         penalized_(!context.problem.penalty.absent()),
         reaches_infimum_(context.problem.family != Loss::log || context.problem.margin > 0),
+        slow_below_(goal.slow_below),
+        slow_after_(monitor_.passes() + 100),
         proved_(goal.proved),
         full_precision_(goal.full_precision && penalized_),
         rules_(context, goal),
@@ -29,6 +31,7 @@ class Certificate {
   std::optional<Stop> check(const Point& point, double estimate) {
     step_.resize(0);
     if (!penalized_) return verdict_.check(point, estimate);
+    if (point.value < slow_below_ && monitor_.passes() > slow_after_) return Stop::stalled;
     if (!proved_) return converged_if(5 * estimate <= allowance(point));
     if (estimate <= allowance(point)) return conclude(point, proof_.proves(point, false));
     const bool runs_off = verdict_.fits_every_row(point) && rules_.due(0) && verdict_.separable_in_part(point, true);
@@ -71,6 +74,8 @@ class Certificate {
   Monitor& monitor_;
   bool penalized_;
   bool reaches_infimum_;  // as the hinges do
+  double slow_below_;
+  Index slow_after_;
   bool proved_;
   bool full_precision_;
   Parameters step_;

@@ -17,6 +17,8 @@ struct Goal {
   bool proved = true;
   /// The proof then waits until the method expects to gain nothing more.
   bool full_precision = false;
+  /// A fit that is slow below this objective ends as stalled, since there is a better way.
+  double slow_below = 0;
 };
 
 class ProofRules {
