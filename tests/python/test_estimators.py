@@ -126,6 +126,23 @@ def test_cross_validation_takes_groups_and_a_class_that_a_fold_lacks() -> None:
     assert np.isfinite(model.scores_).all() and list(model.classes_) == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("l1_ratio", [0, 1])
+def test_the_librarys_search_finds_a_c_far_off_the_grid(l1_ratio: int) -> None:
+    x, y = overlapping(300)
+    model = LogisticRegressionCV(Cs="auto", l1_ratios=[l1_ratio], use_legacy_attributes=False).fit(1e-6 * x, y)
+    assert 1e4 < model.C_ == model.Cs_[model.scores_.argmax()]
+    assert model.score(1e-6 * x, y) == pytest.approx(LogisticRegression().fit(x, y).score(x, y), abs=0.02)
+    assert_array_equal(model.coef_, LogisticRegression(C=model.C_, l1_ratio=l1_ratio).fit(1e-6 * x, y).coef_)
+
+
+def test_the_librarys_search_keeps_groups_together() -> None:
+    rng = np.random.default_rng(0)
+    x, y = rng.standard_normal((40, 60)).repeat(5, 0), (np.arange(40) % 2).repeat(5)  # nothing to learn but by heart
+    model = LogisticRegressionCV(Cs="auto")
+    assert model.fit(x, y).scores_[1].max() > -0.1
+    assert model.fit(x, y, groups=np.arange(40).astype(str).repeat(5)).scores_[1].max() < -0.5
+
+
 @pytest.mark.parametrize("kind", [LogisticRegression, LinearSVC])
 @pytest.mark.parametrize("seed", range(10))
 def test_on_small_data_a_weight_is_a_repeated_row_to_eight_digits(kind: Any, seed: int) -> None:
@@ -176,6 +193,8 @@ def test_a_fit_that_falls_short_warns() -> None:
         (LogisticRegression(class_weight={"0": 2}), "class_weight"),
         (LogisticRegression(class_weight={0: -1}), "class_weight"),
         (LogisticRegressionCV(Cs=[1, -1]), "Cs"),
+        (LogisticRegressionCV(Cs="auto", scoring="f1"), "scoring"),
+        (LogisticRegressionCV(Cs="auto", cv=KFold()), "cv"),
         (LogisticRegressionCV(l1_ratios=[2]), "l1_ratios"),
     ],
     ids=str,

@@ -1,13 +1,15 @@
-// Fits and penalty paths that Python can interrupt.
+// Fits, penalty paths and searches that Python can interrupt.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include <hyperplane/evaluation/penalty_path.hpp>
+#include <hyperplane/evaluation/tuning.hpp>
 
 #include "arrays.hpp"
 
@@ -64,6 +66,19 @@ inline nb::list path(const hp::AnyTrainer& trainer, const Rows& rows, const Numb
   nb::list all;
   for (const AnyFit& each : fits) all.append(fields_of(each));
   return all;
+}
+
+/// The chosen penalty, those that were tried, and their losses.
+inline nb::tuple search(const hp::AnyTrainer& trainer, const Rows& rows, const Numbers<int>& labels,
+                        const Numbers<double>& weights, hp::Penalty penalty, int folds, const hp::Names& class_names,
+                        const hp::Labels& groups, const nb::callable& wanted) {
+  const hp::TuningOptions options{.penalty = penalty,
+                                  .folds = {.count = folds, .class_names = class_names, .groups = groups}};
+  hp::PenaltyChoice choice;
+  with_rows(rows, [&](const auto& x) {
+    choice = hp::choose_penalty(watched(trainer, wanted), x, span_of(labels), options, span_of(weights));
+  });
+  return nb::make_tuple(choice.chosen, choice.penalties, choice.losses);
 }
 
 }  // namespace binding

@@ -63,7 +63,8 @@ void bind_fitting(nb::module_& core) {
                  {.l2 = l2, .l1 = l1, .intercept = intercept, .solver = solver, .threads = threads, .loss = loss});
            })
       .def("fit", &binding::fit)
-      .def("path", &binding::path);
+      .def("path", &binding::path)
+      .def("search", &binding::search);
 }
 
 /// A method of `Model` that gives `predict(model, x, threads)` as a `Result`.

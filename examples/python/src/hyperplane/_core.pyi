@@ -47,6 +47,18 @@ class Trainer:
         wanted: Callable[[], bool],
         /,
     ) -> list[_Fit]: ...
+    def search(
+        self,
+        x: _Rows,
+        labels: _Labels,
+        weights: _Floats,
+        penalty: Penalty,
+        folds: int,
+        class_names: Sequence[str],
+        groups: _Labels,
+        wanted: Callable[[], bool],
+        /,
+    ) -> tuple[float, list[float], list[float]]: ...
 
 class Model:
     def __init__(

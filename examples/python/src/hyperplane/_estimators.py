@@ -181,7 +181,7 @@ class LogisticRegression(LogisticClassifier):
         require("C", self.C, self.penalty is not None or self.C in (1, np.inf), "left out beside penalty=None")
         [l1_ratio] = l1_ratios_under(self.penalty, "l1_ratio", [self.l1_ratio])
         _, problem = self._problem(X, y, sample_weight)
-        fit = problem.fit(np.inf if self.penalty is None else float(self.C), l1_ratio, problem.targets.weights)
+        fit = problem.fit(np.inf if self.penalty is None else float(self.C), l1_ratio)
         self._take(problem.targets.classes, fit)
         self.n_iter_ = np.array([fit.passes], np.int32)
         warn_of_shortfall(self, [fit])
@@ -240,7 +240,7 @@ class LinearSVC(LinearClassifier):
         require("C", self.C, is_number(self.C) and 0 < self.C < np.inf, "above 0 and finite")
         check_intercept_scaling(self)
         _, problem = self._problem(X, y, sample_weight)
-        fit = problem.fit(float(self.C), float(self.penalty == "l1"), problem.targets.weights)
+        fit = problem.fit(float(self.C), float(self.penalty == "l1"))
         self._take(problem.targets.classes, fit)
         self.n_iter_ = fit.passes
         warn_of_shortfall(self, [fit])

@@ -22,6 +22,7 @@ BRIEF = 1_000_000  # no step takes long, unless it factors the Hessian of more t
 FEW_UNKNOWNS = 2_000
 
 LEAST_TOLERANCE = 1e-12  # that rounding lets the library prove
+PENALTIES = {0.0: _core.Penalty.l2, 1.0: _core.Penalty.l1}  # by l1_ratio
 
 
 class Fit(NamedTuple):
@@ -99,24 +100,31 @@ class Problem:
         self.solver = _core.Exact(tolerance, bool(full_precision) and loss is not _core.Loss.hinge)
         self.brief = x.size * classes <= BRIEF and x.shape[1] * classes <= FEW_UNKNOWNS
 
-    def fit(self, c: float, l1_ratio: float, weights: Array | None) -> Fit:
+    def fit(self, c: float, l1_ratio: float, weights: Array | None = None) -> Fit:
+        """`weights` take the place of the targets' own."""
         trainer = self._trainer((1 - l1_ratio) / c, l1_ratio / c)
-        return Fit(*self._call(trainer.fit, np.empty(0) if weights is None else weights))
+        return Fit(*self._call(trainer.fit, self.targets.weights if weights is None else weights))
 
     def path(self, cs: Array, l1_ratio: float, weights: Array) -> list[Fit]:
         """A fit for each C. Where only one penalty varies, each starts from the one before."""
         if 0 < l1_ratio < 1:
             return [self.fit(c, l1_ratio, weights) for c in cs]
-        penalty = _core.Penalty.l1 if l1_ratio else _core.Penalty.l2
-        fits = self._call(self._trainer(0, 0).path, weights, penalty, (1 / cs).tolist())
+        fits = self._call(self._trainer(0, 0).path, weights, PENALTIES[l1_ratio], (1 / cs).tolist())
         return [Fit(*fits[place]) for place in np.argsort(np.argsort(cs))]
+
+    def search(self, l1_ratio: float, folds: int, groups: Array) -> tuple[float, Array, Array]:
+        """The library's own choice of C, the Cs that it tried in every fold, and their mean held-out log-losses."""
+        names = [str(name) for name in self.targets.classes]
+        arguments = self.targets.weights, PENALTIES[l1_ratio], folds, names, groups
+        chosen, penalties, losses = self._call(self._trainer(0, 0).search, *arguments)
+        return 1 / chosen, 1 / np.array(penalties), np.array(losses)
 
     def _trainer(self, l2: float, l1: float) -> _core.Trainer:
         return _core.Trainer(self.rule, self.loss, l2, l1, self.intercept, self.solver, self.threads)
 
-    def _call(self, method: Callable[..., Result], *arguments: object) -> Result:
+    def _call(self, method: Callable[..., Result], weights: Array | None, *arguments: object) -> Result:
         def work(wanted: Callable[[], bool]) -> Result:
-            return method(self.rows, self.targets.codes, *arguments, wanted)
+            return method(self.rows, self.targets.codes, np.empty(0) if weights is None else weights, *arguments, wanted)
 
         # Signals reach only the main thread, and there only between the steps of a fit.
         if self.brief or threading.current_thread() is not threading.main_thread():

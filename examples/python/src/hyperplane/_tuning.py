@@ -22,6 +22,9 @@ class LogisticRegressionCV(LogisticClassifier):
 
     The parameters and the attributes are those of scikit-learn 1.9, and `tol`, `gap_` and `n_jobs` are as in
     `LogisticRegression`. `solver`, `dual`, `max_iter`, `random_state` and `verbose` have no effect.
+
+    `Cs="auto"` is the library's own search for the least held-out log-loss. It finds the scale of C by itself, and is
+    several times faster than a grid.
     """
 
     Cs_: Array
@@ -79,52 +82,70 @@ class LogisticRegressionCV(LogisticClassifier):
         self._check_solver()
         require_among("refit", self.refit, True, False)
         require_among("use_legacy_attributes", self.use_legacy_attributes, True, False)
-        cs, ratios = self._grid()
+        require_among("penalty", self.penalty, "l1", "l2", "elasticnet", "deprecated")
+        given: Any = [None] if self.l1_ratios is None else self.l1_ratios
+        require("l1_ratios", given, np.ndim(given) == 1 and len(given) > 0, "a list of numbers")
+        ratios = l1_ratios_under(self.penalty, "one of l1_ratios", list(given))
         x, problem = self._problem(X, y, sample_weight)
-        targets = problem.targets
-        # Stratified folds need one class with a row for each.
-        cv = min(5, np.unique(targets.labels, return_counts=True)[1].max()) if self.cv is None else self.cv
-        folds = check_cv(cv, targets.labels, classifier=True).split(x, targets.labels, groups)
-        results = [self._validate_fold(problem, x, train, test, cs, ratios) for train, test in folds]
-        require("cv", self.cv, bool(results), "a splitter with at least one fold")
-        fits = [fit for own_fits, _ in results for fit in own_fits]
-        warn_of_shortfall(self, fits, "a fold's fit")
-
-        shape = (len(results), len(ratios), len(cs))
-        scores = np.reshape([own_scores for _, own_scores in results], shape)
-        paths = np.array([np.column_stack([fit.weights, fit.intercepts]) for fit in fits])
-        paths = paths.reshape(*shape, *paths.shape[1:])
-        if self.refit:
-            [ratio], [c] = best_places(scores.sum(axis=0, keepdims=True))
-            fit = problem.fit(float(cs[c]), ratios[ratio], targets.weights)
-            warn_of_shortfall(self, [fit])
+        if isinstance(self.Cs, str):
+            fits = self._search(problem, ratios, groups)
         else:
-            ratio, c = best_places(scores)
-            mean = paths[np.arange(len(results)), ratio, c].mean(axis=0)
-            fit = fits[0]._replace(weights=mean[:, :-1], intercepts=mean[:, -1] * self.fit_intercept, gap=None)
-        self._take(targets.classes, fit)
-        self.Cs_, self.C_ = cs, float(np.mean(cs[c]))
-        self.l1_ratios_, self.l1_ratio_ = np.array(ratios), float(np.mean(np.take(ratios, ratio)))
-        self.scores_, self.n_iter_ = scores, np.reshape([fit.passes for fit in fits], shape)
-        self.coefs_paths_ = paths if self.fit_intercept else paths[..., :-1]
+            fits = self._try_grid(problem, x, ratios, groups)
+        self._take(problem.targets.classes, fits[-1])
+        self.l1_ratios_ = np.array(ratios)
         if self.use_legacy_attributes:
             self._reshape_to_legacy()
+        warn_of_shortfall(self, fits[:-1], "a fold's fit")
+        warn_of_shortfall(self, fits[-1:])
         return self
 
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """By `scoring`, which is the accuracy by default."""
         return scored(self._scorer(self.classes_), self, X, y, sample_weight)
 
-    def _grid(self) -> tuple[Array, list[float]]:
-        require_among("penalty", self.penalty, "l1", "l2", "elasticnet", "deprecated")
-        if isinstance(self.Cs, Integral):
-            cs = np.logspace(-4, 4, max(0, int(self.Cs)))
-        else:
-            cs = np.array(self.Cs, np.float64)
+    def _search(self, problem: Problem, ratios: list[float], groups: ArrayLike | None) -> list[Fit]:
+        """Leaves the choice to the library, which keeps no fold's own results. Returns the final fit."""
+        require("Cs", self.Cs, self.Cs == "auto", "a count, a list of numbers or 'auto'")
+        for name, holds, rule in [
+            ("cv", self.cv is None or isinstance(self.cv, Integral), "a count of folds"),
+            ("scoring", self.scoring in (None, "neg_log_loss"), "None or 'neg_log_loss'"),
+            ("l1_ratios", ratios in ([0], [1]), "[0] or [1]"),
+            ("refit", self.refit, "True"),
+        ]:
+            require(name, getattr(self, name), holds, f"{rule} beside Cs='auto'")
+        numbers = np.unique([] if groups is None else groups, return_inverse=True)[1].astype(np.int32)
+        self.C_, self.Cs_, losses = problem.search(ratios[0], 5 if self.cv is None else int(self.cv), numbers)
+        fit = problem.fit(self.C_, ratios[0])
+        self.l1_ratio_, self.scores_, self.coefs_paths_ = ratios[0], -losses[None, None], None
+        self.n_iter_ = np.full((1, 1, 1), fit.passes)
+        return [fit]
+
+    def _try_grid(self, problem: Problem, x: Matrix, ratios: list[float], groups: ArrayLike | None) -> list[Fit]:
+        """Returns the folds' fits, and then the final one."""
+        cs = np.logspace(-4, 4, max(0, int(self.Cs))) if isinstance(self.Cs, Integral) else np.array(self.Cs, float)
         require("Cs", self.Cs, cs.ndim == 1 and cs.size > 0 and all(cs > 0), "a count, or a list of numbers above 0")
-        given = [None] if self.l1_ratios is None else self.l1_ratios
-        require("l1_ratios", given, np.ndim(given) == 1 and len(given) > 0, "a list of numbers")  # type: ignore[arg-type]
-        return cs, l1_ratios_under(self.penalty, "one of l1_ratios", list(given))
+        labels = problem.targets.labels
+        # Stratified folds need one class with a row for each.
+        cv = min(5, np.unique(labels, return_counts=True)[1].max()) if self.cv is None else self.cv
+        folds = check_cv(cv, labels, classifier=True).split(x, labels, groups)
+        results = [self._validate_fold(problem, x, train, test, cs, ratios) for train, test in folds]
+        require("cv", self.cv, bool(results), "a splitter with at least one fold")
+
+        fits, shape = [fit for own_fits, _ in results for fit in own_fits], (len(results), len(ratios), len(cs))
+        scores = np.reshape([own_scores for _, own_scores in results], shape)
+        paths = np.array([np.column_stack([fit.weights, fit.intercepts]) for fit in fits])
+        paths = paths.reshape(*shape, *paths.shape[1:])
+        if self.refit:
+            [ratio], [c] = best_places(scores.sum(axis=0, keepdims=True))
+            final = problem.fit(float(cs[c]), ratios[ratio])
+        else:
+            ratio, c = best_places(scores)
+            mean = paths[np.arange(len(results)), ratio, c].mean(axis=0)
+            final = Fit(mean[:, :-1], mean[:, -1] * self.fit_intercept, fits[0].codes, None, 0, "")
+        self.Cs_, self.C_, self.l1_ratio_ = cs, float(np.mean(cs[c])), float(np.mean(np.take(ratios, ratio)))
+        self.scores_, self.n_iter_ = scores, np.reshape([fit.passes for fit in fits], shape)
+        self.coefs_paths_ = paths if self.fit_intercept else paths[..., :-1]
+        return [*fits, final]
 
     def _scorer(self, classes: Array) -> Callable[..., float]:
         if self.scoring == "neg_log_loss":  # the held-out rows may lack a class
@@ -166,7 +187,8 @@ class LogisticRegressionCV(LogisticClassifier):
         classes = self.classes_[-len(self.coef_) :]
         self.C_, self.l1_ratio_ = np.full(len(classes), self.C_), np.full(len(classes), self.l1_ratio_)
         self.scores_ = {label: reordered(self.scores_) for label in classes}
-        self.coefs_paths_ = {label: reordered(self.coefs_paths_[..., k, :]) for k, label in enumerate(classes)}
+        if self.coefs_paths_ is not None:
+            self.coefs_paths_ = {label: reordered(self.coefs_paths_[..., k, :]) for k, label in enumerate(classes)}
         self.n_iter_ = reordered(self.n_iter_)[None]
 
 
