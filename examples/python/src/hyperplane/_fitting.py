@@ -17,7 +17,7 @@ from ._inputs import Array, Matrix, Targets, rows_of
 Result = TypeVar("Result")
 
 # A problem's size is its stored numbers times its classes.
-TINY = 10_000  # full precision adds about a millisecond at most
+TINY = 10_000  # full precision adds a fraction of a millisecond
 BRIEF = 1_000_000  # no step takes long, unless it factors the Hessian of more than:
 FEW_UNKNOWNS = 2_000
 
@@ -98,7 +98,9 @@ class Problem:
         full_precision = x.size * classes <= TINY or estimator.tol < LEAST_TOLERANCE
         tolerance = max(float(estimator.tol), LEAST_TOLERANCE)
         self.solver = _core.Exact(tolerance, bool(full_precision) and loss is not _core.Loss.hinge)
-        self.brief = x.size * classes <= BRIEF and x.shape[1] * classes <= FEW_UNKNOWNS
+        # The caller of an ensemble can wait through a whole fit on another thread, with no step of its own.
+        limit = TINY if self.rule is _core.Rule.one_vs_rest else BRIEF
+        self.brief = x.size * classes <= limit and x.shape[1] * classes <= FEW_UNKNOWNS
 
     def fit(self, c: float, l1_ratio: float, weights: Array | None = None) -> Fit:
         """`weights` take the place of the targets' own."""
@@ -116,17 +118,21 @@ class Problem:
         """The library's own choice of C, the Cs that it tried in every fold, and their mean held-out log-losses."""
         names = [str(name) for name in self.targets.classes]
         arguments = self.targets.weights, PENALTIES[l1_ratio], folds, names, groups
-        chosen, penalties, losses = self._call(self._trainer(0, 0).search, *arguments)
+        chosen, penalties, losses = self._call(self._trainer(0, 0).search, *arguments, side_by_side=True)
         return 1 / chosen, 1 / np.array(penalties), np.array(losses)
 
     def _trainer(self, l2: float, l1: float) -> _core.Trainer:
         return _core.Trainer(self.rule, self.loss, l2, l1, self.intercept, self.solver, self.threads)
 
-    def _call(self, method: Callable[..., Result], weights: Array | None, *arguments: object) -> Result:
+    def _call(
+        self, method: Callable[..., Result], weights: Array | None, *arguments: object, side_by_side: bool = False
+    ) -> Result:
         def work(wanted: Callable[[], bool]) -> Result:
-            return method(self.rows, self.targets.codes, np.empty(0) if weights is None else weights, *arguments, wanted)
+            return method(
+                self.rows, self.targets.codes, np.empty(0) if weights is None else weights, *arguments, wanted
+            )
 
         # Signals reach only the main thread, and there only between the steps of a fit.
-        if self.brief or threading.current_thread() is not threading.main_thread():
+        if (self.brief and not side_by_side) or threading.current_thread() is not threading.main_thread():
             return work(lambda: True)
         return in_background(work)
