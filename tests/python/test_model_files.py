@@ -102,6 +102,17 @@ def test_new_rows_give_warnings_and_errors_that_name_the_column(tmp_path: Path) 
         model.predict(sp.eye_array(6))
 
 
+def test_a_multi_label_model_gives_a_column_for_each_label(tmp_path: Path) -> None:
+    frame, path, data = orders(), tmp_path / "model.json", tmp_path / "orders.csv"
+    frame["label"] += np.where(frame["gift"], "|wrapped", "")
+    frame.to_csv(data, index=False)
+    train(data, "-o", path, "--label", "label", "--multi-label", "|")
+    model = hyperplane.load(path)
+    labels, probabilities = zip(*predict(path, data), strict=True)
+    assert ["|".join(model.classes_[row == 1]) for row in model.predict(frame)] == list(labels)
+    assert_allclose(model.predict_proba(frame), probabilities, atol=1e-12, rtol=0)
+
+
 def test_a_libsvm_model_takes_its_file_or_its_matrix(tmp_path: Path) -> None:
     path, data = tmp_path / "model.json", tmp_path / "rows.svm"
     data.write_text("".join(libsvm_lines(200, [-1, 4, 9])))
