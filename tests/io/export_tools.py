@@ -95,7 +95,7 @@ class Export(InFolder):
         cells = [(kinds[0], numbers[0], numbers[1], kinds[1], label) for (numbers, kinds), label in rows]
         return write_csv(self.folder / name, [("kind */", "size", "time", "way", "label"), *cells])
 
-    def own_cells(self, seed: int) -> tuple[Path, list[Row], list[Prediction]]:
+    def own_cells(self, seed: int, curves: bool = False) -> tuple[Path, list[Row], list[Prediction]]:
         """A model of random columns under a random rule, with the cells of its own training file."""
         rng = random.Random(seed)
         rule = ("logistic", "softmax", "ovr", "ovo")[seed % 4]
@@ -105,11 +105,32 @@ class Export(InFolder):
         drawn = [[column.draw(row % classes) for column in columns] for row in range(300)]
         lines = [[*(cell for cell, _ in cells), CLASSES[row % classes]] for row, cells in enumerate(drawn)]
         data = write_csv(self.folder / "own.csv", [[*(column.name for column in columns), "label"], *lines])
-        options = ["--model", rule, "--missing=-999", *rng.choice([[], [], ["--l2", "0"], ["--no-intercept"]])]
+        options = ["--model", rule, "--missing=-999"]
+        options += ["--curves"] if curves else rng.choice([[], [], ["--l2", "0"], ["--no-intercept"]])
         options += [word for column in columns if column.categorical for word in ("--categorical", column.name)]
         print("seed", seed, options)
         train(data, "-o", model := self.folder / "model.json", *options)
         rows = [([n for _, n in cells if n is not None], [cell for cell, n in cells if n is None]) for cells in drawn]
+        return model, rows, predict(model, data)
+
+    def calendar(self, *options: str) -> tuple[Path, list[Row], list[Prediction]]:
+        """Weekdays and months, on rows near midnight and far beyond the training years, with a wave beside them."""
+        rng = random.Random(5)
+
+        def table(name: str, seconds: list[int]) -> tuple[Path, list[Row]]:
+            lines, rows = [], list[Row]()
+            for second in seconds:
+                moment, size, known = datetime.fromtimestamp(second, UTC), rng.gauss(0, 2), rng.random() > 0.05
+                score = math.sin(2 * size) + math.sin(moment.month) + moment.weekday() / 3 - 1
+                cell = moment.strftime("%Y-%m-%d %H:%M:%S") if known else ""
+                lines.append((size, cell, int(score + rng.gauss(0, 0.5) > 0)))
+                rows.append(([size, second / 86400 if known else math.nan], []))
+            return write_csv(self.folder / name, [("size", "moment", "label"), *lines]), rows
+
+        data, _ = table("years.csv", [rng.randrange(1_600_000_000, 1_700_000_000) for _ in range(600)])
+        train(data, "-o", model := self.folder / "model.json", *options)
+        days = [*range(19_700, 20_200), *(rng.randrange(-60_000, 200_000) for _ in range(1000))]
+        data, rows = table("ages.csv", [86400 * day - rng.randrange(2) for day in days])
         return model, rows, predict(model, data)
 
     def spans(self) -> tuple[Path, list[Row], list[Prediction]]:
@@ -126,6 +147,9 @@ class Export(InFolder):
     def cases(self) -> Iterator[tuple[Path, list[Row], list[Prediction]]]:
         """A model, raw rows, and what hyperplane predicts for them."""
         yield from map(self.own_cells, range(12))
+        yield from (self.own_cells(seed, curves=True) for seed in range(4))
+        yield self.calendar("--curves")
+        yield self.calendar("--rising", "size", "--falling", "moment", "--no-intercept")
         yield self.spans()
         model = self.folder / "model.json"
         settings = [
