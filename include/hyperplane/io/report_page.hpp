@@ -4,6 +4,7 @@
 #include <hyperplane/io/detail/multi_label_report.hpp>
 #include <hyperplane/io/detail/rule_names.hpp>
 #include <hyperplane/pipeline/trained_pipeline.hpp>
+#include <hyperplane/plot/curve_plot.hpp>
 #include <hyperplane/plot/report.hpp>
 
 namespace hyperplane {
@@ -26,6 +27,8 @@ inline std::string html_report(const Pipeline& pipeline, const Evaluation& rows,
   context.feature_names = pipeline.feature_names();
   if (pipeline.inference()) context.inference = *pipeline.inference();
   if (rows.label_sets) return multi_label_report(model, rows, context);
+  for (Figure& curve : curve_plots(pipeline, rows.features, rows.weights)) context.figures.push_back(std::move(curve));
+  context.in_figures = curve_features(pipeline);
   const std::vector<int> classes = rows.classes();
   const Model<double> by_index(model.rule(), model.weights(), model.intercepts(),
                                Labels::Map(classes.data(), std::ssize(classes)), model.threshold(), model.loss());

@@ -59,25 +59,31 @@ Vector<double> feature_spreads(const Model<Scalar>& model, const X& x) {
   return spreads;
 }
 
-/// `spreads` scales each feature's weights, unless it is empty.
+/// `spreads` scales each feature's weights, unless it is empty. The features that are `left_out` get no bars.
 template <Real Scalar>
-Figure weight_figure(const Model<Scalar>& model, const NumbersView& spreads, const Captions& captions) {
+Figure weight_figure(const Model<Scalar>& model, const NumbersView& spreads, const Captions& captions,
+                     const std::vector<bool>& left_out = {}) {
   constexpr Index most_bars = 18;
   const auto value = [&](Index i) { return model.weights().data()[i] * weight_of(spreads, i % model.features()); };
   const auto name = [&](Index plane) {
     return hyperplane_name(model.rule(), plane, model.classes(), captions.class_names);
   };
   std::vector<double> sizes(to_size(model.weights().size()));
-  for (Index i = 0; i < model.weights().size(); ++i) sizes[to_size(i)] = std::abs(value(i));
+  Index count = 0;
+  for (Index i = 0; i < model.weights().size(); ++i) {
+    const bool shown = i % model.features() >= std::ssize(left_out) || !left_out[to_size(i % model.features())];
+    sizes[to_size(i)] = shown ? std::abs(value(i)) : -1;
+    count += shown;
+  }
   const bool single = model.weights().rows() == 1;
   Bars bars;
-  for (const Index i : largest(sizes, most_bars)) {
+  for (const Index i : largest(sizes, std::min(most_bars, count))) {
     bars.features.push_back(feature_name(captions.feature_names, i % model.features()));
     if (!single) bars.hyperplanes.push_back(name(i / model.features()));
     bars.values.push_back(value(i));
   }
   Names notes{"A bar to the right speaks for " + (single ? "class " + name(0) : "the class beside it") + '.'};
-  if (sizes.size() > most_bars) notes[0] += concat(" The ", most_bars, " largest of ", sizes.size(), '.');
+  if (count > most_bars) notes[0] += concat(" The ", most_bars, " largest of ", count, '.');
   return bar_figure(bars, spreads.empty() ? "weight" : "weight times the feature's standard deviation",
                     captions.title_or("Largest coefficients"), notes);
 }

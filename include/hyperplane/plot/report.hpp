@@ -29,6 +29,8 @@ struct ReportContext {
   std::vector<double> loss_history{};
   std::optional<Inference> inference{};
   PenaltyScores penalties{};
+  std::vector<Figure> figures{};   ///< More of what the model learned, such as its curves.
+  std::vector<bool> in_figures{};  ///< For each feature, whether those show it, so that its weight needs no bar.
 };
 
 namespace detail {
@@ -143,9 +145,12 @@ std::string html_report(const Model<Scalar>& model, const X& x, const Prediction
         "shown here. It gives the same answer for " +
         percent(alike) + " of the rows.");
   }
+  for (const Figure& figure : context.figures) page.figure(figure);
   const bool fits_plane = x.cols() == 2 || (x.cols() > 2 && !has_many_classes(card));
   if (rows_differ && fits_plane) add_plane(page, model, x, predictions, own, captions);
-  page.figure(weight_figure(model, rows_differ ? NumbersView(spreads) : NumbersView(), captions));
+  if (std::count(context.in_figures.begin(), context.in_figures.end(), true) < x.cols()) {
+    page.figure(weight_figure(model, rows_differ ? NumbersView(spreads) : NumbersView(), captions, context.in_figures));
+  }
   add_training(page, context);
   return page.html(context.title);
 }
