@@ -1,11 +1,14 @@
 // Curves, from a table to predictions, model files and summaries.
 #include <Eigen/LU>
 
+#include <hyperplane/evaluation/detail/tuning/folds.hpp>
 #include <hyperplane/io/liblinear.hpp>
 #include <hyperplane/io/model_file.hpp>
+#include <hyperplane/io/report_page.hpp>
 #include <hyperplane/io/summary_json.hpp>
 #include <hyperplane/io/summary_text.hpp>
 #include <hyperplane/pipeline/detail/in_memory/bend_evidence.hpp>
+#include <hyperplane/pipeline/detail/in_memory/curve_design.hpp>
 #include <hyperplane/pipeline/stream.hpp>
 #include <hyperplane/pipeline/train.hpp>
 
@@ -220,6 +223,51 @@ TEST_CASE("curves are refused where they cannot work") {
   CHECK_ERROR("is LIBSVM data", hp::train(folder.file("1 1:2\n0 1:3\n"), {.columns = {.curves = true}}));
   CHECK_SAYS("learns none",
              hp::train(table, quick({.drop = {"wave", "line"}, .curves = true})).evaluation.remarks.warnings);
+}
+
+TEST_CASE("tiles of folded rows are the rows written out") {
+  using namespace hp::detail;
+  const hp::Table table = table_of(waves(9, 200));
+  hp::Encoding encoding = *hp::train(table, quick()).pipeline.encoding();
+  encoding.typical_row.clear();
+  std::vector<double> knots;
+  for (int k = -20; k <= 17; ++k) knots.push_back(k / 10.0);
+  encoding.columns[0].number()->curve = {.knots = knots, .bend = 2};
+  encoding.columns[1].number()->curve = {.knots = knots, .origin = 9, .trend = hp::Trend::falling};
+  const Encoder encoder(encoding);
+  EncodingWarnings warnings;
+  const auto encoded = [&](Splines splines) {
+    return std::get<hp::SparseMatrix<double>>(
+        encoder.encode(table, place(encoder.encoding(), table.layout()), all_rows(200), warnings, 0, splines));
+  };
+  const hp::SparseMatrix<double> folded = encoded(Splines::folded);
+  const hp::SparseMatrix<double> written_out = encoded(Splines::written_out);
+  CHECK(folded.nonZeros() < 6 * folded.rows());
+  const SplineUnfolder unfolder(encoder.encoding());
+  const Design design = unfolder.design(folded);
+  CHECK(200 * design.row_entries() == near(to_double(written_out.nonZeros())));
+  for (const hp::RowNumbers& rows : {all_rows(200), hp::RowNumbers{199, 3, 3, 50}}) {
+    const hp::Matrix<double> expected = take_rows(hp::Matrix<double>(written_out), rows, 1);
+    for_each_block(design, rows, [&](Index first, const auto& block) {
+      CHECK(support::distance(hp::Matrix<double>(block), expected.middleRows(first, block.rows())) < 1e-12);
+    });
+  }
+}
+
+TEST_CASE("the report draws each curve, and gives its features no bars") {
+  for (const int classes : {2, 3}) {
+    hp::TrainingOptions options = quick();
+    options.keep_features = true;
+    const hp::TrainedPipeline trained = hp::train(table_of("<b>" + waves(10, 200, classes)), options);
+    const std::string page = hp::html_report(trained);
+    CHECK(page.find("wave</title>") < page.find("<title>line</title>"));
+    support::check_mentions(page, "<title>line</title>");
+    support::check_mentions(page, "town=t1");
+    CHECK(page.find("hat at") == std::string::npos);
+    CHECK(page.find("<b>") == std::string::npos);
+  }
+  CHECK_ERROR("ascending knots",
+              hp::curve_plot({.column = "x", .knots = {2, 1}, .scores = hp::Matrix<double>::Zero(1, 2)}));
 }
 
 TEST_CASE("the evidence for a bend is the Gaussian integral") {

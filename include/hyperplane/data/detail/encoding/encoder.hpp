@@ -27,6 +27,9 @@ void for_each_feature(const FeatureMatrix& x, Index row, const Visit& visit) {
   }
 }
 
+/// A folded spline has only its first feature, which holds its position.
+enum class Splines { written_out, folded };
+
 /// An encoding with the tables to look its levels and terms up in. Immutable, so threads can share it.
 class Encoder {
  public:
@@ -81,12 +84,12 @@ class Encoder {
 
   /// The features of the given rows, in their order.
   FeatureMatrix encode(const Table& table, const Placement& placement, std::span<const Index> rows,
-                       EncodingWarnings& surprises, int threads = 0) const {
+                       EncodingWarnings& surprises, int threads = 0, Splines splines = Splines::written_out) const {
     const Index parts = part_count(5 * to_double(std::ssize(rows) * std::ssize(lookups_)));
     std::vector<EncodingWarnings> found(to_size(parts));
     const auto for_each_part = [&](const auto& encode_part) {
       parallel_for(parts, threads, [&](Index part) {
-        Walk walk{*this, table, placement, found[to_size(part)]};
+        Walk walk{*this, table, placement, found[to_size(part)], splines};
         encode_part(walk, part, part_of(std::ssize(rows), part, parts));
       });
     };
@@ -168,6 +171,7 @@ class Encoder {
     const Table& table;
     const Placement& placement;
     EncodingWarnings& surprises;
+    Splines splines = Splines::written_out;
     CellMemo<LevelFinder::Match> memo{};
     std::vector<int> terms{};
     Index row = 0;
@@ -235,7 +239,8 @@ class Encoder {
       const double given = number.value_or(how.fill.value_or(0));
       encode_value(how, given, cell, emit);
       if (!number) how.flags_missing ? emit(1, 1) : note(EncodingWarnings::Kind::missing_number, cell);
-      if (!how.curve) return;
+      if (!how.curve || how.curve->features() == 0) return;
+      if (splines == Splines::folded) return emit(how.first_curve_feature(), how.curve->position(given));
       how.curve->for_each_feature(how.curve->position(given), [&](Index feature, double value) {
         emit(how.first_curve_feature() + feature, value);
       });

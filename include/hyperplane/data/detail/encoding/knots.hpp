@@ -35,9 +35,9 @@ class ValueTally {
   bool empty() const { return entries_.empty(); }
 
   /// The penalty is what keeps a curve smooth, so there need only be enough knots. A row has a quarter of the ramps
-  /// on average, so half as many of those take the room that the hats do.
-  Spline spline(Trend trend) const {
-    const double most = trend == Trend::any ? 64 : 32;
+  /// on average, so half as many of those cost what the hats do.
+  Spline spline(Trend trend, double most_segments = 64) const {
+    const double most = std::clamp(most_segments, 8.0, trend == Trend::any ? 64.0 : 32.0);
     Spline spline{.knots = knots(static_cast<Index>(std::clamp(std::sqrt(rows_) / 2, 4.0, most))), .trend = trend};
     spline.origin = std::lround(spline.position(median()));
     return spline;

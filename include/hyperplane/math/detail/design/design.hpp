@@ -102,6 +102,12 @@ Tile load_tile(CompressedRows<T, Column> x, RowSet rows, TileBuffer& buffer) {
 /// Some or all rows of the caller's matrix, which must outlive it. Copies are cheap and share the data.
 class Design {
  public:
+  using Loader = std::function<Tile(RowSet, Range, Layout, TileBuffer&)>;
+
+  /// Sparse rows that are made as they are needed.
+  Design(Loader load, Index rows, Index cols, double row_entries)
+      : load_(std::move(load)), rows_(rows), cols_(cols), row_entries_(row_entries) {}
+
   template <class View>
   explicit Design(const View& view)
       : load_([view](RowSet rows, [[maybe_unused]] Range cols, Layout layout, TileBuffer& buffer) {
@@ -194,7 +200,7 @@ class Design {
   }
 
  private:
-  std::function<Tile(RowSet, Range, Layout, TileBuffer&)> load_;
+  Loader load_;
   std::shared_ptr<const std::vector<Index>> selection_;
   Index rows_;
   Index cols_;

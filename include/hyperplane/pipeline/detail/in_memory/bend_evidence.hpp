@@ -56,9 +56,16 @@ class BendEvidence {
   /// Takes one hyperplane's curve, of which `share` is not told by the others.
   void add(const std::vector<KnotLikelihood>& knots, double share) {
     for (std::size_t i = 0; i < steps; ++i) logs_[i] += share * marginal_likelihood(knots, bend(i));
+    double sum = 0;
+    for (const KnotLikelihood& knot : knots) sum += knot.curvature;
+    curvature_ = std::max(curvature_, sum);
   }
 
   double likeliest() const { return bend(to_size(std::max_element(logs_.begin(), logs_.end()) - logs_.begin())); }
+
+  /// Twice the curve's effective degrees of freedom, which are about bend * sqrt(curvature) / 2. More would cost time,
+  /// and hardly change it.
+  double useful_segments() const { return likeliest() * std::sqrt(curvature_); }
 
  private:
   static constexpr std::size_t steps = 21;
@@ -67,6 +74,7 @@ class BendEvidence {
   static double bend(std::size_t step) { return std::sqrt(std::ldexp(1.0, static_cast<int>(step) - 8)); }
 
   std::array<double, steps> logs_{};
+  double curvature_ = 0;  // of all knots, in the hyperplane that has the most
 };
 
 }  // namespace hyperplane::detail

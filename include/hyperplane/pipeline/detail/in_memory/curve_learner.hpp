@@ -7,8 +7,10 @@
 
 #include <hyperplane/classifiers/classifiers.hpp>
 #include <hyperplane/data/detail/encoding/knots.hpp>
+#include <hyperplane/evaluation/detail/tuning/folds.hpp>
 #include <hyperplane/pipeline/detail/curve_options.hpp>
 #include <hyperplane/pipeline/detail/in_memory/bend_evidence.hpp>
+#include <hyperplane/pipeline/detail/in_memory/curve_design.hpp>
 #include <hyperplane/pipeline/detail/training_file.hpp>
 #include <hyperplane/pipeline/learned_curves.hpp>
 
@@ -87,17 +89,17 @@ class CurveLearner {
 
   /// Whatever the loss and the penalty of the final model, this is logistic or softmax regression at the usual one.
   FirstFit fit(const Coding& coding, const TeachingRows& rows) const {
-    const auto fit_to = [&](const auto& x) {
-      Fit<double> result = with_design(x, [&](const Design& design) {
-        return fit_design<double>(classes_ == 2 ? Rule::logistic : Rule::softmax, with_trends(first_fit_, coding),
-                                  design, LabelsView(rows.y), rows.weights);
-      });
+    return with_table_design(*coding, table_, placement_, rows.in_table, first_fit_.threads, [&](const Design& x) {
+      Fit<double> result = fit_design<double>(classes_ == 2 ? Rule::logistic : Rule::softmax,
+                                              with_trends(first_fit_, coding), x, LabelsView(rows.y), rows.weights);
       if (result.report.stop == Stop::cancelled) fail(describe(result.report.stop));
-      Matrix<double> probabilities = result.model.predict_proba(x, first_fit_.threads);
+      Matrix<double> probabilities(x.rows(), classes_);
+      for_each_block(x, all_rows(x.rows()), [&](Index first, const auto& block) {
+        const Matrix<double> own = result.model.predict_proba(block, 1);
+        std::copy_n(own.data(), own.size(), &probabilities(first, 0));
+      });
       return FirstFit{std::move(result.model), std::move(probabilities)};
-    };
-    EncodingWarnings already_given;
-    return std::visit(fit_to, coding->encode(table_, placement_, rows.in_table, already_given, first_fit_.threads));
+    });
   }
 
   void choose_bends(Encoding& encoding, const TeachingRows& rows) const {
@@ -106,13 +108,15 @@ class CurveLearner {
     for_each_number(*usual, rows, [&](std::size_t place, const std::vector<double>& values) {
       NumberColumn& how = *encoding.columns[place].number();
       if (!how.curve || how.curve->features() == 0) return;
-      how.curve->bend = likeliest_bend(how, *how.curve, usual->first_feature(place), values, rows, first);
+      const BendEvidence evidence = weigh(how, *how.curve, usual->first_feature(place), values, rows, first);
+      how.curve = ValueTally(values, rows.weights, how.limits).spline(trends_[place], evidence.useful_segments());
+      how.curve->bend = evidence.likeliest();
     });
   }
 
   /// Each row counts at its nearest knot, and the other columns keep their part of the first fit.
-  double likeliest_bend(const NumberColumn& how, const Spline& spline, Index feature, const std::vector<double>& values,
-                        const TeachingRows& rows, const FirstFit& first) const {
+  BendEvidence weigh(const NumberColumn& how, const Spline& spline, Index feature, const std::vector<double>& values,
+                     const TeachingRows& rows, const FirstFit& first) const {
     const Matrix<double>& weights = first.model.weights();
     const Index planes = weights.rows();
     std::vector<std::vector<KnotLikelihood>> knots(to_size(planes), std::vector<KnotLikelihood>(spline.knots.size()));
@@ -137,7 +141,7 @@ class CurveLearner {
       }
       evidence.add(knots[to_size(plane)], to_double(classes_ - 1) / to_double(planes));
     }
-    return evidence.likeliest();
+    return evidence;
   }
 
   const Table& table_;

@@ -14,7 +14,8 @@ class TableRows {
   TableRows(const Table& table, const TrainingOptions& options)
       : table_(table),
         survey_(table.layout(), reading_of(table), options, {}, options.fit.threads),
-        rows_(survey_.labelled(table)) {
+        rows_(survey_.labelled(table)),
+        threads_(options.fit.threads) {
     if (file().is_multi_label()) label_sets = survey_.label_sets_of(table);
     y = file().is_multi_label() ? strata_of(label_sets) : survey_.classes_of(table);
     weights = survey_.weight().of(table, rows_);
@@ -41,6 +42,11 @@ class TableRows {
   template <class Use>
   auto with_features(const Coding& coding, const RowNumbers& rows, const Use& use) const {
     return std::visit(use, survey_.encode(*coding, table_, in_table(rows)));
+  }
+
+  template <class Use>
+  auto with_design(const Coding& coding, const RowNumbers& rows, const Use& use) const {
+    return with_table_design(*coding, table_, survey_.placement(), in_table(rows), threads_, use);
   }
 
   template <class Visit>
@@ -73,6 +79,7 @@ class TableRows {
   const Table& table_;
   TableSurvey survey_;
   RowNumbers rows_;
+  int threads_;
   std::optional<CurveLearner> curves_;
 };
 
@@ -125,6 +132,11 @@ class SparseDatasetRows {
   template <class Use>
   auto with_features(const Coding& /*none*/, const RowNumbers& rows, const Use& use) const {
     return std::ssize(rows) == y.size() ? use(x()) : use(take_rows(x(), rows, threads_));
+  }
+
+  template <class Use>
+  auto with_design(const Coding& none, const RowNumbers& rows, const Use& use) const {
+    return with_features(none, rows, [&](const auto& x) { return detail::with_design(x, use); });
   }
 
   template <class Visit>
@@ -180,8 +192,10 @@ class MatrixRows {
 
   const TrainingFile& file() const { return file_; }
   static Coding coding_of(const RowNumbers& /*rows*/) { return nullptr; }
-  Design design_of(const RowNumbers& rows) const {
-    return std::ssize(rows) == y.size() ? design_ : design_.select(rows);
+
+  template <class Use>
+  auto with_design(const Coding& /*none*/, const RowNumbers& rows, const Use& use) const {
+    return use(std::ssize(rows) == y.size() ? design_ : design_.select(rows));
   }
 
   template <class Use>

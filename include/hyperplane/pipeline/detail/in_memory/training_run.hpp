@@ -4,6 +4,7 @@
 #include <hyperplane/pipeline/detail/in_memory/duplicates.hpp>
 #include <hyperplane/pipeline/detail/in_memory/fitter.hpp>
 #include <hyperplane/pipeline/detail/in_memory/splits.hpp>
+#include <hyperplane/pipeline/detail/in_memory/training_rows.hpp>
 #include <hyperplane/pipeline/detail/matrix_input.hpp>
 
 namespace hyperplane::detail {
@@ -42,8 +43,6 @@ class TrainingRun {
   }
 
  private:
-  static constexpr bool is_mapped = requires(const Rows& data) { data.design_of({}); };
-
   /// The splits to score by; none if the training rows are to be scored.
   std::vector<Split<RowNumbers>> plan() const {
     if (options_.folds != 0) return fold_splits(data_.y, data_.groups, file_, options_);
@@ -59,10 +58,12 @@ class TrainingRun {
     record_.scores.predicted.resize(rows);
   }
 
-  /// A mapped matrix has to be copied to be scored, so that is done a few rows at a time.
+  /// A mapped matrix has to be copied to be scored, and curves have to be written out, so that is done a few rows at a
+  /// time.
   void score(const Model<double>& model, const Coding& coding, const RowNumbers& rows) {
     const Index count = std::ssize(rows);
-    const Index step = is_mapped ? rows_per_block(model.features(), model.classes().size()) : count;
+    Index step = options_.columns.wants_curves() ? 1 << 14 : count;
+    if (std::is_same_v<Rows, MatrixRows>) step = rows_per_block(model.features(), model.classes().size());
     for (Index first = 0; first < count; first += step) {
       score_block(model, coding, {rows.begin() + first, rows.begin() + std::min(first + step, count)}, first);
     }
@@ -89,27 +90,18 @@ class TrainingRun {
     });
   }
 
-  template <class Use>
-  auto with_design_of(const Coding& coding, const RowNumbers& rows, const Use& use) const {
-    if constexpr (is_mapped) {
-      return use(data_.design_of(rows));
-    } else {
-      return data_.with_features(coding, rows, [&](const auto& x) { return with_design(x, use); });
-    }
-  }
-
   Pipeline fit_on(const RowNumbers& rows, const Coding& coding, bool final) {
     const FitRows fitted{coding, take_rows(data_.y, rows, 1), weights_of(data_.weights, rows),
                          groups_of(data_.groups, rows)};
     record_.check_size(coding);
     if (file_.is_multi_label()) {
       const LabelSets sets = take_rows(data_.label_sets, rows, 1);
-      return with_design_of(coding, rows, [&](const Design& x) { return fitter_.fit(x, fitted, sets, final); });
+      return data_.with_design(coding, rows, [&](const Design& x) { return fitter_.fit(x, fitted, sets, final); });
     }
     std::vector<Index> sizes(file_.class_names.size());
     for (const int label : fitted.y) ++sizes[to_size(label)];
     record_.check_classes(sizes, final);
-    return with_design_of(coding, rows, [&](const Design& x) { return fitter_.fit(x, fitted, final); });
+    return data_.with_design(coding, rows, [&](const Design& x) { return fitter_.fit(x, fitted, final); });
   }
 
   void warn_of_duplicates(const std::vector<Split<RowNumbers>>& splits) {
