@@ -24,6 +24,7 @@ class GapProof {
     const double allowed = rules_.allowance(point);
     const PenaltyGaps gaps(context_, point, point.gradient);
     if (gaps.all().total(0, point.value) <= allowed && accept(point, gradient_bound(context_, point))) return true;
+    if (stalled && problem_.penalty.bounded() && accept(point, point.value - least_penalty())) return true;
     const std::size_t band = std::min(gaps.bearable_band(point.value, allowed / 2), band_);
     return proves_by_newton(point, FirstTilt::none(point), band, stalled);
   }
@@ -50,6 +51,13 @@ class GapProof {
   bool met_degeneracy() { return std::exchange(degenerate_, false); }
 
  private:
+  /// No loss is negative, so this bounds the optimum. It is close where bounds force weights that dwarf the loss.
+  double least_penalty() const {
+    Parameters rest = Parameters::Zero(problem_.size());
+    context_.objective.confine(rest);
+    return context_.objective.penalty(rest);
+  }
+
   bool accept(const Point& point, double gap, bool assumed = false) {
     if (!is_finite(gap) || gap > rules_.allowance(point)) return false;
     const double root = rounding_root(context_, point);
