@@ -12,6 +12,8 @@
 #undef max
 #endif
 
+#include <hyperplane/core/detail/dispatch.hpp>
+
 namespace hyperplane {
 
 /// The root of all that the library throws. The message names the row, column or option, and the fix.
@@ -44,14 +46,14 @@ class Printable {
   void (*print_)(std::ostream&, const void*);
 };
 
-[[gnu::noinline]] inline std::string concat_all(std::initializer_list<Printable> parts) {
+HYPERPLANE_NOINLINE inline std::string concat_all(std::initializer_list<Printable> parts) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   for (const Printable& part : parts) part.print(text);
   return text.str();
 }
 
-[[noreturn, gnu::cold]] inline void fail_with(std::initializer_list<Printable> parts) {
+[[noreturn]] HYPERPLANE_NOINLINE inline void fail_with(std::initializer_list<Printable> parts) {
   throw Error(concat_all(parts));
 }
 
@@ -62,7 +64,7 @@ std::string concat(const Parts&... parts) {
 }
 
 template <class... Parts>
-[[noreturn, gnu::cold]] void fail(const Parts&... parts) {
+[[noreturn]] HYPERPLANE_NOINLINE void fail(const Parts&... parts) {
   fail_with({parts...});
 }
 

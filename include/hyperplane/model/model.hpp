@@ -140,8 +140,9 @@ class Model {
     with_samples(x, [&](const auto& view) {
       const auto out = detail::shaped_output<one_sample<X>>("class_scores", merits, view.rows, classes_.size());
       scorer_.for_each_scored_tile(view, threads, [&](Index first, detail::Strided<Scalar> scores) {
-        for (Index i = 0; i < scores.cols; ++i)
+        for (Index i = 0; i < scores.cols; ++i) {
           detail::write_class_scores(rule_, scores, i, out.cols, out.at(first + i));
+        }
       });
     });
     return merits;

@@ -31,7 +31,7 @@ class Buffer {
  private:
   static constexpr std::align_val_t cache_line{64};
 
-  [[gnu::noinline]] void grow(Index count) {
+  HYPERPLANE_NOINLINE void grow(Index count) {
     T* larger = static_cast<T*>(::operator new(to_size(count) * sizeof(T), cache_line));
     ::operator delete(std::exchange(values_, larger), cache_line);
     capacity_ = count;

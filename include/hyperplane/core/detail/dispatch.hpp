@@ -12,10 +12,12 @@
 #if (defined(__clang__) || __GNUC__ >= 12) && !defined(_MSC_VER) && !defined(HYPERPLANE_PORTABLE)
 #define HYPERPLANE_GNU 1
 #define HYPERPLANE_KERNEL __attribute__((always_inline))
+#define HYPERPLANE_NOINLINE [[gnu::noinline]]
 #define HYPERPLANE_UNROLL _Pragma("GCC unroll 16")
 #else
 #define HYPERPLANE_GNU 0
 #define HYPERPLANE_KERNEL
+#define HYPERPLANE_NOINLINE
 #define HYPERPLANE_UNROLL
 #endif
 

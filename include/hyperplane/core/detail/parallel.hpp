@@ -38,7 +38,7 @@ void parallel_for(Index count, int threads, const Body& body) {
 constexpr int most_parts = 64;
 
 /// How many parts to cut a job of so many nanoseconds into, given what each part costs to set up and to merge.
-[[gnu::noinline]] inline Index part_count(double nanoseconds, double overhead = 0) {
+HYPERPLANE_NOINLINE inline Index part_count(double nanoseconds, double overhead = 0) {
   constexpr double worth_a_thread = 20'000;
   const double cheap_parts = nanoseconds / (worth_a_thread + 16 * overhead);
   const double least_parts = nanoseconds > 2 * (worth_a_thread + overhead) ? 2 : 1;
@@ -61,15 +61,15 @@ inline Range part_of(Index count, Index part, Index parts) {
 }
 
 /// Calls `body(range)` for ranges that cover 0 .. count - 1, on several threads if the whole job is worth it.
-[[gnu::noinline]] inline void parallel_ranges(Index count, double nanoseconds, int threads,
-                                              FunctionRef<void(Range)> body) {
+HYPERPLANE_NOINLINE inline void parallel_ranges(Index count, double nanoseconds, int threads,
+                                                FunctionRef<void(Range)> body) {
   const Index parts = std::min(count, part_count(nanoseconds));
   parallel_for(parts, threads, [&](Index part) { body(part_of(count, part, parts)); });
 }
 
 /// Returns the sum of `term(range)` over such ranges, added in order.
-[[gnu::noinline]] inline double parallel_sum(Index count, double nanoseconds, int threads,
-                                             FunctionRef<double(Range)> term) {
+HYPERPLANE_NOINLINE inline double parallel_sum(Index count, double nanoseconds, int threads,
+                                               FunctionRef<double(Range)> term) {
   const Index parts = std::min<Index>(16, part_count(nanoseconds));
   if (parts == 1) return term({0, count});
   std::array<double, most_parts> sums{};

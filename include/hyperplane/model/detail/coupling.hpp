@@ -66,8 +66,9 @@ void couple_pairs(Strided<const T> scores, Strided<T> out) {
   for (Index first = 0; first < out.rows; first += coupled_samples) {
     const Index count = std::min(coupled_samples, out.rows - first);
     for (Index pair = 0; pair < scores.rows; ++pair) {
-      for (Index i = 0; i < coupled_samples; ++i)
+      for (Index i = 0; i < coupled_samples; ++i) {
         lanes[pair * coupled_samples + i] = i < count ? scores(pair, first + i) : 0;
+      }
     }
     dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = PackOf<double, Target>;

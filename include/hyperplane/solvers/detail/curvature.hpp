@@ -117,7 +117,7 @@ class Curvature {
   }
 
  private:
-  [[gnu::noinline]] void write(Block block, Range rows, float* out, float floor) const {
+  HYPERPLANE_NOINLINE void write(Block block, Range rows, float* out, float floor) const {
     const float* first = residuals_.at(block.first, rows.begin);
     const float* second = residuals_.at(block.second, rows.begin);
     const float* targets = problem_.targets.data() + rows.begin;

@@ -10,7 +10,7 @@
 namespace hyperplane::detail {
 
 /// Adds a method to a report's list, where each stands once.
-[[gnu::noinline]] inline void add_method(Report& report, std::string_view name) {
+HYPERPLANE_NOINLINE inline void add_method(Report& report, std::string_view name) {
   if (std::find(report.methods.begin(), report.methods.end(), name) == report.methods.end()) {
     report.methods.emplace_back(name);
   }
@@ -33,7 +33,7 @@ class Monitor {
   void note_gap(std::optional<double> gap) { report_.gap = gap; }
 
   /// Notes the objective after a step, and tells whether the caller wants the fit to go on.
-  [[nodiscard, gnu::noinline]] bool record(double objective) {
+  [[nodiscard]] HYPERPLANE_NOINLINE bool record(double objective) {
     report_.history.push_back(objective);
     return announce(objective);
   }
@@ -53,7 +53,7 @@ class Monitor {
   }
 
   /// `objective` is that of the parameters that the solver leaves.
-  [[gnu::noinline]] Report finish(Stop stop, double objective) {
+  HYPERPLANE_NOINLINE Report finish(Stop stop, double objective) {
     if (report_.history.empty() || report_.history.back() != objective) report_.history.push_back(objective);
     report_.converged = stop == Stop::converged;
     report_.objective = objective;
@@ -65,7 +65,7 @@ class Monitor {
   void resume(Report report) { report_ = std::move(report); }
 
  private:
-  [[gnu::noinline]] bool ask() {
+  HYPERPLANE_NOINLINE bool ask() {
     silence_ = 0;
     return wanted_ = wanted_ && (!callback_ || callback_(latest_));
   }

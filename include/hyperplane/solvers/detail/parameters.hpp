@@ -11,13 +11,15 @@
 namespace hyperplane::detail {
 
 /// Copies a hyperplane's weights and intercept to `size` contiguous numbers, and back.
-[[gnu::noinline]] inline void get_plane(const Problem& problem, const Parameters& parameters, Index k, double* plane) {
+HYPERPLANE_NOINLINE inline void get_plane(const Problem& problem, const Parameters& parameters, Index k,
+                                          double* plane) {
   const auto weights = problem.weights(parameters);
   for (Index col = 0; col < weights.cols; ++col) plane[col] = weights(k, col);
   plane[weights.cols] = problem.intercepts(parameters)[k];
 }
 
-[[gnu::noinline]] inline void set_plane(const Problem& problem, const double* plane, Index k, Parameters& parameters) {
+HYPERPLANE_NOINLINE inline void set_plane(const Problem& problem, const double* plane, Index k,
+                                          Parameters& parameters) {
   const auto weights = problem.weights(parameters);
   for (Index col = 0; col < weights.cols; ++col) weights(k, col) = plane[col];
   problem.intercepts(parameters)[k] = plane[weights.cols];
@@ -42,8 +44,8 @@ inline double largest_offset(Strided<const double> weights, std::span<const Shif
 }
 
 /// Moves the origin of the features by `sign` times the shifts, changing the intercepts so that scores stay the same.
-[[gnu::noinline]] inline void move_origin(const Problem& problem, std::span<const Shift> shifts, double sign,
-                                          Parameters& parameters) {
+HYPERPLANE_NOINLINE inline void move_origin(const Problem& problem, std::span<const Shift> shifts, double sign,
+                                            Parameters& parameters) {
   for (Index k = 0; k < problem.planes; ++k) {
     problem.intercepts(parameters)[k] += sign * offset(problem.weights(parameters).read_only(), k, shifts);
   }

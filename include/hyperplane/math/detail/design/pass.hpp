@@ -44,7 +44,7 @@ class Pass {
   /// Adds some rows' share to the sums, and returns their share of one more number.
   using Add = FunctionRef<double(Range rows, double* sums, Workspace&)>;
 
-  [[gnu::noinline]] Pass(Index rows, double row_nanoseconds, int threads, Processes processes = {})
+  HYPERPLANE_NOINLINE Pass(Index rows, double row_nanoseconds, int threads, Processes processes = {})
       : rows_(rows),
         work_(to_double(rows) * row_nanoseconds),
         threads_(threads),
@@ -52,7 +52,7 @@ class Pass {
         workspaces_(to_size(thread_count(threads))) {}
 
   /// Sets `sums` to the total over all rows of all processes, and returns the total of what `add` returns.
-  [[gnu::noinline]] double run(double* sums, Index size, Add add) {
+  HYPERPLANE_NOINLINE double run(double* sums, Index size, Add add) {
     const Index affordable = std::max<Index>(2, most_partial_sums / (size + 1) / 2 * 2);
     const Index parts =
         std::clamp<Index>(rows_ / widest_pack, 1, std::min(part_count(work_, to_double(size)), affordable));

@@ -54,8 +54,9 @@ HYPERPLANE_INLINE void copy_rows(Strided<const From> from, Strided<To> to) {
   using P = Pack<From, Lanes>;
   const Index last = from.cols - Lanes;
   for (Index row = 0; row < from.rows; ++row) {
-    for (Index col = 0; col < last; col += Lanes)
+    for (Index col = 0; col < last; col += Lanes) {
       P::load(from.at(row) + col).template cast<To>().store(to.at(row) + col);
+    }
     P::load(from.at(row) + last).template cast<To>().store(to.at(row) + last);
   }
 }
@@ -63,7 +64,7 @@ HYPERPLANE_INLINE void copy_rows(Strided<const From> from, Strided<To> to) {
 /// Copies a matrix to another of its shape that does not overlap it. Short runs go to a narrower target, so that no
 /// target needs every width.
 template <Real From, Real To>
-[[gnu::noinline]] void copy(const Strided<const From>& from, const Strided<To>& to) {
+HYPERPLANE_NOINLINE void copy(const Strided<const From>& from, const Strided<To>& to) {
   if (from.row_step == 1 && (from.col_step != 1 || (from.cols == 1 && from.rows > 1))) {
     return copy(from.transposed(), to.transposed());
   }

@@ -62,7 +62,7 @@ HYPERPLANE_INLINE void outer_strip(const Product<T>& product, Index col) {
 }
 
 template <Real T>
-[[gnu::noinline]] void add_outer_products(const Product<T>& operands) {
+HYPERPLANE_NOINLINE void add_outer_products(const Product<T>& operands) {
   dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
     using P = PackOf<T, Target>;
     constexpr int width = Target::registers / 8;
@@ -144,7 +144,7 @@ HYPERPLANE_INLINE void dot_strip(const Product<T>& product, Index col) {
 }
 
 template <Real T>
-[[gnu::noinline]] void add_dot_products(const Product<T>& operands) {
+HYPERPLANE_NOINLINE void add_dot_products(const Product<T>& operands) {
   dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
     using P = PackOf<T, Target>;
     constexpr int height = Target::registers >= 32 ? 5 : 3;
@@ -157,7 +157,7 @@ template <Real T>
 
 /// c += factor * a * b, for any strides. Pass the data as b: it is read once, in the order in which it is stored.
 template <Real T>
-[[gnu::noinline]] void add_product(Product<T> product) {
+HYPERPLANE_NOINLINE void add_product(Product<T> product) {
   const auto [a, b, c, factor, ahead] = product;
   if (a.col_step == 1 && b.row_step == 1 && a.cols >= Index{64 / sizeof(T)}) return add_dot_products(product);
   if (b.col_step == 1 && c.col_step == 1) {

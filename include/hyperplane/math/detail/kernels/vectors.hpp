@@ -33,19 +33,19 @@ HYPERPLANE_INLINE void add_scaled_packs(double factor, const double* from, doubl
   });
 }
 
-[[gnu::noinline]] inline double dot(const double* a, const double* b, Index count) {
+HYPERPLANE_NOINLINE inline double dot(const double* a, const double* b, Index count) {
   return dispatch([=]<class Target>(Target)
                       HYPERPLANE_KERNEL { return dot_packs<PackOf<double, Target>>(a, b, count); });
 }
 
 /// to += factor * from.
-[[gnu::noinline]] inline void add_scaled(double factor, const double* from, double* to, Index count) {
+HYPERPLANE_NOINLINE inline void add_scaled(double factor, const double* from, double* to, Index count) {
   dispatch([=]<class Target>(Target)
                HYPERPLANE_KERNEL { add_scaled_packs<PackOf<double, Target>>(factor, from, to, count); });
 }
 
 template <Real T>
-[[gnu::noinline]] void scale(std::type_identity_t<T> factor, T* values, Index count) {
+HYPERPLANE_NOINLINE void scale(std::type_identity_t<T> factor, T* values, Index count) {
   dispatch([=]<class Target>(Target) HYPERPLANE_KERNEL {
     for_each_pack<PackOf<T, Target>>(count, [=]<class P>(const P&, Index i) HYPERPLANE_KERNEL {
       (P::all(factor) * P::load(values + i)).store(values + i);
@@ -64,7 +64,7 @@ inline double sum_over_slices(Index size, int threads, FunctionRef<double(Range)
   return parallel_sum(size, 0.1 * to_double(size), threads, term);
 }
 
-[[gnu::noinline]] inline double dot(const Eigen::VectorXd& a, const Eigen::VectorXd& b, int threads) {
+HYPERPLANE_NOINLINE inline double dot(const Eigen::VectorXd& a, const Eigen::VectorXd& b, int threads) {
   return sum_over_slices(a.size(), threads, [&](Range slice) {
     return dot(a.data() + slice.begin, b.data() + slice.begin, slice.size());
   });
@@ -72,8 +72,8 @@ inline double sum_over_slices(Index size, int threads, FunctionRef<double(Range)
 
 /// Sets `out` to `a + factor * b`, where `a` may be `out` itself, or null for 0. Returns the dot product of the result
 /// with `probe`, or 0 if that is null. One sweep does both, since long vectors are bound by memory.
-[[gnu::noinline]] inline double combine(const Eigen::VectorXd* a, double factor, const Eigen::VectorXd& b,
-                                        Eigen::VectorXd& out, const Eigen::VectorXd* probe, int threads) {
+HYPERPLANE_NOINLINE inline double combine(const Eigen::VectorXd* a, double factor, const Eigen::VectorXd& b,
+                                          Eigen::VectorXd& out, const Eigen::VectorXd* probe, int threads) {
   out.resize(b.size());
   return sum_over_slices(b.size(), threads, [&](Range slice) {
     constexpr Index in_cache = 1024;

@@ -16,7 +16,7 @@ namespace hyperplane::detail {
 class Cholesky {
  public:
   /// Room for the matrix, of which the caller fills the upper triangle.
-  [[gnu::noinline]] Strided<double> matrix(Index size) {
+  HYPERPLANE_NOINLINE Strided<double> matrix(Index size) {
     scales_.resize(size);
     return upper_ = dense_in(storage_, size, size, Layout::rows);
   }
@@ -66,7 +66,7 @@ class Cholesky {
   void solve_upper(double* values) const { substitute(values, false); }
 
  private:
-  [[gnu::noinline]] void substitute(double* values, bool forward) const {
+  HYPERPLANE_NOINLINE void substitute(double* values, bool forward) const {
     dispatch([values, forward, upper = upper_, scales = scales_.data()]<class Target>(Target) HYPERPLANE_KERNEL {
       using P = PackOf<double, Target>;
       const Index size = upper.rows;

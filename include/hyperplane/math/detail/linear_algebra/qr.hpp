@@ -12,7 +12,7 @@ namespace hyperplane::detail {
 
 class TriangularFactor {
  public:
-  [[gnu::noinline]] explicit TriangularFactor(Index size = 0) : upper_(Matrix<double>::Zero(size, size)) {}
+  HYPERPLANE_NOINLINE explicit TriangularFactor(Index size = 0) : upper_(Matrix<double>::Zero(size, size)) {}
 
   Index size() const { return upper_.rows(); }
   const Matrix<double>& upper() const { return upper_; }
