@@ -29,7 +29,7 @@ struct RowSet {
 };
 
 /// Up to `most` of so many rows, at even distances.
-[[gnu::noinline]] inline std::vector<Index> spread_rows(Index rows, Index most) {
+HYPERPLANE_NOINLINE inline std::vector<Index> spread_rows(Index rows, Index most) {
   std::vector<Index> picks(to_size(std::min(rows, most)));
   for (Index i = 0; i < std::ssize(picks); ++i) picks[to_size(i)] = (2 * i + 1) * rows / (2 * std::ssize(picks));
   return picks;
@@ -145,7 +145,7 @@ class Design {
   }
 
   /// How many rows a tile should have, with so many scores for each.
-  [[gnu::noinline]] Index tile_rows(Index planes) const {
+  HYPERPLANE_NOINLINE Index tile_rows(Index planes) const {
     const Index row_size = planes + (sparse() ? 0 : cols_);
     if (layout_ == Layout::columns) {  // long runs suit the memory, as long as the tile stays in the second cache
       return std::clamp<Index>(8192 / row_size / 32 * 32, row_size > 1024 ? 64 : 128, 512);
@@ -155,7 +155,7 @@ class Design {
   }
 
   /// The given rows, valid until `buffer` is used again. Sparse data ignores `layout`.
-  [[gnu::noinline]] Tile tile(RowSet rows, Layout layout, TileBuffer& buffer) const {
+  HYPERPLANE_NOINLINE Tile tile(RowSet rows, Layout layout, TileBuffer& buffer) const {
     if (selection_ && !rows.list) {
       rows.list = selection_->data() + rows.first;
     } else if (selection_) {
