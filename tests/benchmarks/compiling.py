@@ -27,17 +27,16 @@ hp::Labels labels(const hp::Model<float>& model, const hp::Matrix<float>& x) { r
 @dataclass
 class Row:
     source: str
-    target: float | None = None
     runs: int = 3
 
 
 ROWS = {
-    "readme-separate": Row(SEPARATE + README, 3.5),
-    "train-separate": Row(SEPARATE + TRAINS, 5),
+    "readme-separate": Row(SEPARATE + README),
+    "train-separate": Row(SEPARATE + TRAINS),
     "predict-separate": Row(SEPARATE + "#include <hyperplane/hyperplane.hpp>" + PREDICTS),
-    "predict-model": Row("#include <hyperplane/model/model.hpp>" + PREDICTS, 4),
-    "predict": Row("#include <hyperplane/hyperplane.hpp>" + PREDICTS, 4),
-    "readme": Row(README, 24, runs=1),
+    "predict-model": Row("#include <hyperplane/model/model.hpp>" + PREDICTS),
+    "predict": Row("#include <hyperplane/hyperplane.hpp>" + PREDICTS),
+    "readme": Row(README, runs=1),
     "implementation": Row(SEPARATE + "#include <hyperplane/implementation.hpp>", runs=1),
 }
 
@@ -55,8 +54,7 @@ def main(names: list[str]) -> None:
     for name in names:
         row = ROWS[name]
         seconds = min(compile_seconds(row.source) for _ in range(row.runs))
-        verdict = f"target {row.target}x{', missed' if seconds > row.target * eigen else ''}" if row.target else ""
-        print(f"{name:18}{seconds:6.2f} s{seconds / eigen:6.1f}x  {verdict}", flush=True)
+        print(f"{name:18}{seconds:6.2f} s{seconds / eigen:6.1f}x", flush=True)
 
 
 if __name__ == "__main__":

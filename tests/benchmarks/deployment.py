@@ -37,7 +37,7 @@ def mpi() -> None:
         seconds, objective, passes = run(["mpirun", *local, "-n", ranks, driver, folder]).split()
         times.append(float(seconds))
         print(f"fashion on {ranks} one-thread ranks: {seconds} s, objective {objective}, {passes} passes")
-    print(f"{times[0] / times[1]:.2f}x; the target is 1.6x")
+    print(f"{times[0] / times[1]:.2f}x")
 
 
 if __name__ == "__main__":

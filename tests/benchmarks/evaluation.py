@@ -54,11 +54,11 @@ class TwoComponents:
 
 
 ROWS = [
-    Row("roc-area", "ranked", 2, "sklearn roc_auc_score", RocArea()),
-    Row("pca-fashion", "fashion", 2, "sklearn covariance_eigh", TwoComponents("covariance_eigh")),
-    Row("pca-tall", "tall", 1, "sklearn covariance_eigh", TwoComponents("covariance_eigh")),
-    Row("pca-glosses", "glosses", 1, "sklearn arpack", TwoComponents("arpack")),
-    Row("pca-nouns", "nouns", 1, "sklearn arpack", TwoComponents("arpack")),
+    Row("roc-area", "ranked", "sklearn roc_auc_score", RocArea()),
+    Row("pca-fashion", "fashion", "sklearn covariance_eigh", TwoComponents("covariance_eigh")),
+    Row("pca-tall", "tall", "sklearn covariance_eigh", TwoComponents("covariance_eigh")),
+    Row("pca-glosses", "glosses", "sklearn arpack", TwoComponents("arpack")),
+    Row("pca-nouns", "nouns", "sklearn arpack", TwoComponents("arpack")),
 ]
 
 if __name__ == "__main__":

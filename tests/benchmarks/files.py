@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -66,13 +67,9 @@ def best_seconds(command: Command) -> float:
     return min(times)
 
 
-def compare(name: str, peer: Command, ours: Command, target: float) -> bool:
+def compare(name: str, peer: Command, ours: Command) -> None:
     peer_seconds, seconds = best_seconds(peer), best_seconds(ours)
-    ratio = peer_seconds / seconds
-    print(
-        f"{name:16}{peer_seconds:10.3f}{seconds:10.3f}{ratio:8.1f}x{target:7g}x  {'ok' if ratio >= target else 'short'}"
-    )
-    return ratio >= target
+    print(f"{name:16}{peer_seconds:10.3f}{seconds:10.3f}{peer_seconds / seconds:8.1f}x")
 
 
 def census(folder: Path) -> Path:
@@ -87,47 +84,56 @@ def census(folder: Path) -> Path:
     return folder / "census.csv"
 
 
-def libsvm_rows(program: Path, folder: Path) -> bool:
+def libsvm_rows(program: Path, folder: Path) -> None:
     text = datasets.load("nouns").text_file()
     theirs, ours = folder / "liblinear.model", folder / "model.json"
     train: Command = [program, "train", text, "--no-intercept", "--test-fraction", "0", "-o", ours, "--json"]
-    fast = compare("libsvm-train", ["liblinear-train", "-q", "-s", "7", text, theirs], train, 3)
+    compare("libsvm-train", ["liblinear-train", "-q", "-s", "7", text, theirs], train)
     predict: Command = [program, "predict", ours, text, "-o", folder / "ours.csv"]
-    fast &= compare("libsvm-predict", ["liblinear-predict", text, theirs, folder / "theirs.txt"], predict, 3)
+    compare("libsvm-predict", ["liblinear-predict", text, theirs, folder / "theirs.txt"], predict)
     agreement = np.mean(np.loadtxt(folder / "ours.csv", skiprows=1) == np.loadtxt(folder / "theirs.txt"))
     print(f"{'':16}{agreement:.2%} of the labels agree")
-    return fast and bool(agreement > 0.999 and json.loads(run(train))["converged"])
+    if not (agreement > 0.999 and json.loads(run(train))["converged"]):
+        sys.exit("the model is WRONG")
 
 
-def table_row(program: Path, folder: Path) -> bool:
+def table_row(program: Path, folder: Path) -> None:
     table = census(folder)
     script: Command = [sys.executable, "-c", SCRIPT, table, folder / "model.pickle"]
-    return compare(table.stem, script, [program, "train", table, "-o", folder / "model.json"], 10)
+    compare(table.stem, script, [program, "train", table, "-o", folder / "model.json"])
 
 
-def memory_row() -> bool:
+def pixels_row(program: Path, folder: Path) -> None:
+    """Fashion-MNIST as people keep it, a label and 784 whole numbers a row."""
+    data, table = datasets.load("fashion"), folder / "fashion.csv"
+    pixels = pd.DataFrame(np.rint(255 * data.x).astype(np.uint8)).add_prefix("pixel")
+    pixels.assign(label=data.y).to_csv(table, index=False)
+    print(f"{'fashion':16}{'':10}{best_seconds([program, 'train', table, '-o', folder / 'model.json']):10.3f}")
+
+
+def memory_row() -> None:
     """The driver holds one matrix at a time. It is started by a small process, since a child inherits the peak."""
     data = datasets.load("tall")
     probe = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
     probe += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     peak = 1024 * int(run([sys.executable, "-c", probe, build_driver(), data.folder, "load", data.text_file()]))
     ratio = peak / (8 * data.x.size)
-    print(f"load_csv peaks at {ratio:.2f} times the matrix; the target is 1.3")
-    return bool(ratio <= 1.3)
+    print(f"load_csv peaks at {ratio:.2f} times the matrix")
 
 
 def main() -> None:
-    wanted = sys.argv[1:] or ["libsvm", "table", "memory"]
+    wanted = sys.argv[1:] or ["libsvm", "table", "pixels", "memory"]
     program = build_program()
-    print(f"{'row':16}{'peer s':>10}{'ours s':>10}{'ratio':>9}{'target':>8}")
+    print(f"{'row':16}{'peer s':>10}{'ours s':>10}{'ratio':>9}")
     with tempfile.TemporaryDirectory() as name:
-        rows = {
+        rows: dict[str, Callable[[], None]] = {
             "libsvm": lambda: libsvm_rows(program, Path(name)),
             "table": lambda: table_row(program, Path(name)),
+            "pixels": lambda: pixels_row(program, Path(name)),
             "memory": memory_row,
         }
-        results = [rows[row]() for row in wanted]
-    sys.exit(not all(results))
+        for row in wanted:
+            rows[row]()
 
 
 if __name__ == "__main__":

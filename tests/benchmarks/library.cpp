@@ -1,4 +1,5 @@
-// Measures what has no peer program: library JOB [FOLDER], where the jobs are listed in main().
+// Measures what has no peer program: library JOB FOLDER|ROWS|'', where the jobs are listed in main().
+#include <hyperplane/core/random.hpp>
 #include <hyperplane/hyperplane.hpp>
 
 #include <cstdio>
@@ -76,6 +77,31 @@ void scaling(const std::filesystem::path& folder) {
               folder.filename().c_str(), time(x.rows(), 1) / two, two / time(x.rows() / 10, 2), added);
 }
 
+/// Unit rows around class centres, with a common mean and a falling spectrum, as a network's embeddings have.
+void large_probe(hp::Index rows) {
+  constexpr hp::Index cols = 768;
+  constexpr int classes = 1000;
+  hp::Random random(1);
+  const auto noise = [&] { return static_cast<float>(random.normal()); };
+  hp::Matrix<float> centres = 0.33F * hp::Matrix<float>::NullaryExpr(classes, cols, noise);
+  centres.rowwise() += Eigen::RowVectorXf::NullaryExpr(cols, noise).eval();
+  const Eigen::RowVectorXf spreads = Eigen::RowVectorXf::LinSpaced(cols, 6, cols + 5).array().pow(-0.6F);
+  hp::Matrix<float> x(rows, cols);
+  hp::Labels y(rows);
+  for (hp::Index row = 0; row < rows; ++row) {
+    y[row] = static_cast<int>(row % classes);
+    x.row(row) = (centres.row(y[row]) + Eigen::RowVectorXf::NullaryExpr(cols, noise)).cwiseProduct(spreads);
+    x.row(row).normalize();
+  }
+  const double before = peak_bytes();
+  hp::Report report;
+  const double time = seconds([&] { report = hp::SoftmaxRegression({.l2 = 0.1}).fit(x, y).report; }, 1, 0);
+  const double added = peak_bytes() - before;
+  std::printf("%td x %td, %d classes: %.1f s, %td passes, gap %.1e; adds %.0f MB, %.2f of the data\n", rows, cols,
+              classes, time, report.passes, report.gap.value_or(1), added / 1e6,
+              added / (4 * static_cast<double>(x.size())));
+}
+
 /// The mean, since the best run would be one that the other process left alone.
 double mean_fit_seconds(const hp::Matrix<double>& x, const hp::Labels& y) {
   constexpr int fits = 300;
@@ -108,5 +134,6 @@ int main(int /*count*/, char** arguments) {
   const std::string job = arguments[1];
   if (job == "one-sample") one_sample();
   if (job == "sharing") sharing();
+  if (job == "large-probe") large_probe(*arguments[2] ? std::stol(arguments[2]) : 200'000);
   if (job == "scaling") scaling(arguments[2]);
 }

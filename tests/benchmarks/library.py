@@ -1,4 +1,4 @@
-"""Measures one-sample prediction, threads, growth with the rows, memory, and two processes on the same cores."""
+"""Measures one-sample prediction, threads, growth with the rows, memory, shared cores, and a large probe."""
 
 import os
 import subprocess
@@ -19,4 +19,4 @@ def main(jobs: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["one-sample", "scaling", "sharing"])
+    main(sys.argv[1:] or ["one-sample", "scaling", "sharing", "large-probe"])
