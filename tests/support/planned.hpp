@@ -30,6 +30,7 @@ inline std::vector<Plan> possible_plans(const hyperplane::Options& options, bool
   const bool quadratic = penalty.quadratic();
   std::vector<Method> methods{Method::diagonal_lbfgs, Method::newton};
   if (classes > 2) methods.push_back(Method::block_lbfgs);
+  if (classes > 2 && quadratic && !sparse && options.intercept) methods.push_back(Method::pooled_lbfgs);
   if (!penalty.smooth()) methods = {Method::l1_matrix, Method::l1_columns};
   std::vector<Plan> plans;
   for (const Method method : methods) {

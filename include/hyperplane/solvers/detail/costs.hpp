@@ -23,6 +23,10 @@ struct PerPlane {
 
 // Kernels.
 constexpr PerPlane dense_entry{0.2, 0.04};    // measured: a stored number's part in scores and gradient
+constexpr PerPlane rough_entry{0.1, 0.02};    // derived: the same in `float`
+constexpr double narrowed_entry = 0.15;       // measured: what that adds if the data has another type
+constexpr double narrowed_score = 0.4;        // measured
+constexpr double copied_entry = 1.5;          // measured: to fresh memory
 constexpr PerPlane sparse_entry{1.2, 0.2};    // measured
 constexpr PerPlane dense_loss{1, 0.7};        // measured: a row's loss and residuals
 constexpr PerPlane sparse_loss{1, 2};         // measured: the same, with its scores transposed
@@ -49,9 +53,18 @@ struct Lbfgs {
   double patience;
 };
 constexpr Lbfgs diagonal{120, 1.5};  // measured
+constexpr Lbfgs pooled{35, 0.4};     // measured
 constexpr Lbfgs blocks{45, 0.4};     // measured
 constexpr Lbfgs whole{12, 0.1};      // measured
 constexpr double refreshes = 5;      // measured: in a usual fit
+
+constexpr double loose_cut = 0.2;  // measured: classes whose blocks claim five times their joint curvature form a group
+
+// Pooled blocks. Until a fit has shown its loss, the classes are taken to be easy, which favours dual ascent.
+constexpr double steps_per_stray = 12;      // measured: over the root of the unknowns over the loss
+constexpr double slight_row_loss = 0.1;     // measured: on easy classes
+constexpr double loss_times_stiffness = 5;  // measured: the same under a weak penalty
+constexpr int pooled_factors = 6;           // derived: for classes whose curvatures differ by 700 times
 
 // Rows drawn for a Hessian. Its relative error is about the root of columns over draws.
 constexpr double least_draws_per_column = 4;   // derived: an error of a half
@@ -80,6 +93,7 @@ constexpr double dual_entry = 1;            // measured: centring a cell, and it
 constexpr double least_epochs = 8;          // measured
 constexpr double epochs_per_stiffness = 3;  // measured: over the root of the stiffness
 constexpr double rows_per_unknown = 5;      // measured: so many double those epochs
+constexpr double separable_rows = 2;        // derived: for each unknown, the capacity of a hyperplane (Cover, 1965)
 constexpr double worth_sharing = 6000;      // measured: a block's products, beside waking the threads
 
 // L1.
@@ -127,6 +141,12 @@ class Costs : public Shape {
   /// One evaluation of the objective.
   double pass() const {
     return cost::pass_setup + rows * cost::row(sparse, planes, row_entries) + cost::per_parameter * planes * (cols + 1);
+  }
+
+  /// The same with products in `float`, for dense data that is or is not at hand in that type.
+  double rough_pass(bool floats) const {
+    const double entry = cost::rough_entry(planes) + (floats ? 0 : cost::narrowed_entry) - cost::dense_entry(planes);
+    return pass() + rows * (row_entries * entry + cost::narrowed_score * planes) + cost::per_parameter * planes * cols;
   }
 
   /// The bytes that a Hessian may take: as many as the data, or the least.

@@ -16,6 +16,9 @@ struct Block {
   Index second;
 };
 
+/// Lists of classes.
+using ClassGroups = std::vector<std::vector<int>>;
+
 class Curvature {
  public:
   /// Curvatures are handed out for so many rows at a time.
@@ -39,6 +42,19 @@ class Curvature {
   }
   void raise_guard() { floor_ = 0.25; }
   void drop_guards() { floor_ = ridge_ = 0; }
+
+  /// Until the next call, each group counts as one more hyperplane, whose residual is the sum of its classes' now.
+  void set_groups(const ClassGroups& groups) {
+    group_residuals_ = dense_in(group_storage_, std::ssize(groups), residuals_.cols, Layout::rows);
+    for (Index group = 0; group < group_residuals_.rows; ++group) {
+      for (Index row = 0; row < residuals_.cols; ++row) {
+        float sum = 0;
+        for (const int k : groups[to_size(group)]) sum += residuals_(k, row);
+        group_residuals_(group, row) = std::clamp(sum, -1.0F, 1.0F);
+      }
+    }
+  }
+  Index own_blocks() const { return problem_.planes + group_residuals_.rows; }
 
   /// As a share of what a column's diagonal entry would be if all rows had the mean curvature.
   double ridge() const { return ridge_; }
@@ -69,7 +85,7 @@ class Curvature {
   /// A row's importance is its curvature times its leverage. Sums it for each hyperplane, each row's up to a cap.
   std::vector<double> importances(const std::vector<double>& caps) const {
     std::vector<double> totals(caps.size());
-    for_each_plane([&](Index k, Range rows, float* curvatures) {
+    for_each_plane(std::ssize(caps), [&](Index k, Range rows, float* curvatures) {
       write({k, k}, rows, curvatures);
       totals[to_size(k)] += dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
         using P = PackOf<float, Target>;
@@ -81,20 +97,21 @@ class Curvature {
         return sum.sum();
       });
     });
-    problem_.sum(totals.data(), problem_.planes);
+    problem_.sum(totals.data(), std::ssize(totals));
     return totals;
   }
 
   void remember() {
-    remembered_ = dense_in(storage_, residuals_.rows, residuals_.cols, Layout::rows);
-    for_each_plane([&](Index k, Range rows, float*) { write({k, k}, rows, remembered_.at(k, rows.begin), 0); });
+    remembered_ = dense_in(storage_, std::min(residuals_.rows, most_watched), residuals_.cols, Layout::rows);
+    for_each_plane(remembered_.rows,
+                   [&](Index k, Range rows, float*) { write(watched(k), rows, remembered_.at(k, rows.begin), 0); });
   }
 
   /// The share of the Hessian that has changed since it was remembered.
   double drift() const {
-    Matrix<double> sums = Matrix<double>::Zero(problem_.planes, 2);
-    for_each_plane([&](Index k, Range rows, float* curvatures) {
-      write({k, k}, rows, curvatures, 0);
+    Matrix<double> sums = Matrix<double>::Zero(remembered_.rows, 2);
+    for_each_plane(remembered_.rows, [&](Index k, Range rows, float* curvatures) {
+      write(watched(k), rows, curvatures, 0);
       dispatch([&]<class Target>(Target) HYPERPLANE_KERNEL {
         using P = PackOf<float, Target>;
         P changed{};
@@ -117,9 +134,21 @@ class Curvature {
   }
 
  private:
+  /// The drift is a mean over hyperplanes, for which so many will do.
+  static constexpr Index most_watched = 32;
+
+  Block watched(Index place) const {
+    const Index k = place * problem_.planes / remembered_.rows;
+    return {k, k};
+  }
+
+  const float* residuals_of(Index k) const {
+    return k < problem_.planes ? residuals_.at(k) : group_residuals_.at(k - problem_.planes);
+  }
+
   HYPERPLANE_NOINLINE void write(Block block, Range rows, float* out, float floor) const {
-    const float* first = residuals_.at(block.first, rows.begin);
-    const float* second = residuals_.at(block.second, rows.begin);
+    const float* first = residuals_of(block.first) + rows.begin;
+    const float* second = residuals_of(block.second) + rows.begin;
     const float* targets = problem_.targets.data() + rows.begin;
     dispatch_loss(problem_.loss(), [=]<class Loss, class Target>(Loss, Target) HYPERPLANE_KERNEL {
       using P = PackOf<float, Target>;
@@ -152,13 +181,12 @@ class Curvature {
     }
   }
 
-  void for_each_plane(FunctionRef<void(Index k, Range rows, float* room)> visit) const {
-    parallel_ranges(problem_.planes, 0.1 * to_double(problem_.planes * problem_.rows()), problem_.threads,
-                    [&](Range planes) {
-                      for (Index k = planes.begin; k < planes.end; ++k) {
-                        for_each_chunk({0, problem_.rows()}, [&](Range rows, float* room) { visit(k, rows, room); });
-                      }
-                    });
+  void for_each_plane(Index count, FunctionRef<void(Index k, Range rows, float* room)> visit) const {
+    parallel_ranges(count, 0.1 * to_double(count * problem_.rows()), problem_.threads, [&](Range planes) {
+      for (Index k = planes.begin; k < planes.end; ++k) {
+        for_each_chunk({0, problem_.rows()}, [&](Range rows, float* room) { visit(k, rows, room); });
+      }
+    });
   }
 
   const Problem& problem_;
@@ -166,6 +194,8 @@ class Curvature {
   Strided<const float> residuals_;
   Buffer<float> storage_;
   Strided<float> remembered_;
+  Buffer<float> group_storage_;
+  Strided<float> group_residuals_;
   double floor_ = 0;
   double ridge_ = 0;
 };

@@ -59,6 +59,14 @@ class DataStatistics {
     });
   }
 
+  /// Whether `float` has the range for the products of these columns and row weights.
+  bool suit_floats() const {
+    const auto moderate = [](double square) { return square == 0 || (square > 1e-16 && square < 1e16); };
+    return moderate(std::pow(total_weight / rows, 2)) &&
+           std::all_of(mean_squares.data(), mean_squares.data() + mean_squares.size(), moderate) &&
+           std::all_of(shifts.begin(), shifts.end(), [](const Shift& shift) { return std::abs(shift.centre) < 1e8; });
+  }
+
   /// The same, with every column measured from its mean if the model has an intercept.
   DataStatistics about_means(bool intercept) && {
     if (!intercept) return std::move(*this);

@@ -125,8 +125,13 @@ class ExactFit {
     auto& kept = problem_.memory ? problem_.memory->statistics : own;
     if (!kept) kept = std::make_shared<const DataStatistics>(problem_, monitor_);
     const DataStatistics& statistics = *kept;
+    const bool suits_floats = statistics.suit_floats();
+    if (suits_floats && planner_.float_copy_pays(plan.method)) {
+      problem_.design = problem_.design.with_floats(cache_.rough, problem_.threads);
+    }
     const CentredObjective centred(problem_, statistics, planner_.costs(), monitor_);
     const Context& context = centred.context();
+    context.objective.set_rough(suits_floats && planner_.rough_pays(problem_.design.holds_floats()));
     Point point{start(plan.start, std::move(parameters), statistics)};
     context.objective.confine(point.parameters);
     context.objective.evaluate(point);
@@ -141,6 +146,7 @@ class ExactFit {
                  ? QuasiNewton(context, planner_, plan.method, certificate, point).run(goal_.max_passes)
                  : ProximalNewton(context, planner_, plan, certificate, point).run(goal_.max_passes);
     }
+    if (point.rough) point.value = context.objective.value(point.parameters);
     parameters = std::move(point.parameters);
     move_origin(problem_, statistics.shifts, -1, parameters);
     separating_ = certificate.separating_direction();

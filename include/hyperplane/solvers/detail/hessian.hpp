@@ -46,6 +46,14 @@ inline Index held_class(const Problem& problem) {
   return std::max_element(totals.data(), totals.data() + totals.size()) - totals.data();
 }
 
+/// Scaled columns keep products within the range of `float`.
+inline std::vector<double> inverse_spreads(const DataStatistics& statistics) {
+  std::vector<double> scales(statistics.mean_squares.data(),
+                             statistics.mean_squares.data() + statistics.mean_squares.size());
+  for (double& scale : scales) scale = scale > 1e-290 ? 1 / std::sqrt(scale) : 1;
+  return scales;
+}
+
 class HessianSampler {
  public:
   /// Covers the ascending `columns`, or all if there is no list, and then the intercept.
@@ -82,11 +90,11 @@ class HessianSampler {
   /// Rows and columns in a block.
   Index size() const { return size_; }
 
-  /// Writes the upper triangle of each hyperplane's own block, from about `draws` rows for each, at the latest point.
-  /// Products are taken in `float` unless they are to be `precise`.
+  /// Writes the upper triangle of each hyperplane's own block, and then of each group's, from about `draws` rows for
+  /// each, at the latest point. Products are taken in `float` unless they are to be `precise`.
   void write_blocks(double draws, bool precise, std::span<const Strided<double>> matrices) {
     std::vector<Block> blocks;
-    for (Index k = 0; k < problem_.planes; ++k) blocks.push_back({k, k});
+    for (Index k = 0; k < std::ssize(matrices); ++k) blocks.push_back({k, k});
     begin(draws, precise, blocks.size());
     write(blocks, matrices);
   }
@@ -139,19 +147,11 @@ class HessianSampler {
     GramWriter gram;
   };
 
-  /// Scaled columns keep products within the range of `float`.
-  static std::vector<double> inverse_spreads(const DataStatistics& statistics) {
-    std::vector<double> scales(statistics.mean_squares.data(),
-                               statistics.mean_squares.data() + statistics.mean_squares.size());
-    for (double& scale : scales) scale = scale > 1e-290 ? 1 / std::sqrt(scale) : 1;
-    return scales;
-  }
-
   void begin(double draws, bool precise, std::size_t blocks) {
     draws_ = draws;
     precise_ = precise;
     all_rows_ = costs_.takes_all_rows(static_cast<double>(blocks), draws, to_double(size_));
-    thresholds_ = all_rows_ ? std::vector<double>(to_size(problem_.planes)) : sampler_.thresholds(draws);
+    thresholds_ = all_rows_ ? std::vector<double>(to_size(curvature_.own_blocks())) : sampler_.thresholds(draws);
     ++estimates_;
   }
 

@@ -43,7 +43,7 @@ class ImportanceSampler {
   /// Returns, for each hyperplane, the importance at which about `count` rows are drawn, when a row's chance is its
   /// importance over that.
   std::vector<double> thresholds(double count) const {
-    std::vector<double> levels(to_size(problem_.planes), 1e30);
+    std::vector<double> levels(to_size(curvature_.own_blocks()), 1e30);
     for (int round = 0; round < 8; ++round) {  // rows far above the level are drawn only once, which lowers it
       const std::vector<double> totals = curvature_.importances(levels);
       bool settled = true;

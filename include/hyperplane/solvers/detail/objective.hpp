@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <hyperplane/math/detail/design/rough_products.hpp>
 #include <hyperplane/math/detail/design/standardizer.hpp>
 #include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/parameters.hpp>
@@ -19,6 +20,8 @@ struct Point {
   /// Of the smooth part: all but the L1 term.
   Parameters gradient{};
   double value = 0;
+  /// Whether they come from products in `float`, on which no proof may rest.
+  bool rough = false;
 };
 
 /// A tile's worth of numbers for each hyperplane, padded with zeros.
@@ -42,6 +45,10 @@ class Objective {
   void shift_tiles() { centred_.emplace(problem_.design, std::exchange(shifts_, {})); }
 
   bool shifts_tiles() const { return centred_.has_value(); }
+
+  /// Whether gradients come from products in `float`. The rows must be dense.
+  void set_rough(bool rough) { rough_ = rough; }
+  bool rough() const { return rough_ && !shifts_tiles(); }
 
   /// From now on, `evaluate` keeps each row's residuals.
   void keep_residuals() {
@@ -68,6 +75,7 @@ class Objective {
     point.value = sweep(point.parameters, &point.gradient, [&](Index first, const LossTile& tile, Workspace&) {
       return apply_loss(tile, residuals_.data ? residuals_.middle_cols(first, tile.scores.cols) : residuals_);
     });
+    point.rough = rough();
     point.value += penalty(point.parameters);
     problem_.penalty.add_gradient(problem_.weights(point.parameters).read_only(), point.gradient.data());
   }
@@ -97,23 +105,37 @@ class Objective {
   }
 
   /// The one pass over the rows. Sets `gradient`, unless it is null, to X' times the converted scores.
+  /// Without parameters it takes no products for the scores, which are 0.
   double sweep(const Parameters& parameters, Parameters* gradient, Convert convert) {
+    const bool scored = parameters.size() > 0;
     // The weights of nearly dependent columns grow far larger than their spreads suggest.
-    if (largest_offset(problem_.weights(parameters), shifts_) > 1e5) shift_tiles();
+    if (scored && largest_offset(problem_.weights(parameters), shifts_) > 1e5) shift_tiles();
     for (Index k = 0; k < problem_.planes; ++k) {
-      intercepts_[k] = problem_.intercepts(parameters)[k] - offset(problem_.weights(parameters), k, shifts_);
+      intercepts_[k] =
+          scored ? problem_.intercepts(parameters)[k] - offset(problem_.weights(parameters), k, shifts_) : 0;
     }
+    const bool in_float = gradient && rough();
+    const Index scored_cols = scored ? problem_.cols() : 0;
+    if (in_float) rough_products_.set_weights(problem_.weights(parameters).middle_cols(0, scored_cols));
     const Index weights = gradient ? problem_.weight_count() : 0;
     Parameters& sums = gradient ? *gradient : unused_;
     sums.resize(weights + problem_.planes);
     const double total = pass_.run(sums.data(), sums.size(), [&](Range rows, double* part, Workspace& workspace) {
       double sum = 0;
+      const auto add = [&](Index first, Strided<double> scores) {
+        sum += convert(first, problem_.loss_tile(first, scores, part + weights), workspace);
+      };
+      if (in_float) {
+        rough_products_.run(problem_.design, rows, intercepts_.data(), add,
+                            problem_.design.planes(part, problem_.planes), workspace);
+        return sum;
+      }
       problem_.design.for_each_tile(rows, problem_.planes, workspace.loaded, [&](Index first, const Tile& loaded) {
         const Tile tile = centred_ ? centred_->apply(loaded, workspace.derived) : loaded;
         const Strided<double> scores = dense_in(workspace.scores, problem_.planes, tile.rows(), Layout::rows);
         fill_rows(intercepts_.data(), scores);
-        tile.add_scores(problem_.weights(parameters), scores);
-        sum += convert(first, problem_.loss_tile(first, scores, part + weights), workspace);
+        if (scored) tile.add_scores(problem_.weights(parameters), scores);
+        add(first, scores);
         if (gradient) {
           tile.add_gradient(scores.read_only(), problem_.design.planes(part, scores.rows), workspace.derived);
         }
@@ -141,6 +163,8 @@ class Objective {
   Monitor& monitor_;
   std::span<const Shift> shifts_;
   std::optional<Standardizer> centred_;
+  bool rough_ = false;
+  RoughProducts rough_products_;
   Pass pass_;
   Eigen::VectorXd intercepts_;
   Parameters unused_;

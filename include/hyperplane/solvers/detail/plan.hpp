@@ -13,7 +13,7 @@
 
 namespace hyperplane::detail {
 
-enum class Method { dual_ascent, diagonal_lbfgs, block_lbfgs, newton, l1_matrix, l1_columns, smoothing };
+enum class Method { dual_ascent, diagonal_lbfgs, pooled_lbfgs, block_lbfgs, newton, l1_matrix, l1_columns, smoothing };
 
 /// Where a primal method starts: at the caller's parameters, or at the fit of a smaller problem.
 enum class StartFrom { given, sample, row_space };
@@ -21,7 +21,7 @@ enum class StartFrom { given, sample, row_space };
 /// As the manual calls them.
 constexpr std::string_view name_of(Method method) {
   constexpr std::string_view names[] = {
-      "dual coordinate ascent",     "diagonal L-BFGS", "block L-BFGS", "Newton", "proximal Newton",
+      "dual coordinate ascent",     "diagonal L-BFGS", "pooled L-BFGS", "block L-BFGS", "Newton", "proximal Newton",
       "proximal Newton by columns", "smoothing"};
   return names[static_cast<int>(method)];
 }
@@ -63,6 +63,12 @@ class Planner {
     for (const Method method : {Method::block_lbfgs, Method::newton}) {
       if (applies(method) && fit_cost(method) < fit_cost(best)) best = method;
     }
+    // Whatever slows pooled blocks slows a diagonal more, so only a better Hessian is weighed against that.
+    constexpr Method pooled = Method::pooled_lbfgs;
+    if (applies(pooled) && fit_cost(pooled, cost::pooled.steps) < fit_cost(best)) {
+      best = best == Method::diagonal_lbfgs ? stronger(pooled) : best;
+      if (fit_cost(pooled) < fit_cost(best)) best = pooled;
+    }
     return {best, start};
   }
 
@@ -79,6 +85,27 @@ class Planner {
     return costs_.sparse ? sparse_dual_pays() : dense_dual_pays();
   }
 
+  /// Whether L-BFGS should take its products in `float` until it nears the end.
+  bool rough_pays(bool floats) const {
+    return !costs_.sparse && problem_.penalty.quadratic() && !problem_.distributed() &&
+           costs_.rough_pass(floats) < costs_.pass();
+  }
+
+  /// Whether those products repay a copy of the data in `float`.
+  bool float_copy_pays(Method method) const {
+    if (!problem_.design.allows_copies() || problem_.design.holds_floats() || !rough_pays(true)) return false;
+    const double saved = std::min(costs_.pass(), costs_.rough_pass(false)) - costs_.rough_pass(true);
+    return habits(method).steps * saved > cost::copied_entry * costs_.rows * costs_.cols;
+  }
+
+  /// A row's mean loss as dual ascent has found it, which replaces a guess.
+  void note_row_loss(double loss) { row_loss_ = loss; }
+
+  /// Whether so many more epochs cost more than L-BFGS. Only where that can pool its blocks is its cost known so well.
+  bool dense_dual_outgrown(double epochs) const {
+    return applies(Method::pooled_lbfgs) && epochs * dense_epoch_cost() > primal_cost();
+  }
+
   /// The epochs after which dual ascent would have done better to leave the fit to L-BFGS.
   double dual_patience() const {
     if (!costs_.sparse) {
@@ -92,13 +119,16 @@ class Planner {
 
   /// The next closer preconditioner for L-BFGS, or the same if none fits in memory.
   Method stronger(Method method) const {
-    const Method next = method == Method::diagonal_lbfgs && costs_.planes > 1 ? Method::block_lbfgs : Method::newton;
+    if (method == Method::diagonal_lbfgs && applies(Method::pooled_lbfgs)) return Method::pooled_lbfgs;
+    const Method next = method < Method::block_lbfgs && costs_.planes > 1 ? Method::block_lbfgs : Method::newton;
     return applies(next) ? next : method;
   }
 
-  /// Progress is poor once a method has cost as much as a whole fit with the next one would.
-  bool outgrown(Method method, Index passes) const {
-    return stronger(method) != method && to_double(passes) * step_cost(method) > fit_cost(stronger(method));
+  /// Progress is poor once a method has cost as much as a whole fit with the next one would. Pooled blocks also give
+  /// way if their `passes_left` cost half as much, since the next method need not begin afresh.
+  bool outgrown(Method method, Index passes, double passes_left) const {
+    const double steps = std::max(to_double(passes), method == Method::pooled_lbfgs ? 2 * passes_left : 0);
+    return stronger(method) != method && steps * step_cost(method) > fit_cost(stronger(method));
   }
 
   /// Whether to try the next one where no step helps.
@@ -112,10 +142,10 @@ class Planner {
   }
 
   /// Later estimates get more rows, since they serve longer and are asked for more digits.
-  double draws(Index passes) const {
+  double draws(Method method, Index passes) const {
     const double budget = costs_.pass() * cost::draws_per_pass * to_double(2 + passes);
-    const double affordable = budget / (costs_.planes * costs_.draw(columns()));
-    return std::max(least_draws(), std::min(cost::most_draws_per_column * columns(), affordable));
+    const double affordable = budget / ((method == Method::pooled_lbfgs ? 1 : costs_.planes) * costs_.draw(columns()));
+    return std::max(least_draws(method), std::min(cost::most_draws_per_column * columns(), affordable));
   }
 
   /// The steps that L-BFGS remembers, which may cost about half as much as a pass.
@@ -163,9 +193,16 @@ class Planner {
   double dual_advantage() const { return primal_fits() * costs_.pass() / shared_pass(); }
 
   double columns() const { return costs_.cols + 1; }
-  double least_draws() const { return cost::least_draws_per_column * columns() + cost::extra_draws; }
+
+  /// One matrix that serves all classes can afford the rows of a pass.
+  double least_draws(Method method) const {
+    const double least = cost::least_draws_per_column * columns() + cost::extra_draws;
+    return method == Method::pooled_lbfgs ? std::clamp(costs_.pass() / costs_.draw(columns()), least, 8 * least)
+                                          : least;
+  }
 
   static cost::Lbfgs habits(Method method) {
+    if (method == Method::pooled_lbfgs) return cost::pooled;
     return method == Method::newton ? cost::whole : method == Method::block_lbfgs ? cost::blocks : cost::diagonal;
   }
   double factor_count(Method method) const { return method == Method::newton ? 1 : costs_.planes; }
@@ -173,23 +210,41 @@ class Planner {
 
   /// A single block is the whole Hessian.
   bool applies(Method method) const {
+    if (method == Method::pooled_lbfgs) {
+      return problem_.coupled() && problem_.intercept && problem_.penalty.quadratic() && !costs_.sparse &&
+             !problem_.distributed() && 8 * (cost::pooled_factors + 2) * columns() * columns() <= costs_.memory();
+    }
     return (method != Method::block_lbfgs || costs_.planes > 1) &&
            8 * factor_count(method) * std::pow(factor_size(method), 2) <= costs_.memory();
   }
 
   double step_cost(Method method) const {
-    return costs_.pass() +
+    const bool floats = problem_.design.holds_floats();
+    return (rough_pays(floats) ? costs_.rough_pass(floats) : costs_.pass()) +
            (method == Method::diagonal_lbfgs ? 0 : factor_count(method) * cost::solution(factor_size(method)));
   }
 
   double refresh_cost(Method method, double draws) const {
     if (method == Method::diagonal_lbfgs) return cost::diagonal_in_passes * costs_.pass();
+    if (method == Method::pooled_lbfgs) {
+      return step_cost(method) / 2 + draws * costs_.draw(columns()) + 2 * cost::factorization(columns());
+    }
     return costs_.blocks(method == Method::newton ? costs_.pairs() : costs_.planes, draws, columns()) +
            factor_count(method) * cost::factorization(factor_size(method));
   }
 
+  /// A class's own block strays from the pooled one by about the root of its unknowns over its loss.
+  double pooled_steps() const {
+    const double guess = std::min(cost::slight_row_loss, cost::loss_times_stiffness / (stiffness().mean + 1e-300));
+    const double loss = costs_.rows * row_loss_.value_or(guess) + 1e-100;
+    return cost::pooled.steps + cost::steps_per_stray * std::sqrt(costs_.planes * costs_.cols / loss);
+  }
+
   double fit_cost(Method method) const {
-    return habits(method).steps * step_cost(method) + cost::refreshes * refresh_cost(method, least_draws());
+    return fit_cost(method, method == Method::pooled_lbfgs ? pooled_steps() : habits(method).steps);
+  }
+  double fit_cost(Method method, double steps) const {
+    return steps * step_cost(method) + cost::refreshes * refresh_cost(method, least_draws(method));
   }
 
   double dense_epoch_cost() const {
@@ -201,6 +256,9 @@ class Planner {
   bool dense_dual_pays() const {
     const double primal = primal_cost();
     if (cost::least_epochs * dense_epoch_cost() > primal) return false;
+    // So few rows can often be separated, and then most settle however stiff they are. A few epochs will show.
+    const bool few = costs_.rows < cost::separable_rows * costs_.planes * costs_.cols;
+    if (few && problem_.coupled() && !row_space_pays()) return is_finite(stiffness().mean);
     const double crowding = 1 + costs_.rows / (cost::rows_per_unknown * costs_.planes * costs_.cols);
     const double epochs = cost::least_epochs + cost::epochs_per_stiffness * crowding * std::sqrt(stiffness().mean);
     return epochs * dense_epoch_cost() < primal;
@@ -234,6 +292,7 @@ class Planner {
 
   const Problem& problem_;
   Costs costs_;
+  std::optional<double> row_loss_;
   mutable std::optional<RowStiffness> stiffness_;
 };
 

@@ -35,6 +35,10 @@ HYPERPLANE_NOINLINE inline std::vector<Index> spread_rows(Index rows, Index most
   return picks;
 }
 
+inline Index bytes_between(const void* from, const void* to) {
+  return reinterpret_cast<std::intptr_t>(to) - reinterpret_cast<std::intptr_t>(from);
+}
+
 template <Number T>
 Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffer) {
   if constexpr (std::is_same_v<T, double>) {
@@ -46,8 +50,7 @@ Tile load_tile(Strided<const T> x, RowSet rows, Layout layout, TileBuffer& buffe
   if (!rows.list) {
     copy(x.middle_rows(rows.first, rows.count), tile);
     if (x.col_step == 1) {
-      const auto address = [](const void* place) { return reinterpret_cast<std::intptr_t>(place); };
-      const auto to_next_rows = address(x.at(rows.first + rows.count)) - address(tile.data);
+      const Index to_next_rows = bytes_between(tile.data, x.at(rows.first + rows.count));
       return {layout, tile.read_only(), {}, to_next_rows / Index{sizeof(double)}, true};
     }
   } else if (x.col_step == 1) {
@@ -124,6 +127,7 @@ class Design {
     if constexpr (is_dense_view<View>) {
       // Short rows would spend their time summing lanes, so they are transposed tile by tile.
       layout_ = view.col_step == 1 && cols_ >= 24 ? Layout::rows : Layout::columns;
+      if constexpr (std::is_same_v<typename View::Scalar, float>) floats_ = view;
     }
   }
 
@@ -131,6 +135,8 @@ class Design {
   Index cols() const { return cols_; }
   Layout layout() const { return layout_; }
   bool sparse() const { return layout_ == Layout::sparse; }
+
+  bool holds_floats() const { return floats_.data != nullptr; }
 
   /// The mean count of numbers stored in a row.
   double row_entries() const { return row_entries_; }
@@ -167,6 +173,26 @@ class Design {
   }
   Tile tile(RowSet rows, TileBuffer& buffer) const { return tile(rows, layout_, buffer); }
 
+  /// A row where it lies, or null unless the data has contiguous rows of `float`.
+  const float* float_row(Index row) const { return floats_.col_step == 1 ? floats_.at(source_row(row)) : nullptr; }
+
+  /// Dense rows in `float`.
+  RoughTile rough_tile(Range rows, TileBuffer& buffer) const {
+    if (!selection_ && (layout_ == Layout::rows ? floats_.col_step : floats_.row_step) == 1) {
+      return {floats_.middle_rows(rows.begin, rows.size()), {0, rows.size() * floats_.row_step}};
+    }
+    const Strided<float> cells = dense_in(buffer.rough, rows.size(), cols_, layout_);
+    if (layout_ == Layout::rows && float_row(0)) {
+      for (Index i = 0; i < rows.size(); ++i) std::copy_n(float_row(rows.begin + i), cols_, cells.at(i));
+      return {cells.read_only()};
+    }
+    const Tile wide = tile({rows.begin, rows.size()}, buffer);
+    copy(wide.dense, cells);
+    if (wide.ahead == 0 || wide.copied || layout_ != Layout::rows) return {cells.read_only()};
+    const Index next = bytes_between(cells.data, wide.dense.at(rows.size())) / Index{sizeof(float)};
+    return {cells.read_only(), {next, next + wide.ahead}};
+  }
+
   /// All rows of some columns of dense data.
   Strided<const double> slab(Range cols, TileBuffer& buffer) const {
     return load_({0, rows_, selection_ ? selection_->data() : nullptr}, cols, layout_, buffer).dense;
@@ -196,12 +222,36 @@ class Design {
     if (sparse() || rows_ * cols_ > cache_numbers) return *this;
     Design loaded(tile({0, rows_}, buffer).dense);
     loaded.layout_ = layout_;
+    loaded.copyable_ = true;
     return loaded;
+  }
+
+  /// The same rows, of which a fit may keep a copy: the library has made them itself.
+  Design allowing_copies() const {
+    Design same = *this;
+    same.copyable_ = true;
+    return same;
+  }
+  bool allows_copies() const { return copyable_ && !sparse() && !selection_; }
+
+  /// The same rows, with a copy in `buffer` for rough tiles. It must allow copies.
+  Design with_floats(Buffer<float>& buffer, int threads) const {
+    const Strided<float> cells = dense_in(buffer, rows_, cols_, layout_);
+    parallel_ranges(rows_, to_double(rows_ * cols_), threads, [&](Range rows) {
+      TileBuffer loaded;
+      for_each_tile(rows, 1, loaded,
+                    [&](Index first, const Tile& tile) { copy(tile.dense, cells.middle_rows(first, tile.rows())); });
+    });
+    Design both = *this;
+    both.floats_ = cells.read_only();
+    return both;
   }
 
  private:
   Loader load_;
   std::shared_ptr<const std::vector<Index>> selection_;
+  Strided<const float> floats_;  // all of the caller's rows, if they are at hand in this type
+  bool copyable_ = false;
   Index rows_;
   Index cols_;
   double row_entries_;

@@ -30,6 +30,8 @@ struct Workspace {
   TileBuffer derived;
   Buffer<double> scores;
   Buffer<double> column_factors;
+  Buffer<float> rough_scores;
+  Buffer<float> rough_sums;
 };
 
 /// As `part_of`, but each part starts on a whole pack.

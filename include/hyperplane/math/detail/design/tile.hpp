@@ -27,6 +27,13 @@ struct TileBuffer {
   Buffer<SparseRow<double, int>> sparse_rows;
   Buffer<Index> row_numbers;
   Buffer<double> factors;
+  Buffer<float> rough;
+};
+
+/// Dense rows in `float`. Each of two products over them can fetch a part of the next tile's, from so far ahead.
+struct RoughTile {
+  Strided<const float> cells;
+  Index ahead[2] = {};
 };
 
 /// A dense matrix in `buffer`, with each contiguous run starting on a cache line.

@@ -46,7 +46,8 @@ class TableRows {
 
   template <class Use>
   auto with_design(const Coding& coding, const RowNumbers& rows, const Use& use) const {
-    return with_table_design(*coding, table_, survey_.placement(), in_table(rows), threads_, use);
+    const auto use_own = [&](const Design& x) { return use(x.allowing_copies()); };
+    return with_table_design(*coding, table_, survey_.placement(), in_table(rows), threads_, use_own);
   }
 
   template <class Visit>

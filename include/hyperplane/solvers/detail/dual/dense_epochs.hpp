@@ -8,6 +8,7 @@
 #include <array>
 #include <vector>
 
+#include <hyperplane/math/detail/design/rough_products.hpp>
 #include <hyperplane/math/detail/design/standardizer.hpp>
 #include <hyperplane/solvers/detail/dual/dual_variables.hpp>
 
@@ -19,13 +20,16 @@ class DenseEpochs final : public DualEpochs {
       : problem_(problem),
         duals_(duals),
         parameters_(parameters),
-        shifts_(std::move(shifts)),
+        shifts_(problem.design.holds_floats() ? in_floats(std::move(shifts)) : std::move(shifts)),
         centred_(problem.design, shifts_),
         cols_(round_up(problem.cols(), widest_pack)),
-        block_rows_(std::clamp<Index>(round_up(problem.planes / 2 + 1, 8), 8, 48)),
+        block_rows_(std::clamp<Index>(round_up(problem.planes / 2 + 1, 8), 8, 32)),
+        groups_in_cache_(std::max<Index>(1, 8192 / cols_)),
+        centres_(to_size(problem.cols())),
         weights_(zeros(weight_storage_, problem.planes, cols_)),
         scores_(zeros(score_storage_, block_rows_, duals.width())),
         factors_(zeros(factor_storage_, block_rows_, duals.width())) {
+    for (const Shift& shift : shifts_) centres_[to_size(shift.column)] = static_cast<float>(shift.centre);
     for (Block& block : blocks_) {
       block.cells = zeros(block.cell_storage, block_rows_, cols_);
       block.products = zeros(block.product_storage, block_rows_, block_rows_);
@@ -42,21 +46,22 @@ class DenseEpochs final : public DualEpochs {
     const int threads = work > cost::worth_sharing ? thread_count(problem_.threads) : 1;
     // A class's sums do not depend on how the classes are shared out, so the bits do not depend on the threads.
     const Index groups = ceil_div(problem_.planes, 5);
-    const Index slices = threads == 1 ? 1 : std::min<Index>(groups, 2 * threads);
+    const Index slices = std::min<Index>(groups, threads);
     load(all.part(0, block_rows_), block(0));
     for (Index now = 0; now <= count; ++now) {
-      parallel_for(1 + slices, threads, [&](Index task) {
-        if (task == 0) {
-          if (now + 1 < count) load(all.part((now + 1) * block_rows_, block_rows_), block(now + 1));
-          return;
+      parallel_for(slices, threads, [&](Index slice) {
+        const Range some = part_of(groups, slice, slices);
+        for (Index first = some.begin; first < some.end; first += groups_in_cache_) {
+          const Range planes{5 * first, std::min(5 * std::min(first + groups_in_cache_, some.end), problem_.planes)};
+          if (now > 0) update(block(now - 1), planes);
+          if (now < count) score(block(now), planes);
         }
-        const Range some = part_of(groups, task - 1, slices);
-        const Range planes{5 * some.begin, std::min(5 * some.end, problem_.planes)};
-        if (now > 0) update(block(now - 1), planes);
-        if (now < count) score(block(now), planes);
       });
       if (now == count) break;
-      dispatch_rows(problem_.planes, [&]<class Scores>(Scores) HYPERPLANE_KERNEL { step_rows<Scores>(block(now)); });
+      parallel_for(now + 1 < count ? 2 : 1, threads, [&](Index task) {
+        if (task == 1) return load(all.part((now + 1) * block_rows_, block_rows_), block(now + 1));
+        dispatch_rows(problem_.planes, [&]<class Scores>(Scores) HYPERPLANE_KERNEL { step_rows<Scores>(block(now)); });
+      });
     }
     copy(weights_.middle_cols(0, problem_.cols()).read_only(), problem_.weights(parameters_));
   }
@@ -76,17 +81,38 @@ class DenseEpochs final : public DualEpochs {
     return matrix;
   }
 
-  /// One is being applied, one scored and one loaded.
-  Block& block(Index number) { return blocks_[to_size(number % 3)]; }
+  static std::vector<Shift> in_floats(std::vector<Shift> shifts) {
+    for (Shift& shift : shifts) shift.centre = static_cast<float>(shift.centre);
+    return shifts;
+  }
 
-  void load(RowSet rows, Block& block) {
-    block.rows = rows;
+  /// One is being stepped through while the next is loaded.
+  Block& block(Index number) { return blocks_[to_size(number % 2)]; }
+
+  void load_tiles(const Block& block) {
     const Index step = std::clamp<Index>(8192 / cols_, 4, block_rows_);  // a tile fetches its later rows ahead
-    for (Index first = 0; first < rows.count; first += step) {
-      const Tile tile = problem_.design.tile(rows.part(first, step), Layout::rows, loaded_);
+    for (Index first = 0; first < block.rows.count; first += step) {
+      const Tile tile = problem_.design.tile(block.rows.part(first, step), Layout::rows, loaded_);
       centred_.write(tile, nullptr, block.cells.middle_rows(first, tile.rows()).middle_cols(0, problem_.cols()),
                      loaded_);
     }
+  }
+
+  void load_floats(const Block& block) const {
+    const Index cols = problem_.cols();
+    for (Index i = 0; i < block.rows.count; ++i) {
+      const float* later = problem_.design.float_row(block.rows[std::min(i + 1, block.rows.count - 1)]);
+      for (Index col = 0; col < std::min<Index>(cols, 1024); col += 16) prefetch(later, col);
+      const float* row = problem_.design.float_row(block.rows[i]);
+      for_each_pack<PackOf<float, Baseline>>(
+          cols, [&, cells = block.cells.at(i), centres = centres_.data()]<class P>(const P&, Index col)
+                    HYPERPLANE_KERNEL { (P::load(row + col) - P::load(centres + col)).store(cells + col); });
+    }
+  }
+
+  void load(RowSet rows, Block& block) {
+    block.rows = rows;
+    problem_.design.float_row(0) ? load_floats(block) : load_tiles(block);
     std::fill_n(block.products.data, block.products.rows * block.products.row_step, 0.0F);
     for (Index first = 0; first < rows.count; first += 4) {
       const Index end = std::min(first + 4, rows.count);
@@ -134,12 +160,7 @@ class DenseEpochs final : public DualEpochs {
         Narrow::load(factors.at(i) + k).template cast<double>().store(scores + k);
       }
       const double* moves = duals_.step<Scores>(block.rows[i], block.products(i, i));
-      for (Index k = 0; k < width; k += P::lanes) {
-        const P move = P::load(moves + k);
-        if_less(magnitude(move), P::all(1e-25), P{}, move)
-            .template cast<float>()
-            .store(factors.at(i) + k);  // subnormal products are slow
-      }
+      for (Index k = 0; k < width; k += P::lanes) store_as_factors(P::load(moves + k), factors.at(i) + k);
     }
   }
 
@@ -150,13 +171,15 @@ class DenseEpochs final : public DualEpochs {
   Standardizer centred_;
   Index cols_;  // padded to whole packs
   Index block_rows_;
+  Index groups_in_cache_;  // of five hyperplanes, whose weights stay there from their update to their scores
+  std::vector<float> centres_;
   Buffer<float> weight_storage_;
   Buffer<float> score_storage_;
   Buffer<float> factor_storage_;
   Strided<float> weights_;
   Strided<float> scores_;
   Strided<float> factors_;
-  std::array<Block, 3> blocks_;
+  std::array<Block, 2> blocks_;
   TileBuffer loaded_;
 };
 

@@ -23,7 +23,7 @@ class DualAscent {
  public:
   /// It starts from `state` if that is of a penalty at least as strong, and else without weights. `parameters` receives
   /// the result.
-  DualAscent(const Problem& problem, const Planner& planner, const Eigen::VectorXd& class_weights, DualState& state,
+  DualAscent(const Problem& problem, Planner& planner, const Eigen::VectorXd& class_weights, DualState& state,
              Parameters& parameters, Monitor& monitor)
       : problem_(problem),
         planner_(planner),
@@ -81,13 +81,14 @@ class DualAscent {
       const bool near_end = gap * rate * doubt_ <= allowance;
       if (near_end && !goal.proved) return monitor_.announce(value_) ? Stop::converged : Stop::cancelled;
       const bool check = near_end || monitor_.passes() + 1 >= goal.max_passes;
-      const bool proved = check && proves(objective, goal.tolerance, gap * rate);
+      const bool proved = check && proves(goal.tolerance, gap * rate);
       const bool wanted = check ? monitor_.record(value_) : monitor_.announce(value_);
       if (proved) return Stop::converged;
       if (!wanted) value_ = objective.value(parameters_);
       if (!wanted) return Stop::cancelled;
       if (check && monitor_.passes() >= goal.max_passes) return Stop::pass_limit;
       gaps_.push_back(gap);
+      planner_.note_row_loss(loss / total_weight());
       if (too_slow(allowance)) return std::nullopt;
       loosen_intercepts(loss);
       // The intercept is a constant feature whose penalty is centred on the last epoch's value, so that it fades.
@@ -109,12 +110,15 @@ class DualAscent {
   /// Whether the rate over the later half of the epochs promises more of them than a primal method would cost.
   bool too_slow(double allowance) const {
     const double patience = planner_.dual_patience();
-    if (to_double(std::ssize(gaps_)) < patience / 8) return false;
     if (to_double(std::ssize(gaps_)) > patience) return true;
     const std::size_t span = gaps_.size() / 2;
+    if (span == 0) return false;
     const double digits_gained = std::log(gaps_[gaps_.size() - 1 - span] / (gaps_.back() + 1e-300));
     const double digits_wanted = std::max(std::log(gaps_.back() / allowance + 1e-300), 1.0);
-    return digits_gained * 2 * patience < digits_wanted * static_cast<double>(span) || gaps_.back() < 1e-3 * allowance;
+    const double epochs_left = digits_wanted * static_cast<double>(span) / std::max(digits_gained, 1e-9);
+    if (span >= 2 && planner_.dense_dual_outgrown(epochs_left)) return true;
+    if (to_double(std::ssize(gaps_)) < patience / 8) return false;
+    return epochs_left > 2 * patience || gaps_.back() < 1e-3 * allowance;
   }
 
   /// An intercept moves by -slack * (its class's imbalance), which adds slack * weight to every row's stiffness. A
@@ -133,7 +137,8 @@ class DualAscent {
   }
 
   /// Sets the value, and tells whether it is proved to be within the tolerance. `expected` is the estimated gap.
-  bool proves(Objective& objective, double tolerance, double expected) {
+  bool proves(double tolerance, double expected) {
+    Objective objective(problem_, monitor_, epochs_->shifts());  // its partial sums are too large to keep
     const auto [primal, dual] = dual_bound(problem_, objective, parameters_, duals_.residuals().read_only());
     value_ = primal;
     const double gap = relative_gap(primal, primal - dual);
@@ -146,7 +151,7 @@ class DualAscent {
   }
 
   const Problem& problem_;
-  const Planner& planner_;
+  Planner& planner_;
   const Eigen::VectorXd& class_weights_;
   DualState& state_;
   bool warm_;

@@ -8,26 +8,36 @@
 #include <hyperplane/math/detail/linear_algebra/cholesky.hpp>
 #include <hyperplane/solvers/detail/context.hpp>
 #include <hyperplane/solvers/detail/hessian.hpp>
+#include <hyperplane/solvers/detail/newton/class_groups.hpp>
 #include <hyperplane/solvers/detail/newton/preconditioner.hpp>
 
 namespace hyperplane::detail {
 
-/// A block for each hyperplane. With one hyperplane, that is the whole Hessian.
+/// A block for each hyperplane, and for each loose group of classes. With one hyperplane, that is the whole Hessian.
 class BlockPreconditioner final : public Preconditioner {
  public:
   explicit BlockPreconditioner(const Context& context)
-      : problem_(context.problem),
-        sampler_(context),
-        factors_(to_size(problem_.planes)),
-        planes_(problem_.planes, sampler_.size()) {
-    for (Cholesky& factor : factors_) matrices_.push_back(factor.matrix(sampler_.size()));
+      : context_(context), problem_(context.problem), sampler_(context) {
+    const double room = context.costs.memory() / (8 * std::pow(to_double(sampler_.size()), 2));
+    factors_.resize(
+        to_size(std::clamp(static_cast<Index>(std::min(room, 1e9)), problem_.planes, problem_.planes * 4 / 3)));
+    planes_.resize(std::ssize(factors_), sampler_.size());
   }
 
   double refresh(double draws, bool precise) override {
-    sampler_.write_blocks(draws, precise, matrices_);
-    std::vector<double> pivots(factors_.size());
+    const Index spare = std::ssize(factors_) - problem_.planes;
+    if (spare > 0) groups_ = loose_groups(class_couplings(context_), spare);
+    std::vector<Strided<double>> matrices(to_size(problem_.planes) + groups_.size());
+    for (std::size_t k = 0; k < matrices.size(); ++k) matrices[k] = factors_[k].matrix(sampler_.size());
+    context_.curvature.set_groups(groups_);
+    sampler_.write_blocks(draws, precise, matrices);
+    context_.curvature.set_groups({});
+    std::vector<double> pivots(matrices.size());
     for_each_block(cost::factorization(to_double(sampler_.size())), [&](Index k) {
-      for (Index j = 0; j < problem_.cols(); ++j) matrices_[to_size(k)](j, j) += problem_.penalty.of(j).l2;
+      // A group's step moves the weights of all its classes, less their mean over all.
+      const double size = k < problem_.planes ? 0 : to_double(std::ssize(group(k)));
+      const double share = k < problem_.planes ? 1 : size * (1 - size / to_double(problem_.planes));
+      for (Index j = 0; j < problem_.cols(); ++j) matrices[to_size(k)](j, j) += share * problem_.penalty.of(j).l2;
       pivots[to_size(k)] =
           factors_[to_size(k)].factor(damping_for(precise), problem_.planes == 1 ? problem_.threads : 1);
     });
@@ -35,24 +45,33 @@ class BlockPreconditioner final : public Preconditioner {
   }
 
   void apply(Parameters& values, double /*scale*/) override {
-    for_each_block(cost::solution(to_double(sampler_.size())), [&](Index k) {
-      get_plane(problem_, values, k, &planes_(k, 0));
-      factors_[to_size(k)].solve(&planes_(k, 0));
-    });
+    const Index size = sampler_.size();
+    for (Index k = 0; k < problem_.planes; ++k) get_plane(problem_, values, k, &planes_(k, 0));
+    for (Index k = problem_.planes; k < blocks(); ++k) {
+      std::fill_n(&planes_(k, 0), size, 0.0);
+      for (const int member : group(k)) add_scaled(1, &planes_(member, 0), &planes_(k, 0), size);
+    }
+    for_each_block(cost::solution(to_double(size)), [&](Index k) { factors_[to_size(k)].solve(&planes_(k, 0)); });
+    for (Index k = problem_.planes; k < blocks(); ++k) {
+      for (const int member : group(k)) add_scaled(1, &planes_(k, 0), &planes_(member, 0), size);
+    }
     for (Index k = 0; k < problem_.planes; ++k) set_plane(problem_, &planes_(k, 0), k, values);
     remove_class_mean(problem_, values);
   }
 
  private:
-  template <class Body>
-  void for_each_block(double cost, const Body& body) const {
-    parallel_for(problem_.planes, part_count(cost * to_double(problem_.planes)) > 1 ? problem_.threads : 1, body);
+  Index blocks() const { return problem_.planes + std::ssize(groups_); }
+  const std::vector<int>& group(Index block) const { return groups_[to_size(block - problem_.planes)]; }
+
+  void for_each_block(double cost, FunctionRef<void(Index)> body) const {
+    parallel_for(blocks(), part_count(cost * to_double(blocks())) > 1 ? problem_.threads : 1, body);
   }
 
+  Context context_;
   const Problem& problem_;
   HessianSampler sampler_;
-  std::vector<Cholesky> factors_;
-  std::vector<Strided<double>> matrices_;
+  ClassGroups groups_;
+  std::vector<Cholesky> factors_;  // for the hyperplanes, and up to a third as many groups
   Matrix<double> planes_;
 };
 

@@ -11,6 +11,7 @@
 #include <hyperplane/solvers/detail/line_search.hpp>
 #include <hyperplane/solvers/detail/newton/adaptive_preconditioner.hpp>
 #include <hyperplane/solvers/detail/newton/lbfgs.hpp>
+#include <hyperplane/solvers/detail/newton/rough_steps.hpp>
 
 namespace hyperplane::detail {
 
@@ -28,10 +29,13 @@ class QuasiNewton {
     refresh();
     while (true) {
       find_direction();
-      if (const std::optional<Stop> stop = certificate_.check(point_, decrease_)) return *stop;
+      if (point_.rough) weigh_precision();
+      if (const auto stop = point_.rough ? std::nullopt : certificate_.check(point_, decrease_)) return *stop;
       if (context_.monitor.passes() >= max_passes) return Stop::pass_limit;
       bool stepped = take_found_step() || take_own_step();
-      if (!stepped) {
+      if (!stepped && point_.rough) {
+        evaluate_precisely();
+      } else if (!stepped) {
         if (const std::optional<Stop> stop = certificate_.check_stalled(point_)) return *stop;
         stepped = take_found_step();
         if (!stepped && !try_harder()) return Stop::stalled;
@@ -43,8 +47,21 @@ class QuasiNewton {
  private:
   void refresh() {
     // Old steps know what a partial Hessian leaves out, but only as long as the curvature is much the same.
-    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.drift() > 0.3)) memory_.clear();
+    if (preconditioner_.whole() || (!preconditioner_.diagonal() && preconditioner_.staleness() > 0.3)) memory_.clear();
     preconditioner_.refresh();
+  }
+
+  void weigh_precision() {
+    const RoughSteps::Need need = rough_steps_.judge(point_, decrease_, certificate_.allowance(point_));
+    if (need == RoughSteps::Need::precise_next) context_.objective.set_rough(false);
+    if (need != RoughSteps::Need::precise_now) return;
+    evaluate_precisely();
+    find_direction();
+  }
+
+  void evaluate_precisely() {
+    context_.objective.set_rough(false);
+    context_.objective.evaluate(point_);
   }
 
   void find_direction() {
@@ -63,7 +80,7 @@ class QuasiNewton {
     if (stagnation_.note(point_.value, decrease_)) return false;
     const Step step = search(direction_, -2 * decrease_, memory_.empty() ? stretch_ : 1);
     if (step.length == 0) return false;
-    if (preconditioner_.fresh() && step.best_length < 0.5) preconditioner_.draw_more();
+    preconditioner_.note_best_length(step.best_length);
     // Far from the optimum the curvature falls along each step, so Newton's steps are too short again and again.
     stretch_ = preconditioner_.whole() && context_.problem.planes == 1 && decrease_ > 0.02 * trial_.value
                    ? std::clamp(step.best_length, 1.0, 2.0)
@@ -96,7 +113,7 @@ class QuasiNewton {
   void move_to_trial() {
     memory_.remember(point_, trial_);
     std::swap(point_, trial_);
-    preconditioner_.note_step();
+    preconditioner_.note_step((trial_.value - point_.value) / certificate_.allowance(point_));
   }
 
   /// Returns false if there is nothing left to try. A class that is ruled out everywhere has no curvature, however
@@ -115,6 +132,7 @@ class QuasiNewton {
   Point trial_;
   AdaptivePreconditioner preconditioner_;
   Lbfgs memory_;
+  RoughSteps rough_steps_{context_};
   Stagnation stagnation_{40, 1e-14};
   Parameters direction_;
   double decrease_ = 0;  // that the quadratic model predicts for a full step
