@@ -70,7 +70,12 @@ class Mpi(InFolder):
 
     def test_an_svm_reaches_the_optimum(self) -> None:
         data = self.file("sorted.svm", sorted(libsvm_lines(400, [1, 2, 3])))
-        for options in ("--loss squared-hinge", "--loss squared-hinge --l1 1", "--loss hinge", "--loss hinge --model ovo"):
+        for options in (
+            "--loss squared-hinge",
+            "--loss squared-hinge --l1 1",
+            "--loss hinge",
+            "--loss hinge --model ovo",
+        ):
             expected, got = (train(data, *options.split(), launcher=launcher) for launcher in ([], mpirun(3)))
             self.assertEqual((got["loss"], got["converged"]), (expected["loss"], True))
             self.assertLess(abs(got["objective"] / expected["objective"] - 1), 2e-6, options)

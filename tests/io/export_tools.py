@@ -7,10 +7,11 @@ import math
 import random
 import re
 import unittest
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -31,6 +32,30 @@ int predict(const double *numbers, const char *const *categories, double *probab
 }
 const char *class_name(int k) { return exported_class_names[k]; }
 """
+C_WRAPPER_OF_LABELS = """
+#include "exported.h"
+int predict(const double *numbers, const char *const *categories, unsigned char *labels, double *values) {
+  return exported_predict(numbers, categories, labels, values);
+}
+"""
+C_FLAGS = [
+    "-std=c99",
+    "-pedantic",
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    "-Wshadow",
+    "-Werror",
+    "-O1",
+    "-shared",
+    "-fPIC",
+]
+
+
+def c_inputs(row: Row) -> tuple[Any, Any]:
+    numbers, kinds = row
+    texts = (ctypes.c_char_p * len(kinds))(*[kind.encode() or None for kind in kinds])
+    return (ctypes.c_double * len(numbers))(*numbers), texts
 
 
 def raw_rows(count: int, classes: int, offset: float, seed: int) -> list[tuple[Row, str]]:
@@ -165,6 +190,10 @@ class Export(InFolder):
             rows.append((([1, math.nan], ["never seen", ""]), CLASSES[0]))
             print(classes, "classes, offset", offset, options)
             yield model, [row for row, _ in rows], predict(model, self.table("new.csv", rows))
+        for classes, rule in [(2, "logistic"), (2, "ovr"), (4, "ovr"), (3, "ovo"), (4, "ovo")]:
+            data = self.table("train.csv", rows := raw_rows(300, classes, 0, 1))
+            train(data, "-o", model, "--model", rule, "--loss", "squared-hinge")
+            yield model, [row for row, _ in rows], predict(model, data, "--scores")
         lines = libsvm_lines(200, [3, 5, 8], features=8)
         train(data := self.file("data.svm", lines), "-o", model)
         numbers = [[float(entry.split(":")[1]) for entry in line.split()[1:]] for line in lines]
@@ -186,25 +215,12 @@ class Export(InFolder):
         for number, (model, rows, expected) in enumerate(self.cases()):
             header = self.export(model, "c", "exported.h").read_text("ascii")
             self.assertEqual(re.findall("#include.*", header), ["#include <math.h>"])
-            flags = [
-                "-std=c99",
-                "-pedantic",
-                "-Wall",
-                "-Wextra",
-                "-Wconversion",
-                "-Wshadow",
-                "-Werror",
-                "-O1",
-                "-shared",
-                "-fPIC",
-            ]
-            run(("gcc", "clang")[number % 2], *flags, wrapper, "-o", built := self.folder / f"{number}.so", "-lm")
+            run(("gcc", "clang")[number % 2], *C_FLAGS, wrapper, "-o", built := self.folder / f"{number}.so", "-lm")
             library = ctypes.CDLL(str(built))
             library.class_name.restype = ctypes.c_char_p
             got = []
             for numbers, kinds in rows:
-                values = (ctypes.c_double * len(numbers))(*numbers)
-                texts = (ctypes.c_char_p * len(kinds))(*[kind.encode() or None for kind in kinds])
+                values, texts = c_inputs((numbers, kinds))
                 probabilities = (ctypes.c_double * len(expected[0][1]))()
                 k = library.predict(values, texts, probabilities)
                 self.assertEqual(library.predict(values, texts, None), k)
@@ -214,23 +230,56 @@ class Export(InFolder):
                 values[0] = math.inf
                 self.assertEqual(library.predict(values, texts, None), -1)
 
+    def onnx_session(self, model: Path, rows: list[Row]) -> tuple[Any, dict[str, Any]]:
+        path = self.export(model, "onnx", "model.onnx")
+        onnx.checker.check_model(onnx.load(path), full_check=True)
+        session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+        metadata = session.get_modelmeta().custom_metadata_map
+        self.assertEqual(len(json.loads(metadata["numbers"])), len(rows[0][0]))
+        types = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(string)": object}
+        inputs = {
+            given.name: np.array([row[given.name == "categories"] for row in rows], types[given.type])
+            for given in session.get_inputs()
+        }
+        return session, inputs
+
     def test_onnx(self) -> None:
         for model, rows, expected in self.cases():
-            path = self.export(model, "onnx", "model.onnx")
-            onnx.checker.check_model(onnx.load(path), full_check=True)
-            session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
-            metadata = session.get_modelmeta().custom_metadata_map
-            self.assertEqual(len(json.loads(metadata["numbers"])), len(rows[0][0]))
-            types = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(string)": object}
-            inputs = {
-                given.name: np.array([row[given.name == "categories"] for row in rows], types[given.type])
-                for given in session.get_inputs()
-            }
-            labels, probabilities = session.run(["label", "probabilities"], inputs)
+            session, inputs = self.onnx_session(model, rows)
+            values = "class_scores" if "loss" in json.loads(model.read_text())["model"] else "probabilities"
+            labels, probabilities = session.run(["label", values], inputs)
             self.assert_alike(list(zip(labels, probabilities, strict=True)), expected, 1e-5)
             if "numbers" in inputs:
                 inputs["numbers"][0, 0] = math.inf
                 self.assertEqual(list(session.run(["label"], inputs)[0][:2]), ["", expected[1][0]])
+
+    def test_several_labels_in_c_and_onnx(self) -> None:
+        model, wrapper = self.folder / "model.json", self.file("wrapper.c", C_WRAPPER_OF_LABELS)
+        settings = [(4, "--threshold 0.3", "--proba"), (1, "", "--proba"), (2, "--loss squared-hinge", "--scores")]
+        for labels, options, kind in settings:
+            rows = [(row, "|".join(CLASSES[i % 4 : labels][:2])) for i, (row, _) in enumerate(raw_rows(200, 4, 0, 1))]
+            train(data := self.table("train.csv", rows), "-o", model, "--multi-label", "|", *options.split())
+            expected = predict(model, data, kind)
+            self.assertGreater(len({label for label, _ in expected}), labels)
+
+            def listed(flags: Iterable[object]) -> str:
+                return "|".join(name for name, flag in zip(CLASSES, flags, strict=False) if flag)
+
+            self.export(model, "c", "exported.h")
+            run("gcc", *C_FLAGS, wrapper, "-o", built := self.folder / f"{labels}.so", "-lm")
+            library, got = ctypes.CDLL(str(built)), []
+            for row, _ in rows:
+                flags, values = (ctypes.c_ubyte * labels)(), (ctypes.c_double * labels)()
+                self.assertEqual(library.predict(*c_inputs(row), flags, values), sum(flags))
+                self.assertEqual(library.predict(*c_inputs(row), None, None), sum(flags))
+                got.append((listed(flags), list(values)))
+            self.assert_alike(got, expected, 1e-6)
+
+            session, inputs = self.onnx_session(model, [row for row, _ in rows])
+            self.assertEqual(session.get_outputs()[0].name, "labels")
+            self.assert_alike([(listed(f), v) for f, v in zip(*session.run(None, inputs), strict=True)], expected, 1e-5)
+            inputs["numbers"][0, 0] = math.inf
+            self.assertFalse(session.run(["labels"], inputs)[0][0].any())
 
     def liblinear_predict(self, model: Path, data: Path) -> list[Prediction]:
         run("liblinear-predict", "-b", "1", data, model, self.folder / "answers")

@@ -28,8 +28,8 @@ def train(*arguments: object, launcher: Sequence[object] = ()) -> dict[str, Any]
     return summary
 
 
-def predict(model: Path, data: Path) -> list[Prediction]:
-    rows = list(csv.reader(io.StringIO(run(HYPERPLANE, "predict", model, data, "--proba").stdout)))
+def predict(model: Path, data: Path, values: str = "--proba") -> list[Prediction]:
+    rows = list(csv.reader(io.StringIO(run(HYPERPLANE, "predict", model, data, values).stdout)))
     return [(row[0], [float(cell) for cell in row[1:]]) for row in rows[1:]]
 
 
