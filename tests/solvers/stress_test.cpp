@@ -127,8 +127,9 @@ void check_plans(const support::SmallHostile& problem, std::uint64_t seed, Tally
 
 TEST_CASE("hostile small problems converge if they are penalised, by any plan, and no claim is false") {
   Tally tally(200);
-  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed)
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
     check_plans(support::SmallHostile(seed), seed, tally);
+  }
 }
 
 TEST_CASE("hostile small problems do the same with factors and bounds") {
@@ -147,8 +148,9 @@ TEST_CASE("hostile small problems do the same under both hinges") {
 
 TEST_CASE("classes that lie so far apart that the squared hinge is a wall are proved by the hard-margin path") {
   Tally tally(0);
-  for (const std::uint64_t seed : {140U, 272U, 290U, 2102U})
+  for (const std::uint64_t seed : {140U, 272U, 290U, 2102U}) {
     check_plans(support::SmallHostile::with_hinge(seed), seed, tally);
+  }
 }
 
 TEST_CASE("hostile medium problems converge, and no claim is false") {
@@ -177,6 +179,22 @@ TEST_CASE("hostile medium problems converge, and no claim is false") {
     further.solver = hp::Exact{.tolerance = 1e-10, .max_passes = 10 + report.passes / 4};
     further.start = model;
     tally.check_claim(report, static_cast<double>(value / descent_from(fit_with(further).model).value() - 1));
+  }
+}
+
+TEST_CASE("hostile medium problems converge under both hinges, to one optimum from any start") {
+  Tally tally(3);
+  for (std::uint64_t seed = tally.first; seed < tally.end; ++seed) {
+    CAPTURE(seed);
+    support::MediumHostile problem(seed, tally.whole() ? 0.5 : 0.2);
+    for (int& label : problem.y) label %= 2;
+    hp::Options options = problem.options;
+    options.loss = options.l1 > 0 || seed % 3 == 0 ? hp::Loss::squared_hinge : hp::Loss::hinge;
+    const hp::Report report = hp::LinearSvm(options).fit(problem.x, problem.y).report;
+    tally.count(report, true);
+    options.start = hp::RandomStart{seed};
+    const hp::Report other = hp::LinearSvm(options).fit(hp::Matrix<double>(problem.x), problem.y).report;
+    if (report.converged) tally.check_claim(report, report.objective / other.objective - 1);
   }
 }
 

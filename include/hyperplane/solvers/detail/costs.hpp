@@ -86,6 +86,7 @@ constexpr double most_primal_passes = 2000;  // measured
 constexpr int sparse_bundle = 8;      // derived: a feature's weights fill a cache line
 constexpr int dense_bundle = 24;      // derived: as many targets as a `float` has bits
 constexpr double smoothing_fits = 8;  // measured: the hinge's path of logistic fits, over one such fit
+constexpr double easy_margin = 32;    // measured: along that path, L-BFGS takes its usual steps up to here
 
 // Dual ascent on dense rows.
 constexpr PerPlane dual_row{60, 4};         // measured: a dense row's step, which threads cannot share

@@ -241,7 +241,9 @@ class Planner {
   }
 
   double fit_cost(Method method) const {
-    return fit_cost(method, method == Method::pooled_lbfgs ? pooled_steps() : habits(method).steps);
+    // A smoothed hinge's curvature grows with the margin, and a partial Hessian's steps with the root of that.
+    const double strain = method == Method::newton ? 1 : std::max(1.0, std::sqrt(problem_.margin / cost::easy_margin));
+    return fit_cost(method, strain * (method == Method::pooled_lbfgs ? pooled_steps() : habits(method).steps));
   }
   double fit_cost(Method method, double steps) const {
     return steps * step_cost(method) + cost::refreshes * refresh_cost(method, least_draws(method));

@@ -1,6 +1,8 @@
 // What the paths share: a series of easier fits of the same rows, and the true objective of what these suggest.
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include <hyperplane/solvers/detail/certificate/proof_rules.hpp>
@@ -51,16 +53,19 @@ class Stages {
   }
 
  private:
-  /// On centred columns, with what rounding in the intercept may take off each margin.
+  /// On centred columns. The objective is convex, so the two ends of what rounding may do to the intercept bound it.
   double objective_of(Parameters parameters) {
     if (!memory_.statistics) memory_.statistics = std::make_shared<const DataStatistics>(problem_, monitor_);
     const DataStatistics& statistics = *memory_.statistics;
-    Problem rounded = problem_;
-    rounded.margin = 4e-16 * largest_offset(problem_.weights(parameters).read_only(), statistics.shifts);
-    Objective objective(rounded, monitor_, statistics.shifts);
+    Objective objective(problem_, monitor_, statistics.shifts);
     if (statistics.has_far_column()) objective.shift_tiles();
+    const double rounding = 2e-16 * largest_offset(problem_.weights(parameters).read_only(), statistics.shifts);
     move_origin(problem_, statistics.shifts, 1, parameters);
-    return objective.value(parameters);
+    *problem_.intercepts(parameters) += rounding;
+    const double value = objective.value(parameters);
+    if (rounding * statistics.total_weight < 1e-13 * value) return value;
+    *problem_.intercepts(parameters) -= 2 * rounding;
+    return std::max(value, objective.value(parameters));
   }
 
   Goal goal_;
