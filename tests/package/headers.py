@@ -14,6 +14,11 @@ HEADERS = sorted(INCLUDE.rglob("*.hpp"))
 PRECOMPILED = 12
 
 
+def run(command: list[str], headers: list[Path]) -> subprocess.CompletedProcess[str]:
+    text = "".join(f"#include <{header.relative_to(INCLUDE)}>\n" for header in headers)
+    return subprocess.run([*command, "-"], input=text, capture_output=True, text=True)
+
+
 class Compiler:
     def __init__(self, command: list[str], work: Path) -> None:
         self.command = [*command, "-std=c++20", "-Wall", "-Wextra", "-Wconversion", "-Werror", f"-I{INCLUDE}"]
@@ -21,16 +26,13 @@ class Compiler:
         # The project's files that each header brings in, itself among them.
         self.files = {header: self.included_by(header) for header in HEADERS}
 
-    def run(self, headers: list[Path], *flags: str) -> subprocess.CompletedProcess[str]:
-        text = "".join(f"#include <{header.relative_to(INCLUDE)}>\n" for header in headers)
-        return subprocess.run([*self.command, "-xc++", *flags, "-"], input=text, capture_output=True, text=True)
-
     def included_by(self, header: Path) -> frozenset[Path]:
-        rule = self.run([header], "-MM", "-MG", "-nostdinc").stdout
+        # GCC starts three times as fast.
+        rule = run(["g++", *self.command[1:], "-xc++", "-MM", "-MG", "-nostdinc"], [header]).stdout
         return frozenset(Path(word) for word in rule.split() if word.startswith(str(INCLUDE)))
 
     def accepts(self, headers: list[Path], *flags: str) -> bool:
-        done = self.run(headers, *flags)
+        done = run([*self.command, "-xc++", *flags], headers)
         if done.returncode:
             print(f"{done.stderr}{headers[0] if len(headers) == 1 else 'The library'} does not compile alone")
         return done.returncode == 0
