@@ -69,8 +69,9 @@ inline Encoded encode_columns(const hp::Pipeline& pipeline, const hp::Names& nam
   std::vector<std::vector<hp::Cell>> words(columns.size());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (const auto* coded = std::get_if<0>(&columns[i])) {
-      for (const std::string& text : std::get<1>(*coded))
+      for (const std::string& text : std::get<1>(*coded)) {
         words[i].push_back(table.parse(hp::detail::trimmed(text), true));
+      }
     }
   }
   const auto cell = [&](std::size_t column, hp::Index row) {

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import scipy.sparse as sp
 from joblib import cpu_count
 from sklearn.exceptions import ConvergenceWarning
 
@@ -16,11 +17,7 @@ from ._inputs import Array, Matrix, Targets, rows_of
 
 Result = TypeVar("Result")
 
-# A problem's size is its stored numbers times its classes.
-TINY = 10_000  # full precision adds a fraction of a millisecond
-BRIEF = 1_000_000  # no step takes long, unless it factors the Hessian of more than:
-FEW_UNKNOWNS = 2_000
-
+TINY = 10_000  # stored numbers times classes, up to which full precision adds a fraction of a millisecond
 LEAST_TOLERANCE = 1e-12  # that rounding lets the library prove
 PENALTIES = {0.0: _core.Penalty.l2, 1.0: _core.Penalty.l1}  # by l1_ratio
 
@@ -62,6 +59,13 @@ def rule_of(loss: _core.Loss, hyperplanes: int) -> _core.Rule:
     return _core.Rule.softmax if loss is _core.Loss.log else _core.Rule.one_vs_rest
 
 
+def has_brief_steps(x: Matrix, classes: int) -> bool:
+    """Whether a penalised fit's passes are short, and its Hessian is either small or too large to be formed."""
+    if sp.issparse(x) and x.shape[1] > 20_000:
+        return x.size * classes <= 10_000_000
+    return x.size * classes <= 1_000_000 and x.shape[1] * classes <= 2_000
+
+
 def in_background(work: Callable[[Callable[[], bool]], Result]) -> Result:
     """Waits for `work(wanted)`. After an interrupt it returns at once, and the work ends with its current step."""
     abandoned = threading.Event()
@@ -98,41 +102,41 @@ class Problem:
         full_precision = x.size * classes <= TINY or estimator.tol < LEAST_TOLERANCE
         tolerance = max(float(estimator.tol), LEAST_TOLERANCE)
         self.solver = _core.Exact(tolerance, bool(full_precision) and loss is not _core.Loss.hinge)
-        # The caller of an ensemble can wait through a whole fit on another thread, with no step of its own.
-        limit = TINY if self.rule is _core.Rule.one_vs_rest else BRIEF
-        self.brief = x.size * classes <= limit and x.shape[1] * classes <= FEW_UNKNOWNS
+        self.brief = self.rule is not _core.Rule.one_vs_rest and has_brief_steps(x, classes)
 
     def fit(self, c: float, l1_ratio: float, weights: Array | None = None) -> Fit:
         """`weights` take the place of the targets' own."""
         trainer = self._trainer((1 - l1_ratio) / c, l1_ratio / c)
-        return Fit(*self._call(trainer.fit, self.targets.weights if weights is None else weights))
+        return Fit(*self._call(trainer.fit, self.targets.weights if weights is None else weights, brief=c < np.inf))
 
     def path(self, cs: Array, l1_ratio: float, weights: Array) -> list[Fit]:
         """A fit for each C. Where only one penalty varies, each starts from the one before."""
         if 0 < l1_ratio < 1:
             return [self.fit(c, l1_ratio, weights) for c in cs]
-        fits = self._call(self._trainer(0, 0).path, weights, PENALTIES[l1_ratio], (1 / cs).tolist())
+        fits = self._call(
+            self._trainer(0, 0).path, weights, PENALTIES[l1_ratio], (1 / cs).tolist(), brief=max(cs) < np.inf
+        )
         return [Fit(*fits[place]) for place in np.argsort(np.argsort(cs))]
 
     def search(self, l1_ratio: float, folds: int, groups: Array) -> tuple[float, Array, Array]:
         """The library's own choice of C, the Cs that it tried in every fold, and their mean held-out log-losses."""
         names = [str(name) for name in self.targets.classes]
         arguments = self.targets.weights, PENALTIES[l1_ratio], folds, names, groups
-        chosen, penalties, losses = self._call(self._trainer(0, 0).search, *arguments, side_by_side=True)
+        chosen, penalties, losses = self._call(self._trainer(0, 0).search, *arguments, brief=False)
         return 1 / chosen, 1 / np.array(penalties), np.array(losses)
 
     def _trainer(self, l2: float, l1: float) -> _core.Trainer:
         return _core.Trainer(self.rule, self.loss, l2, l1, self.intercept, self.solver, self.threads)
 
-    def _call(
-        self, method: Callable[..., Result], weights: Array | None, *arguments: object, side_by_side: bool = False
-    ) -> Result:
+    def _call(self, method: Callable[..., Result], weights: Array | None, *arguments: object, brief: bool) -> Result:
+        """Signals reach only the main thread, and there only between steps of its own. So it leaves to another thread
+        all that may take long steps or wait for other threads' fits. That would cost a short fit too much."""
+
         def work(wanted: Callable[[], bool]) -> Result:
             return method(
                 self.rows, self.targets.codes, np.empty(0) if weights is None else weights, *arguments, wanted
             )
 
-        # Signals reach only the main thread, and there only between the steps of a fit.
-        if (self.brief and not side_by_side) or threading.current_thread() is not threading.main_thread():
+        if (brief and self.brief) or threading.current_thread() is not threading.main_thread():
             return work(lambda: True)
         return in_background(work)
