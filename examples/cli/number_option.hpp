@@ -15,8 +15,9 @@ inline bool is_threshold(double probability) { return probability > 0 && probabi
 template <class Holds>
 double number_for(const std::string& option, const std::string& given, const Holds& holds, const char* what) {
   const auto number = hp::detail::plain_number(given);
-  if (!number || !holds(*number))
+  if (!number || !holds(*number)) {
     throw CLI::ValidationError(option, hp::detail::concat("takes ", what, ", not ", given));
+  }
   return *number;
 }
 

@@ -18,8 +18,9 @@ std::string text_column_of(const hp::Pipeline& pipeline) {
   if (!encoding || encoding->columns.size() != 1 || !std::holds_alternative<hp::TextColumn>(encoding->columns[0].how)) {
     throw hp::Error("the model must take one column, of text; train it with --text, and --drop the others");
   }
-  if (!pipeline.model().has_probabilities())
+  if (!pipeline.model().has_probabilities()) {
     throw hp::Error("the model has no probabilities; train it with --calibrate");
+  }
   return encoding->columns[0].name;
 }
 

@@ -47,8 +47,9 @@ TEST_CASE("leading zeros mark codes, however late they come") {
 
 TEST_CASE("an id that repeats is a category, and a rank or a count is a number") {
   const auto repeating = [](int i) { return 1000 + i / 3; };
-  for (const char* name : {"patient_id", "UserID", "Account No"})
+  for (const char* name : {"patient_id", "UserID", "Account No"}) {
     CHECK(levels_of(with_column(name, repeating)).size() == 20);
+  }
   for (const char* name : {"cycle number", "index", "folic acid"}) {
     CHECK(with_column(name, repeating).encoding.feature_names() == Names{name, "other"});
   }

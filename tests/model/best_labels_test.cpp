@@ -58,8 +58,9 @@ TEST_CASE("top_k gives the largest probabilities or scores with their labels, un
        {hp::Rule::logistic, hp::Rule::softmax, hp::Rule::one_vs_one, hp::Rule::one_vs_rest, hp::Rule::multi_label}) {
     for (const hp::Loss loss : {hp::Loss::log, hp::Loss::squared_hinge}) {
       for (const int classes : {2, 3, rule == hp::Rule::one_vs_one ? 6 : 300}) {
-        if ((rule == hp::Rule::logistic && classes > 2) || (rule == hp::Rule::softmax && loss != hp::Loss::log))
+        if ((rule == hp::Rule::logistic && classes > 2) || (rule == hp::Rule::softmax && loss != hp::Loss::log)) {
           continue;
+        }
         const auto model = random_model(rule, classes, loss);
         hp::Matrix<double> all = model.has_probabilities() ? model.predict_proba(x) : model.class_scores(x);
         const auto [labels, values] = model.top_k(x, 3);

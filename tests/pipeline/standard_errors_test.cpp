@@ -139,8 +139,9 @@ TEST_CASE("copies of rows in one group leave the clustered errors as they were")
   CHECK(error("9", grouped) == near(error("1", grouped), 0.005));
   CHECK(error("9", loose) == near(error("1", loose) / 3));
   // Weights that are not whole are no counts, so their scale says nothing.
-  for (const char* weight : {"0.000000000001", "9000.5"})
+  for (const char* weight : {"0.000000000001", "9000.5"}) {
     CHECK(error(weight, loose) == near(error("1", grouped), 1e-6));
+  }
   const hp::Pipeline pipeline = unpenalized(with_weight("1"), grouped).pipeline;
   CHECK(saved_and_loaded(pipeline).inference()->clusters == 300);
 }

@@ -97,8 +97,9 @@ TEST_CASE("confused pairs and coverage, by hand") {
 
 TEST_CASE("the report fits the problem") {
   const std::string rare = drawn(2, 3).page();
-  for (const char* part : {"Thresholds for class 1", "0.5 (the model", "bins of equal size"})
+  for (const char* part : {"Thresholds for class 1", "0.5 (the model", "bins of equal size"}) {
     check_mentions(rare, part);
+  }
   const std::string rare_first = drawn(2, -3).page();
   for (const char* part : {"Thresholds for class 0", "make it the positive class", "Calibration of class 0"}) {
     check_mentions(rare_first, part);

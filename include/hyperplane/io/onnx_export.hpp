@@ -125,8 +125,9 @@ class OnnxModel {
         missing = graph_("Or", {missing, graph_("Equal", {values, real(mark)})});
       }
       add(graph_("Cast", {missing}, {{"to", graph_.real()}}), [](auto& input) { return input.missing_feature(); });
-      for (const CycleInput& cycle : layout_.cycles)
+      for (const CycleInput& cycle : layout_.cycles) {
         scores = graph_("Add", {cycle_scores(cycle, values, missing), scores});
+      }
       values = graph_("Where", {missing, each([](auto& input) { return input.fill(); }), values});
       const double widest =
           graph_.real() == OnnxGraph::float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();

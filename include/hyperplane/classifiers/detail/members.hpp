@@ -79,8 +79,9 @@ class Members {
     problem.bundled = problem.planes > 1;
     std::fill(problem.targets.begin(), problem.targets.end(), 0.0F);
     for (std::size_t k = 0; k < members.size(); ++k) {
-      for (const Index row : rows_of_class_[to_size(members[k])])
+      for (const Index row : rows_of_class_[to_size(members[k])]) {
         problem.targets[to_size(row)] += static_cast<float>(1 << k);
+      }
     }
     return problem;
   }

@@ -104,8 +104,9 @@ class SoftRows {
     });
     if (softens) labelling.soft = std::make_shared<const Matrix<double>>(std::move(soft));
     if (std::ssize(*labelling.kept) == shares_.rows()) labelling.kept.reset();
-    if (std::count(labelling.weights.begin(), labelling.weights.end(), 1.0) == std::ssize(labelling.weights))
+    if (std::count(labelling.weights.begin(), labelling.weights.end(), 1.0) == std::ssize(labelling.weights)) {
       labelling.weights.clear();
+    }
     return labelling;
   }
 

@@ -136,8 +136,9 @@ class LibsvmParser {
   bool at_sizes() {
     const char* const start = at_;
     int counts = 0;
-    for (; at_token() && token().find_first_not_of("0123456789") == std::string_view::npos; ++counts)
+    for (; at_token() && token().find_first_not_of("0123456789") == std::string_view::npos; ++counts) {
       at_ += token().size();
+    }
     const bool nothing_else = !at_token();
     at_ = start;
     return counts == 3 && nothing_else;
@@ -226,8 +227,9 @@ inline bool is_libsvm(const TextFile& file, bool expected = false) {
     }
     // Before entries, as no table has them, whole numbers between commas are a row's labels.
     if (entries > 0 && label.find(',') != std::string_view::npos &&
-        label.find_first_not_of("0123456789,") == std::string_view::npos)
+        label.find_first_not_of("0123456789,") == std::string_view::npos) {
       --others;
+    }
     if (entries + others > 0) ++(entries > others ? with_entries : table_like);
   }
   return with_entries > table_like || (expected && table_like == 0 && !trimmed(file.head()).empty());

@@ -90,8 +90,9 @@ HYPERPLANE_COMPILED Prediction Pipeline::predict(const Record& record) const {
   Prediction one{{}, {}, std::move(result.warnings)};
   if (is_multi_label()) {
     one.label = listed_labels(result.label_sets, 0);
-    for (const int label : detail::labels_of_row(result.label_sets, 0))
+    for (const int label : detail::labels_of_row(result.label_sets, 0)) {
       one.labels.push_back(class_names_[detail::to_size(label)]);
+    }
   } else {
     one.label = class_names_[detail::to_size(result.classes[0])];
   }

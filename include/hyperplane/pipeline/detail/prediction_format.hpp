@@ -103,8 +103,9 @@ class PredictionFormat {
 
   void add_prediction(std::optional<double> unsure) {
     if (unsure) {
-      if (!is_finite(*unsure) || *unsure < 0 || *unsure > 1)
+      if (!is_finite(*unsure) || *unsure < 0 || *unsure > 1) {
         fail("`.unsure` is ", *unsure, "; give a probability from 0 to 1");
+      }
       if (model_.rule() == Rule::multi_label) {
         fail("`.unsure` needs one class for each row; a multi-label model leaves out labels by its `.threshold`");
       }

@@ -32,8 +32,9 @@ struct TrainingFile {
   }
 
   void warn_of_lists() {
-    if (std::string remark = remark_on_lists(class_names); !remark.empty())
+    if (std::string remark = remark_on_lists(class_names); !remark.empty()) {
       remarks.warnings.push_back(std::move(remark));
+    }
   }
 
   /// Takes the sorted labels, of which a row can have any number.

@@ -88,8 +88,9 @@ class ElasticNet {
   ElasticNet in_units_of(double unit) const {
     std::vector<Column> columns = uniform() ? std::vector<Column>() : *columns_;
     for (Column& column : columns) {
-      for (double* bound : {&column.bounds.lower, &column.bounds.upper})
+      for (double* bound : {&column.bounds.lower, &column.bounds.upper}) {
         *bound /= std::abs(*bound) < unbounded ? unit : 1;
+      }
     }
     return {l2_ * unit, l1_, std::move(columns)};
   }

@@ -281,8 +281,9 @@ class Encoder {
         terms.push_back(known);
         knows_a_word = knows_a_word || !is_fragment(term);
       });
-      if (!knows_a_word)
+      if (!knows_a_word) {
         note(text.empty() ? EncodingWarnings::Kind::no_text : EncodingWarnings::Kind::unknown_text, cell);
+      }
       std::sort(terms.begin(), terms.end());
       const auto for_each_weighted = [&](const auto& visit) {
         for (auto run = terms.begin(); run != terms.end();) {

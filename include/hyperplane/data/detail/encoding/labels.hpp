@@ -169,8 +169,9 @@ class LabelCollector {
     decimal_ = table.layout().numbers.decimal;
     for (Index row = 0; row < table.rows(); ++row) {
       if (weight.position() && !summary_.missing_rule.lacks(table, table.cell(row, column)) &&
-          weight.of(table, row) == 0)
+          weight.of(table, row) == 0) {
         continue;
+      }
       const int level = summary_.add(table, row, column, memo);
       if (level == std::ssize(first_lines_)) first_lines_.push_back(table.line(row));
       if (level != Dictionary::absent) levels_.push_back(level);

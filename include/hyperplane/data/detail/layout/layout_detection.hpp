@@ -159,8 +159,9 @@ inline DetectedLayout detect_layout(TextFile& file, TableFormat format, const Ta
   if (hints.model) detected.uses = hints.model(layout);
   if (detected.uses.empty()) detected.uses = finder.apparent_uses(layout.width(), first_row);
   if (hints.label_of_lists) {  // whose 1,5 is no number with a decimal comma
-    if (const auto label = evident_label_of_lists(layout, *hints.label_of_lists))
+    if (const auto label = evident_label_of_lists(layout, *hints.label_of_lists)) {
       detected.uses[to_size(*label)] = ColumnUse::label;
+    }
   }
   const bool units = layout.has_header && finder.holds_units(first_row, detected.uses);
   first_row += units;

@@ -37,8 +37,9 @@ class PlattScaling {
     standardize();
     std::vector<double> shares(to_size(classes()));
     for (std::size_t row = 0; row < targets_.size(); ++row) shares[to_size(targets_[row])] += weights_[row];
-    for (std::size_t k = 0; k < shares.size(); ++k)
+    for (std::size_t k = 0; k < shares.size(); ++k) {
       doubts_[k] = 1 / (to_double(classes() - 1) * (rows * shares[k] + 2));
+    }
     start_from(shares);
     minimize();
   }
@@ -120,9 +121,10 @@ class PlattScaling {
 
   Unknowns gradient() const {
     Unknowns sums(point_.size());
-    for (Index row = 0; row < p_.rows(); ++row)
+    for (Index row = 0; row < p_.rows(); ++row) {
       add_slopes(
           row, [&](Index k) { return p_(row, k) - target(row, k); }, sums);
+    }
     return sums;
   }
 
@@ -142,8 +144,9 @@ class PlattScaling {
     diagonal[0] = 1;
     diagonal[0] = hessian_times(diagonal)[0];
     for (Index row = 0; row < p_.rows(); ++row) {
-      for (Index k = 1; k < classes(); ++k)
+      for (Index k = 1; k < classes(); ++k) {
         diagonal[to_size(k)] += weights_[to_size(row)] * p_(row, k) * (1 - p_(row, k));
+      }
     }
     return diagonal;
   }

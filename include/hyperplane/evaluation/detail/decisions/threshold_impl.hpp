@@ -14,8 +14,9 @@ namespace detail {
 
 HYPERPLANE_COMPILED void check(const ThresholdGoal& goal) {
   const auto check_share = [](const char* name, double share) {
-    if (is_nan(share) || share <= 0 || share > 1)
+    if (is_nan(share) || share <= 0 || share > 1) {
       fail("the ", name, " to reach is ", share, "; give one above 0, up to 1");
+    }
   };
   if (const auto* least = std::get_if<PrecisionAtLeast>(&goal)) check_share("precision", least->share);
   if (const auto* least = std::get_if<RecallAtLeast>(&goal)) check_share("recall", least->share);

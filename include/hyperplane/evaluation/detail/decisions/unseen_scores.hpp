@@ -25,8 +25,9 @@ class UnseenScores {
       if (weight_of(weights, row) > 0) rows_of_class_[to_size(classes_.find(y[row], row))].push_back(row);
     }
     for (std::size_t k = 0; k < rows_of_class_.size(); ++k) {
-      if (rows_of_class_[k].empty())
+      if (rows_of_class_[k].empty()) {
         fail("no row has the label ", classes_.classes()[k], "; calibration needs rows of every class");
+      }
     }
     scores_.setZero(y.size(), by_pairs() ? classes_.size() - 1 : classes_.size());
   }

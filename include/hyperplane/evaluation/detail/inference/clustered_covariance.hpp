@@ -27,8 +27,9 @@ inline Matrix<double> clustered_covariance(const Likelihood& likelihood, const M
     Matrix<double> gradients = Matrix<double>::Zero(std::min(step, count - first), size);
     TileBuffer buffer;
     for (Index i = 0; i < gradients.rows(); ++i) {
-      for (const Index row : groups[to_size(first + i)])
+      for (const Index row : groups[to_size(first + i)]) {
         likelihood.add_gradient(row, &residuals(row, 0), buffer, &gradients(i, 0));
+      }
     }
     Matrix<double> influences(gradients.rows(), size);
     project_rows(Design(strided(gradients).read_only()), strided(inverse_information), origin.data(),

@@ -150,11 +150,13 @@ class IdentifiableFeatures {
       for (Index i = 0; i < tile.rows(); ++i) {
         std::iota(levels.begin(), levels.end(), cols);
         tile.for_each_in_row(i, [&](Index feature, double value) {
-          if (value != 0 && category_of[to_size(feature)] != none)
+          if (value != 0 && category_of[to_size(feature)] != none) {
             levels[to_size(category_of[to_size(feature)])] = feature;
+          }
         });
-        for (const Index level : levels)
+        for (const Index level : levels) {
           tallies(level, rows.y[to_size(first + i)]) += weight_of(rows.weights, first + i);
+        }
       }
     });
     return tallies;

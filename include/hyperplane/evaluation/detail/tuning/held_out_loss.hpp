@@ -71,9 +71,10 @@ class HeldOutLoss {
       for (Index plane = 0; plane < scores.cols(); ++plane) {
         const double side = sides[to_size(plane)];
         const double score = scores(i, plane);
-        if (side != 0)
+        if (side != 0) {
           sum += weights[to_size(i)] *
                  (counts_errors_ ? (score > 0) != (side > 0) : margin_loss(model.loss(), side * score));
+        }
       }
     }
     return sum;

@@ -39,8 +39,9 @@ inline std::vector<Indicators> indicators_of(const Coding& coding) {
 inline Names feature_names_of(const TrainingFile& file, const Coding& coding) {
   if (coding) return coding->encoding().feature_names();
   Names names;
-  for (Index feature = 0; feature < file.indexing.features; ++feature)
+  for (Index feature = 0; feature < file.indexing.features; ++feature) {
     names.push_back(concat("feature ", file.indexing.index_of(feature)));
+  }
   return names;
 }
 

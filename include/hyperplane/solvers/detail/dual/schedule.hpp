@@ -102,8 +102,9 @@ class DualSchedule {
     for (Index first = 0; first < std::ssize(runs_); first += side_by_side) {
       for (Index turn = 0; turn < length; ++turn) {
         for (Index run = first; run < std::min(first + side_by_side, std::ssize(runs_)); ++run) {
-          if (const Index place = runs_[to_size(run)] * length + turn; place < count)
+          if (const Index place = runs_[to_size(run)] * length + turn; place < count) {
             order_.push_back(listed_.data()[place]);
+          }
         }
       }
     }

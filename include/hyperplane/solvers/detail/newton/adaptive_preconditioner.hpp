@@ -74,8 +74,9 @@ class AdaptivePreconditioner {
   /// their steps are shortened.
   void note_best_length(double length) {
     if (whole() && fresh() && length < 0.5) effort_ *= 2;
-    if (!whole() && !diagonal())
+    if (!whole() && !diagonal()) {
       shortening_ = std::clamp(shortening_ * std::cbrt(std::clamp(length, 0.3, 2.0)), 0.3, 1.0);
+    }
   }
 
   /// The last resort when no step helps. Returns false if there is nothing left to try.

@@ -30,8 +30,9 @@ inline Report follow_hard_margin(Stages& stages, double total_weight) {
     stages.consider(parameters, tolerance);
     if (!report.converged) return stages.finish(report.stop);
     const double gap = stages.gap_to(report.objective / (1 + report.gap.value_or(tolerance)) / strength);
-    if (gap <= stages.tolerance())
+    if (gap <= stages.tolerance()) {
       return stages.finish(Stop::converged, report.gap ? std::optional(gap) : std::nullopt);
+    }
     if (!stages.record()) return stages.finish(Stop::cancelled);
     if (strength == 1) return stages.finish(Stop::stalled);
   }
