@@ -104,7 +104,9 @@ inline void add_number_names(const EncodedColumn& column, const NumberColumn& nu
   for (Index k = 0; number.curve && k < number.curve->features(); ++k) {
     const std::string knot = knot_text(number.curve->knots[to_size(k)], column.is_date());
     const bool ramps = number.curve->trend != Trend::any;
-    names.push_back(name + (ramps ? ": ramp from " + knot : k == 0 ? ": rank" : ": hat at " + knot));
+    names.push_back(ramps    ? concat(name, ": ramp from ", knot)
+                    : k == 0 ? name + ": rank"
+                             : concat(name, ": hat at ", knot));
   }
   const auto add_cycle = [&](const auto& levels) {
     for (const char* level : levels) names.push_back(concat(name, '=', level));

@@ -22,6 +22,7 @@ constexpr double least_resolved = 1e-24;
 inline std::vector<int> largest_columns(const DataStatistics& statistics, std::vector<int> columns, Index most) {
   if (std::ssize(columns) <= most) return columns;
   std::vector<std::pair<double, Index>> ranked;
+  ranked.reserve(columns.size());
   for (const int col : columns) ranked.emplace_back(-statistics.mean_squares[col], col);
   std::nth_element(ranked.begin(), ranked.begin() + most, ranked.end());
   columns.resize(to_size(most));
