@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
 #include <vector>
 
 #include <hyperplane/data/detail/encoding/encoder.hpp>
@@ -13,26 +13,36 @@ namespace hyperplane::detail {
 /// Takes rows in which a spline's first feature holds its position, and the others nothing.
 class SplineUnfolder {
  public:
-  explicit SplineUnfolder(const Encoding& encoding) : first_segment_(to_size(encoding.features()), -1) {
+  explicit SplineUnfolder(const Encoding& encoding) : first_list_(to_size(encoding.features()), -1) {
     encoding.for_each_curve([&](const EncodedColumn& column, const Spline& spline, Index first) {
       if (spline.features() > 0) add(spline, first + column.number()->first_curve_feature());
     });
     starts_.push_back(std::ssize(features_));
+    features_.resize(features_.size() + batch);
+    values_.resize(features_.size());
+    slopes_.resize(features_.size());
   }
 
-  /// The folded rows and this must outlive it.
+  /// The folded rows, which are compressed, and this must outlive it.
   Design design(const SparseMatrix<double>& folded) const {
-    const double entries = to_double(entries_in(folded, {0, folded.rows()})) / to_double(folded.rows());
+    double entries = 0;
+    for (Index i = 0; i < folded.nonZeros(); ++i) {
+      const Index list = first_list_[to_size(folded.innerIndexPtr()[i])];
+      entries += list < 0 ? 1 : to_double(terms_at(list, folded.valuePtr()[i]).size());
+    }
     return {[this, &folded](RowSet rows, Range, Layout, TileBuffer& buffer) { return tile(folded, rows, buffer); },
-            folded.rows(), folded.cols(), entries};
+            folded.rows(), folded.cols(), entries / to_double(folded.rows())};
   }
 
  private:
-  using Entry = SparseMatrix<double>::InnerIterator;
+  /// Terms are copied so many at a time, past the end of their list, because its length cannot be predicted.
+  static constexpr int batch = 8;
+  using Batch = Eigen::Array<double, batch, 1>;
 
-  /// Every feature is linear along a segment. The last knot has a segment of its own.
+  /// Each knot gets a list of the terms on it, and one of those up to the next knot, which are linear.
   void add(const Spline& spline, Index first) {
-    first_segment_[to_size(first)] = std::ssize(starts_);
+    first_list_[to_size(first)] = std::ssize(starts_);
+    Index longest = 0;
     for (Index k = 0; k <= spline.segments(); ++k) {
       std::vector<double> at_start(to_size(spline.features()));
       std::vector<double> at_end(at_start.size());
@@ -47,46 +57,29 @@ class SplineUnfolder {
           values_.push_back(at_start[j]);
           slopes_.push_back(at_end[j] - at_start[j]);
         }
+        longest = std::max<Index>(longest, std::ssize(features_) - starts_.back());
       }
     }
+    most_terms_ += longest;
   }
 
-  /// The terms of an entry that holds a position. On a knot there are fewer than beside it.
-  Range terms_of(const Entry& entry) const {
-    const auto knot = static_cast<Index>(entry.value());
-    const auto list = to_size(first_segment_[to_size(entry.col())] + 2 * knot + (entry.value() > to_double(knot)));
+  Range terms_at(Index first_list, double position) const {
+    const auto knot = static_cast<Index>(position);
+    const auto list = to_size(first_list + 2 * knot + (position > to_double(knot)));
     return {starts_[list], starts_[list + 1]};
   }
 
-  bool is_position(const Entry& entry) const { return first_segment_[to_size(entry.col())] >= 0; }
-
-  Index entries_in(const SparseMatrix<double>& folded, RowSet rows) const {
-    Index count = 0;
-    for (Index i = 0; i < rows.count; ++i) {
-      for (Entry entry(folded, rows[i]); entry; ++entry) count += is_position(entry) ? terms_of(entry).size() : 1;
-    }
-    return count;
-  }
-
   Tile tile(const SparseMatrix<double>& folded, RowSet rows, TileBuffer& buffer) const {
-    const Index room = entries_in(folded, rows);
+    const int* const row_starts = folded.outerIndexPtr();
+    Index room = rows.count * most_terms_ + batch;
+    for (Index i = 0; i < rows.count; ++i) room += row_starts[rows[i] + 1] - row_starts[rows[i]];
     int* columns = buffer.columns.reserve(room);
     double* values = buffer.values.reserve(room);
     auto* const unfolded = buffer.sparse_rows.reserve(rows.count);
     for (Index i = 0; i < rows.count; ++i) {
       Index size = 0;
-      for (Entry entry(folded, rows[i]); entry; ++entry) {
-        if (!is_position(entry)) {
-          columns[size] = entry.index();
-          values[size++] = entry.value();
-          continue;
-        }
-        const Range terms = terms_of(entry);
-        const double along = entry.value() - to_double(static_cast<Index>(entry.value()));
-        for (std::size_t term = to_size(terms.begin); term < to_size(terms.end); ++term) {
-          columns[size] = features_[term];
-          values[size++] = values_[term] + along * slopes_[term];
-        }
+      for (SparseMatrix<double>::InnerIterator entry(folded, rows[i]); entry; ++entry) {
+        size += unfold(entry.index(), entry.value(), columns + size, values + size);
       }
       unfolded[i] = {columns, values, size};
       columns += size;
@@ -95,11 +88,30 @@ class SplineUnfolder {
     return {Layout::sparse, {}, {unfolded, rows.count}, 0};
   }
 
-  std::vector<Index> first_segment_;  // for a spline's first feature, its first list of terms; else -1
-  std::vector<Index> starts_;         // of those lists, two for each knot
+  /// Writes the entries that a folded one stands for, and returns their count.
+  HYPERPLANE_INLINE Index unfold(int feature, double value, int* columns, double* values) const {
+    const Index list = first_list_[to_size(feature)];
+    if (list < 0) {
+      *columns = feature;
+      *values = value;
+      return 1;
+    }
+    const Range terms = terms_at(list, value);
+    const double along = value - to_double(static_cast<Index>(value));
+    for (Index done = 0; done < terms.size(); done += batch) {
+      const std::size_t term = to_size(terms.begin + done);
+      std::memcpy(columns + done, &features_[term], batch * sizeof(int));
+      Batch::Map(values + done) = Batch::Map(&values_[term]) + along * Batch::Map(&slopes_[term]);
+    }
+    return terms.size();
+  }
+
+  std::vector<Index> first_list_;  // of terms, for a spline's first feature; else -1
+  std::vector<Index> starts_;      // of those lists
   std::vector<int> features_;
   std::vector<double> values_;
   std::vector<double> slopes_;
+  Index most_terms_ = 0;  // in a row
 };
 
 /// Returns `use(design)` for some rows of a table. Splines that take little room are written out, which is faster.
