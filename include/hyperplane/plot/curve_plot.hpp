@@ -29,7 +29,7 @@ class CurvePlot {
     }
     Canvas canvas;
     const std::string for_whom = curve_.scores.rows() == 1 ? " for " + name_of(series_names, 0) : "";
-    const Panel panel(canvas, {margin, below_title, 300, 200}, across(), {"score" + shortened(for_whom, 28), scores});
+    const Panel panel(canvas, {margin, below_title, 300, 230}, across(), {"score" + shortened(for_whom, 28), scores});
     draw_histogram(canvas, panel);
     std::vector<LegendEntry> legend;
     for (std::size_t i = 0; i < planes.size(); ++i) {
@@ -81,7 +81,10 @@ class CurvePlot {
     } else if (curve_.is_date) {
       label = concat(in_hours() ? "hours" : "days", " from ", date_text(std::floor(shown_.least)));
     }
-    return {label, {abscissa(shown_.least), abscissa(shown_.greatest)}};
+    const bool whole = !curve_.is_date && std::all_of(curve_.knots.begin(), curve_.knots.end(),
+                                                      [](double knot) { return is_whole(knot); });
+    return {
+        label, {abscissa(shown_.least), abscissa(shown_.greatest)}, whole ? Spacing::whole_numbers : Spacing::linear};
   }
 
   Path line(Index plane) const {
