@@ -2,6 +2,7 @@
 #include <hyperplane/classifiers/classifiers.hpp>
 
 #include <future>
+#include <limits>
 #include <vector>
 
 #include "support/checks.hpp"
@@ -12,8 +13,18 @@ namespace contract_test {
 using support::distance;
 using support::near;
 
+/// Factors and bounds, of which some hold.
+hp::Options constrained(hp::Options options, std::size_t features) {
+  for (std::size_t j = 0; j < features; ++j) {
+    options.penalty_factors.push_back(static_cast<double>(j % 3));
+    options.lower.push_back(j % 2 == 0 ? 0 : -0.3);
+    options.upper.push_back(j % 4 == 1 ? 0.2 : std::numeric_limits<double>::infinity());
+  }
+  return options;
+}
+
 template <class Check>
-void for_each_trainer(const Check& check) {
+void for_each_trainer(std::size_t features, const Check& check) {
   const hp::Solver solvers[] = {hp::Exact{.tolerance = 1e-13}, hp::GradientDescent{.epochs = 40},
                                 hp::GradientDescent{.epochs = 40, .learning_rate = 0.1}, hp::Sgd{.epochs = 5},
                                 hp::Sgd{.epochs = 5, .learning_rate = 0.05, .batch_size = 3}};
@@ -30,8 +41,12 @@ void for_each_trainer(const Check& check) {
         CAPTURE(&family - families);
         CAPTURE(&solver - solvers);
         CAPTURE(l1);
-        check(family.first, hp::Options{.l2 = 0.5, .l1 = l1, .solver = solver, .loss = family.second},
-              family.first == hp::Rule::logistic ? 2 : 4);
+        const hp::Options options{.l2 = 0.5, .l1 = l1, .solver = solver, .loss = family.second};
+        const int classes = family.first == hp::Rule::logistic ? 2 : 4;
+        check(family.first, options, classes);
+        if (family.second == hp::Loss::hinge || std::holds_alternative<hp::Sgd>(solver)) continue;
+        INFO("with factors and bounds");
+        check(family.first, constrained(options, features), classes);
       }
     }
   }
@@ -44,7 +59,7 @@ double model_distance(const hp::Model<A>& a, const hp::Model<B>& b) {
 
 TEST_CASE_TEMPLATE("every storage gives the same model, whose outputs are distributions and labels", Scalar, float,
                    double) {
-  for_each_trainer([](hp::Rule rule, const hp::Options& options, int classes) {
+  for_each_trainer(5, [](hp::Rule rule, const hp::Options& options, int classes) {
     const auto problem = support::random_problem(90, 5, classes, 11, 0.6);
     const hp::Labels y = 3 * problem.y.array() - 4;
     const hp::Matrix<Scalar> x = problem.x.cast<Scalar>();
@@ -79,7 +94,7 @@ TEST_CASE_TEMPLATE("every storage gives the same model, whose outputs are distri
 }
 
 TEST_CASE("weights equal repeated rows") {
-  for_each_trainer([](hp::Rule rule, const hp::Options& options, int classes) {
+  for_each_trainer(4, [](hp::Rule rule, const hp::Options& options, int classes) {
     if (std::holds_alternative<hp::Sgd>(options.solver)) return;
     const auto problem = support::random_problem(60, 4, classes, 12);
     std::vector<double> weights;
@@ -97,7 +112,7 @@ TEST_CASE("weights equal repeated rows") {
 }
 
 TEST_CASE("class weights are row weights") {
-  for_each_trainer([](hp::Rule rule, hp::Options options, int classes) {
+  for_each_trainer(4, [](hp::Rule rule, hp::Options options, int classes) {
     const auto problem = support::random_problem(60, 4, classes, 13);
     Eigen::VectorXd weights(60);
     std::map<int, double> factors;
@@ -114,7 +129,7 @@ TEST_CASE("class weights are row weights") {
 }
 
 TEST_CASE("the callback sees the steps and can stop the fit, and there is no intercept unless wanted") {
-  for_each_trainer([](hp::Rule rule, hp::Options options, int classes) {
+  for_each_trainer(4, [](hp::Rule rule, hp::Options options, int classes) {
     const auto problem = support::random_problem(60, 4, classes, 14);
     options.intercept = false;
     options.start = hp::RandomStart{3};
@@ -143,7 +158,7 @@ TEST_CASE("a model as the start carries a fit on") {
 }
 
 TEST_CASE("neither the thread count nor a fit alongside changes a bit") {
-  for_each_trainer([](hp::Rule rule, hp::Options options, int classes) {
+  for_each_trainer(30, [](hp::Rule rule, hp::Options options, int classes) {
     if (auto* descent = std::get_if<hp::GradientDescent>(&options.solver)) descent->epochs = 3;
     if (auto* sgd = std::get_if<hp::Sgd>(&options.solver)) sgd->epochs = 1;
     if (auto* exact = std::get_if<hp::Exact>(&options.solver)) exact->tolerance = 1e-4;

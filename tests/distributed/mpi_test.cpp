@@ -62,6 +62,23 @@ TEST_CASE("every rule and penalty reaches the optimum of one process") {
   }
 }
 
+TEST_CASE("factors and bounds work across ranks, which must agree on them") {
+  const Spread data(500, 4, 3);
+  for (const Rule rule : {Rule::softmax, Rule::one_vs_one}) {
+    for (const double l1 : {0.0, 2.0}) {
+      hp::Options options{.l1 = l1, .penalty_factors = {0, 1, 5, 0}};
+      check_optimum(hp::fit(MPI_COMM_WORLD, {rule, options}, data.x, data.y),
+                    hp::fit(rule, options, data.all.x, data.all.y).report);
+      options.lower = {-1, 0, 0.1, -0.2};
+      options.upper = {1, 9, 9, 0.2};
+      check_optimum(hp::fit(MPI_COMM_WORLD, {rule, options}, data.x, data.y),
+                    hp::fit(rule, options, data.all.x, data.all.y).report);
+    }
+  }
+  const hp::Options own{.lower = {0, 0, 0, -1.0 * rank}};
+  if (ranks > 1) CHECK_ERROR("lower of checksum", hp::fit(MPI_COMM_WORLD, {Rule::softmax, own}, data.x, data.y));
+}
+
 TEST_CASE("row weights, no penalty and gradient descent work across ranks") {
   const Spread data(500, 5, 3);
   const Eigen::VectorXd weights = Eigen::VectorXd::LinSpaced(500, 0, 3);

@@ -159,6 +159,47 @@ TEST_CASE("columns that never occur keep their own factors and bounds") {
   CHECK(fit.model.weights().col(501).isZero(0));
 }
 
+TEST_CASE("columns too rare to overcome their own threshold are left out, and no others, all along a path") {
+  constexpr int rows = 400;
+  constexpr int words = 4000;
+  constexpr int classes = 17;
+  hp::Random random(6);
+  hp::Labels y(rows);
+  hp::Matrix<double> x = hp::Matrix<double>::Zero(rows, words);
+  for (int row = 0; row < rows; ++row) {
+    y[row] = row % classes;
+    for (int word = 0; word < 8; ++word) x(row, random.below(words)) = 0.5;
+    x(row, y[row] + random.below(3)) = 1;
+    x(row, 30) = x(row, 3) + (row % 50 == 0 ? 0.5 : 0);
+  }
+  const hp::SparseMatrix<double> sparse = x.sparseView();
+  hp::Options options{.l2 = 0, .penalty_factors = std::vector(words, 1.0), .lower = std::vector(words, -1.0)};
+  for (std::size_t col = 100; col < 200; ++col) options.penalty_factors[col] = 0.05;
+  options.lower[300] = 0.25;
+  const auto path = hp::penalty_path({hp::Rule::softmax, options}, sparse, y, {.penalties = {2, 1}});
+  for (std::size_t i = 0; i < path.fits.size(); ++i) {
+    const auto& [model, report] = path.fits[i];
+    options.l1 = path.penalties[i];
+    CHECK(report.converged);
+    CHECK(model.weights().middleCols(100, 100).cwiseAbs().maxCoeff() > 0);
+    // The slopes of all columns, by plain algebra.
+    const hp::Matrix<double> residuals = model.predict_proba(sparse) - hp::one_hot(y, classes).cast<double>();
+    const hp::Matrix<double> slopes = residuals.transpose() * sparse;
+    double worst = 0;
+    for (std::size_t col = 0; col < words; ++col) {
+      const double threshold = options.l1 * options.penalty_factors[col];
+      for (int k = 0; k < classes; ++k) {
+        const double weight = model.weights()(k, static_cast<hp::Index>(col));
+        const double slope = slopes(k, static_cast<hp::Index>(col));
+        worst = std::max(worst, -slope - (weight < 0 ? -threshold : threshold));
+        if (weight > options.lower[col]) worst = std::max(worst, slope - (weight > 0 ? -threshold : threshold));
+      }
+    }
+    CHECK(worst < 1e-4);
+    CHECK(model.weights().col(300).minCoeff() == 0.25);
+  }
+}
+
 TEST_CASE("unpenalised columns that separate are found, unless a bound holds them") {
   auto problem = support::random_problem(200, 4, 2, 4);
   for (hp::Index row = 0; row < 200; ++row) {  // only their difference tells

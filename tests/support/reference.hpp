@@ -89,7 +89,7 @@ class Reference {
       rounded.settle(point);
       least = std::min(least, evaluate(point).value);
     }
-    return static_cast<double>((start - least) / least);
+    return start == 0 ? 0 : static_cast<double>((start - least) / least);  // far bounds can let the loss underflow
   }
 
  private:

@@ -98,14 +98,46 @@ constexpr double separable_rows = 2;        // derived: for each unknown, the ca
 constexpr double worth_sharing = 6000;      // measured: a block's products, beside waking the threads
 
 // L1.
-constexpr double sweeps_per_step = 60;      // measured: over the columns of the working set
-constexpr double factors_per_step = 3;      // measured
-constexpr double l1_patience = 0.05;        // measured: as for L-BFGS
-constexpr double least_probability = 0.03;  // measured: classes below it share a row's draws
-constexpr double short_share = 0.2;         // measured: of the entries, in the columns that count as short
-constexpr int short_sweeps = 4;             // measured: over these, in each round
-constexpr double recycled_steps = 40;       // measured: of earlier solves, in the preconditioner
-constexpr double instant = 1e6;             // derived: nobody notices a millisecond
+constexpr double sweeps_per_step = 60;  // measured: over the columns of the working set
+constexpr double factors_per_step = 3;  // measured
+constexpr double l1_patience = 0.05;    // measured: as for L-BFGS
+constexpr double short_share = 0.1;     // measured: of a product's time, the cells of the columns that count as short
+constexpr int short_sweeps = 4;         // measured: over these, in each round
+constexpr double recycled_steps = 40;   // measured: of earlier solves, in the preconditioner
+constexpr double instant = 1e6;         // derived: nobody notices a millisecond
+constexpr double cg_share = 0.02;       // measured: of the gain, what conjugate gradients may leave in round 0
+constexpr double cg_share_per_round = 0.2;  // measured
+constexpr int cg_steps = 5;                 // measured: in round 0, and twice as many in each further one
+constexpr double shallowest = 0.003;  // measured: the least curvature over its diagonal that a preconditioner believes
+constexpr double partner_share = 0.05;    // derived: of a product's time, the most that a column's partner may cost
+constexpr double rough_pack = 1.6;        // measured: a cell's part in a softmax product, for each 64 bytes of classes
+constexpr double cached_weights = 65536;  // derived: so many and their gradient fill a second-level cache
+constexpr double most_screened = 0.75;    // measured: the share of columns left, up to which a copy of them pays
+
+/// How hard to work on an L1 subproblem. Later rounds solve more precisely.
+struct L1Effort {
+  /// It ends when a round adds less than this share to the decrease so far.
+  double precision;
+  int first_round;
+  int last_round;
+  /// Newton steps in a round, as long as each sends unknowns to kinks.
+  int tries;
+  /// Whether a round makes do with one sweep, and with the first step that gains most of what it promised.
+  bool thrifty = false;
+};
+
+/// The effort while steps gain more than a share of the objective. Until that is small, the model is too far from the
+/// objective to be worth much.
+struct L1Stage {
+  double least_gain;
+  L1Effort effort;
+};
+// All measured. A round costs little beside a pass with the matrix, and several passes with the columns. In a valley,
+// each change of sign blocks a step.
+constexpr L1Stage matrix_stages[] = {{0.02, {0.05, 0, 1, 2}}, {0, {0.05, 0, 10, 8}}};
+constexpr L1Stage column_stages[] = {
+    {1e-3, {0.2, 0, 0, 2, true}}, {1e-5, {0.2, 2, 2, 4, true}}, {0, {0.2, 4, 4, 4, true}}};
+constexpr L1Stage valley_stages[] = {{1e-3, {0.2, 0, 1, 4}}, {0, {0.2, 1, 3, 3}}};
 
 // Starts.
 constexpr double sample_rows_per_column = 200;  // derived: leaves about 1/400 for each row above the optimum

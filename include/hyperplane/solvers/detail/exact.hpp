@@ -9,6 +9,7 @@
 #include <hyperplane/solvers/detail/compact_columns.hpp>
 #include <hyperplane/solvers/detail/dual/dual_ascent.hpp>
 #include <hyperplane/solvers/detail/l1/proximal_newton.hpp>
+#include <hyperplane/solvers/detail/l1/screening.hpp>
 #include <hyperplane/solvers/detail/newton/quasi_newton.hpp>
 #include <hyperplane/solvers/detail/paths/hard_margin.hpp>
 #include <hyperplane/solvers/detail/paths/smoothing.hpp>
@@ -191,15 +192,24 @@ inline Report solve_compact(const Goal& goal, const Problem& problem, Parameters
   return report;
 }
 
+inline Report solve_screened(const Goal& goal, const Problem& problem, Parameters& parameters, Monitor& monitor) {
+  std::optional<std::vector<int>> kept = screen_columns(problem);
+  if (!kept) return solve_compact(goal, problem, parameters, monitor);
+  return CompactColumns(problem, std::move(*kept), true).solve(parameters, [&](Problem compact, Parameters& picked) {
+    compact.memory = nullptr;  // another penalty keeps other columns
+    return solve_compact(goal, compact, picked, monitor);
+  });
+}
+
 /// `parameters` holds the start and receives the result, as for every solver.
 inline Report solve(const Exact& settings, Problem& problem, Parameters& parameters, Monitor& monitor) {
   const Goal goal{settings.tolerance, settings.max_passes, true, settings.full_precision};
-  if (!CompactColumns::needed(problem)) return solve_compact(goal, problem, parameters, monitor);
-  const CompactColumns compact(problem);
-  Parameters picked = compact.pick(parameters);
-  Report report = solve_compact(goal, compact.problem(), picked, monitor);
-  compact.spread(picked, parameters);
-  return report;
+  std::optional<std::vector<int>> kept = CompactColumns::needed(problem);
+  if (!kept) return solve_screened(goal, problem, parameters, monitor);
+  return CompactColumns(problem, std::move(*kept), false)
+      .solve(parameters, [&](const Problem& compact, Parameters& picked) {
+        return solve_screened(goal, compact, picked, monitor);
+      });
 }
 
 }  // namespace hyperplane::detail

@@ -45,7 +45,7 @@ class MatrixModel final : public QuadraticModel {
 
   double diagonal(Index i) const override { return hessian_(i, i); }
 
-  void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> /*held*/) override {
+  void sweep(const Eigen::VectorXd& step, Coordinate visit, Probe /*probe*/) override {
     Eigen::VectorXd image = times(step);
     std::vector<Index> order(to_size(step.size()));
     std::iota(order.begin(), order.end(), Index{0});

@@ -60,7 +60,8 @@ class ProximalDirection {
                             : regret() > cost::l1_patience * planner_.l1_matrix_cost(columns(), wanted_draws()));
     age_ = stale_ ? 0 : age_ + 1;
     if (!stale_) return;
-    model_->refresh(effort_, precise_);
+    // What was too coarse for a factor need not be so for products.
+    model_->refresh(effort_, precise_ && (method_ == Method::l1_matrix || fixed_ || struggling()));
     if (method_ == Method::l1_matrix) context_.curvature.remember();
   }
 
@@ -120,18 +121,17 @@ class ProximalDirection {
   double columns() const { return to_double(std::ssize(set_.columns()) + 1); }
   double wanted_draws() const { return effort_ * planner_.l1_draws(columns()); }
 
-  /// A round costs little beside a pass with the matrix, and several passes with the columns. While steps gain much,
-  /// the model is too far from the objective to be worth more than one.
-  L1Subproblem::Effort subproblem_effort() const {
-    using Effort = L1Subproblem::Effort;
+  cost::L1Effort subproblem_effort() const {
     const double gain = decrease_ / point_.value;
     const int first = std::min(2 * setbacks_, 10);
     if (setbacks_ > 0) return {1e-4, first, first + 10, setbacks_ > 1 ? 30 : 4};
-    if (method_ == Method::l1_matrix) return gain > 0.02 ? Effort{0.05, 0, 1, 2} : Effort{0.05, 0, 10, 8};
-    if (!valleys_.empty()) {
-      return gain > 1e-3 ? Effort{0.2, 0, 1, 4} : Effort{0.2, 1, 3, 3};  // each change of sign there blocks a step
-    }
-    return gain > 1e-3 ? Effort{0.2, 0, 0, 1} : gain > 1e-5 ? Effort{0.2, 1, 2, 2} : Effort{0.2, 2, 3, 2};
+    const auto at_gain = [&](std::span<const cost::L1Stage> stages) {
+      return std::find_if(stages.begin(), stages.end() - 1,
+                          [&](const cost::L1Stage& stage) { return gain > stage.least_gain; })
+          ->effort;
+    };
+    if (method_ == Method::l1_matrix) return at_gain(cost::matrix_stages);
+    return valleys_.empty() ? at_gain(cost::column_stages) : at_gain(cost::valley_stages);
   }
 
   Context context_;

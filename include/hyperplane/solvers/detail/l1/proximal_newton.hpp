@@ -27,8 +27,17 @@ class ProximalNewton {
 
   /// It takes a step even from the optimum, since that sets weights to exactly 0 or their bounds.
   Stop run(Index max_passes) {
+    const Stop stop = descend(max_passes);
+    centre_classes(true);  // steps leave noise in a shift that no penalty settles
+    return stop;
+  }
+
+ private:
+  static constexpr double noise = 1e-11;  // as a share of the objective
+
+  Stop descend(Index max_passes) {
     while (context_.monitor.passes() < max_passes) {
-      centre_classes();
+      centre_classes(false);
       direction_.update_model(allowance());
       direction_.minimize_model(allowance());
       if (!context_.monitor.poll(0)) return Stop::cancelled;
@@ -56,7 +65,6 @@ class ProximalNewton {
     return Stop::pass_limit;
   }
 
- private:
   double allowance() const { return certificate_.allowance(point_); }
 
   /// Whether the direction, as a tilt of the dual point, proves the optimum.
@@ -65,11 +73,14 @@ class ProximalNewton {
       context_.objective.evaluate(point_);
       direction_.minimize_model(allowance());
     }
-    return certificate_.check_after(point_, direction_.step(), direction_.settled_slopes(), direction_.struggling());
+    // Once the model has only rounding left to gain, further steps will not help a proof that has failed.
+    const bool hopeless = direction_.decrease() <= noise * point_.value && std::exchange(tried_at_rest_, true);
+    return certificate_.check_after(point_, direction_.step(), direction_.settled_slopes(),
+                                    hopeless || direction_.struggling());
   }
 
   /// Coupled hyperplanes cannot see a shift that they all share, so the penalty alone decides it.
-  void centre_classes() {
+  void centre_classes(bool only_unpenalized) {
     if (problem_.planes == 1) return;
     const auto weights = problem_.weights(point_.parameters);
     std::vector<double> column(to_size(weights.rows));
@@ -77,6 +88,7 @@ class ProximalNewton {
     for (const int col : direction_.set().columns()) {
       for (Index k = 0; k < weights.rows; ++k) column[to_size(k)] = weights(k, col);
       const WeightPenalty penalty = problem_.penalty.of(col);
+      if (only_unpenalized && !penalty.unpenalized()) continue;
       const double shift = penalty.best_shift(column);
       for (Index k = 0; k < weights.rows && shift != 0; ++k) {
         const double before = std::exchange(weights(k, col), penalty.moved(weights(k, col), -shift));
@@ -116,9 +128,10 @@ class ProximalNewton {
   Point& point_;
   Point trial_;
   ProximalDirection direction_;
-  Stagnation stagnation_{6, 1e-11};
+  Stagnation stagnation_{6, noise};
   bool evaluated_ = true;  // the point has not been rounded since
   bool probing_ = false;
+  bool tried_at_rest_ = false;
 };
 
 }  // namespace hyperplane::detail

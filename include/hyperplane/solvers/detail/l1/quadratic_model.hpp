@@ -18,9 +18,13 @@ class QuadraticModel {
   /// Is given an unknown and its entry of H d, and returns how far it has moved that unknown of d.
   using Coordinate = FunctionRef<double(Index i, double product)>;
 
+  /// Is given the same, and tells whether a kink holds that unknown, and whether it would go on holding it.
+  enum class State { free, held, waking };
+  using Probe = FunctionRef<State(Index i, double product)>;
+
   virtual ~QuadraticModel() = default;
 
-  /// Estimates H at the latest point. The more `effort`, from 1 up, the more rows or classes it draws.
+  /// Estimates H at the latest point. The more `effort`, from 1 up, the more rows it draws, if it draws any.
   virtual void refresh(double effort, bool precise) = 0;
   /// Takes note of the change of gradient that a step brought.
   virtual void learn(const Eigen::VectorXd& /*step*/, const Eigen::VectorXd& /*change*/) {}
@@ -34,8 +38,8 @@ class QuadraticModel {
   virtual std::vector<Index> valley_unknowns() const { return {}; }
 
   virtual double diagonal(Index i) const = 0;
-  /// Visits unknowns of `step`, at least all those whose weights are `held` by a kink.
-  virtual void sweep(const Eigen::VectorXd& step, Coordinate visit, FunctionRef<bool(Index)> held) = 0;
+  /// Visits unknowns of `step`, at least those that are waking.
+  virtual void sweep(const Eigen::VectorXd& step, Coordinate visit, Probe probe) = 0;
   /// The `free` entries of H d, for the d whose entries there are `moves`, and are else those of `rest`, or 0.
   virtual Eigen::VectorXd multiply(std::span<const Index> free, const Eigen::VectorXd& moves,
                                    const Eigen::VectorXd* rest = nullptr) = 0;

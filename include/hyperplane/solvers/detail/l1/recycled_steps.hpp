@@ -7,14 +7,14 @@
 #include <utility>
 #include <vector>
 
-#include <hyperplane/math/detail/kernels/vectors.hpp>
+#include <hyperplane/solvers/detail/newton/lbfgs.hpp>
 
 namespace hyperplane::detail {
 
 class RecycledSteps {
  public:
   /// Vectors are given for the `free` ones among so many unknowns.
-  RecycledSteps(Index unknowns, Index capacity) : unknowns_(unknowns), capacity_(capacity) {}
+  RecycledSteps(Index unknowns, Index capacity) : unknowns_(unknowns), capacity_(capacity), used_(capacity, 1) {}
 
   void remember(std::span<const Index> free, const Eigen::VectorXd& step, const Eigen::VectorXd& image) {
     if (capacity_ == 0) return;
@@ -35,35 +35,28 @@ class RecycledSteps {
         part.step[a] = pair.step[free[to_size(a)]];
         part.image[a] = pair.image[free[to_size(a)]];
       }
-      part.curvature = dot(part.step, part.image);
-      if (part.curvature > 0.7 * dot(pair.step, pair.image)) used_.push_back(std::move(part));
+      if (dot(part.step, part.image) > 0.7 * dot(pair.step, pair.image)) used_.remember(part.step, part.image);
     }
   }
 
-  /// The two-loop recursion around `precondition`.
-  void apply(Eigen::VectorXd& values, FunctionRef<void()> precondition) const {
-    std::vector<double> shares(used_.size());
-    for (std::size_t i = used_.size(); i-- > 0;) {
-      shares[i] = dot(used_[i].step, values) / used_[i].curvature;
-      add_scaled(-shares[i], used_[i].image, values);
-    }
-    precondition();
-    for (std::size_t i = 0; i < used_.size(); ++i) {
-      add_scaled(shares[i] - dot(used_[i].image, values) / used_[i].curvature, used_[i].step, values);
-    }
+  /// The corrected `precondition` of a residual.
+  Eigen::VectorXd apply(const Eigen::VectorXd& residual, FunctionRef<void(Eigen::VectorXd&)> precondition) {
+    Eigen::VectorXd direction;
+    used_.descend(residual, precondition, direction);
+    scale(-1, direction.data(), direction.size());
+    return direction;
   }
 
  private:
   struct Pair {
     Eigen::VectorXd step;
     Eigen::VectorXd image;
-    double curvature = 0;
   };
 
   Index unknowns_;
   Index capacity_;
   std::vector<Pair> kept_;
-  std::vector<Pair> used_;
+  Lbfgs used_;
 };
 
 }  // namespace hyperplane::detail

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <hyperplane/solvers/detail/costs.hpp>
 #include <hyperplane/solvers/detail/l1/quadratic_model.hpp>
 #include <hyperplane/solvers/detail/monitor.hpp>
 #include <hyperplane/solvers/detail/weight_penalty.hpp>
@@ -30,25 +31,15 @@ class L1Subproblem {
         valleys_(model.valley_unknowns()),
         step_(Eigen::VectorXd::Zero(start.size())) {}
 
-  /// How hard to work. Later rounds solve more precisely.
-  struct Effort {
-    /// It ends when a round adds less than this share to the decrease so far.
-    double precision;
-    int first_round;
-    int last_round;
-    /// Newton steps in a round, as long as each sends unknowns to kinks.
-    int tries;
-  };
-
   /// Returns the decrease.
-  double minimize(const Effort& effort) {
+  double minimize(const cost::L1Effort& effort) {
     std::vector<Index> all(to_size(step_.size()));
     std::iota(all.begin(), all.end(), Index{0});
     double total = 0;
     for (int round = effort.first_round; round <= effort.last_round && monitor_.poll(0); ++round) {
       double gain = sweep_coordinates();
       // Sweeps go on for as long as they gain much beside the rounds so far.
-      for (double last = gain, sweeps = 1; sweeps < 4 && last > 0.1 * (total + gain); ++sweeps) {
+      for (double last = gain, sweeps = 1; sweeps < (effort.thrifty ? 1 : 4) && last > 0.1 * (total + gain); ++sweeps) {
         gain += last = sweep_coordinates();
       }
       if (Eigen::VectorXd slopes; !valleys_.empty()) gain += settle(slopes, 8);
@@ -56,7 +47,11 @@ class L1Subproblem {
       // A blocked step has sent unknowns to kinks. A sweep would bring them straight back, so the others go on first.
       set_free(all);
       blocked_ = true;
-      for (int tries = 0; blocked_ && tries < effort.tries && monitor_.poll(0); ++tries) gain += newton_step(round);
+      for (int tries = 0; blocked_ && tries < effort.tries && monitor_.poll(0); ++tries) {
+        const double gained = newton_step(round);
+        gain += gained;
+        if (effort.thrifty && gained > 0.35 * dot(descent_, direction_)) break;  // an unblocked step would gain a half
+      }
       total += gain;
       if (gain <= effort.precision * total && !(blocked_ && effort.tries > 2)) break;
     }
@@ -147,7 +142,10 @@ class L1Subproblem {
   double sweep_coordinates() {
     double gain = 0;
     const auto visit = [&](Index i, double product) { return in_valley(i) ? 0 : step_coordinate(i, product, gain); };
-    model_.sweep(step_, visit, [&](Index i) { return is_held(i); });
+    model_.sweep(step_, visit, [&](Index i, double product) {
+      using enum QuadraticModel::State;
+      return !is_held(i) ? free : penalty(i).violation(value(i), gradient_[i] + product) > 0 ? waking : held;
+    });
     return gain;
   }
 

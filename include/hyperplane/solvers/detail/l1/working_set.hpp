@@ -61,11 +61,11 @@ class WorkingSet {
     const auto layout = problem_.weights(point.parameters);
     for (Index col = 0; col < layout.cols; ++col) {
       const WeightPenalty penalty = problem_.penalty.of(col);
-      const double bend = statistics_.mean_squares[col] * point.value;
+      const double bend = statistics_.mean_squares[col] * point.value / to_double(problem_.planes);
       const double curvature = penalty.l2 + bend + 1e-300;
-      // A bound has no threshold to measure nearness by, but a step like the last can move a slope about this far.
-      const double nearness =
-          penalty.l1 > 0 ? 0.2 * penalty.l1 : 0.1 * std::sqrt(bend * std::min(last_decrease, point.value));
+      // A step like the last can move a slope this far, which in a long column dwarfs any threshold.
+      const double reach = std::sqrt(bend * std::min(last_decrease, point.value));
+      const double nearness = std::max(0.2 * penalty.l1, (penalty.l1 > 0 ? 0.01 : 0.1) * reach);
       for (Index k = 0; k < layout.rows; ++k) {
         const Index place = k * layout.row_step + col * layout.col_step;
         const double weight = point.parameters[place];
@@ -88,7 +88,7 @@ class WorkingSet {
       return false;
     }
 
-    const Index room = std::clamp<Index>(problem_.weight_count() / 50, 500, 3000) + 2 * std::ssize(places);
+    const Index room = std::clamp<Index>(problem_.weight_count() / 16, 500, 3000) + 2 * std::ssize(places);
     if (std::ssize(candidates) > room) {
       std::nth_element(candidates.begin(), candidates.begin() + room, candidates.end());
       candidates.resize(to_size(room));

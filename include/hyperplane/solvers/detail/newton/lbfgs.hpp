@@ -19,13 +19,17 @@ class Lbfgs {
 
   /// Remembers the step between two points. One along which rounding hides the curvature is dropped.
   void remember(const Point& from, const Point& to) {
-    if (count_ == pairs_.size()) {
-      ++oldest_;
-      --count_;
-    }
-    Pair& latest = pair(count_);
+    Pair& latest = next_pair();
     combine(&to.parameters, -1, from.parameters, latest.step, nullptr, threads_);
     latest.curvature = combine(&to.gradient, -1, from.gradient, latest.change, &latest.step, threads_);
+    if (latest.curvature > 1e-300) ++count_;
+  }
+
+  void remember(const Parameters& step, const Parameters& change) {
+    Pair& latest = next_pair();
+    latest.step = step;
+    latest.change = change;
+    latest.curvature = dot(step, change, threads_);
     if (latest.curvature > 1e-300) ++count_;
   }
 
@@ -63,6 +67,14 @@ class Lbfgs {
   };
 
   Pair& pair(std::size_t i) { return pairs_[(oldest_ + i) % pairs_.size()]; }
+
+  Pair& next_pair() {
+    if (count_ == pairs_.size()) {
+      ++oldest_;
+      --count_;
+    }
+    return pair(count_);
+  }
 
   std::vector<Pair> pairs_;
   int threads_;
