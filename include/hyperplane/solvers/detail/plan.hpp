@@ -168,7 +168,9 @@ class Planner {
            " active weights' Hessian in memory; raise l1, or fit in one process");
     }
     // The columns in the set are the commoner ones, and may well hold most of the entries.
-    const double sweep = unknowns * costs_.rows * std::min(1.0, (costs_.row_entries + 1) / columns);
+    // Softmax takes a column's unknowns together, where that is quicker.
+    const double together = cost::rough_pack * columns * std::ceil(costs_.planes / widest_pack);
+    const double sweep = std::min(unknowns, together) * costs_.rows * std::min(1.0, (costs_.row_entries + 1) / columns);
     const double matrix = l1_matrix_cost(columns, draws) + cost::factors_per_step * cost::factorization(unknowns);
     const bool cheaper = fits && matrix < cost::sweeps_per_step * sweep + cost::instant;
     return problem_.distributed() || cheaper ? Method::l1_matrix : Method::l1_columns;
