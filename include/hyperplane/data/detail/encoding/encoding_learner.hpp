@@ -57,7 +57,9 @@ class EncodingLearner {
   void add(const Table& table, std::span<const Index> rows, int threads = 0) {
     constexpr Index cache_line = 8;
     const Index groups = ceil_div(table.width(), cache_line);
-    const Index parts = std::min(groups, part_count(3 * to_double(std::ssize(rows) * table.width())));
+    // Long runs of a row suit the memory, as long as their columns' summaries stay in cache. Columns are independent.
+    const Index enough = std::max<Index>(2 * Index{thread_count(threads)}, table.width() / 256);
+    const Index parts = std::min({groups, enough, part_count(3 * to_double(std::ssize(rows) * table.width()))});
     const LabelColumn label = this->label();
     parallel_for(parts, threads, [&](Index part) {
       const Range range = part_of(table.width(), part, parts);

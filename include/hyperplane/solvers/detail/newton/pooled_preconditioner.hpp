@@ -123,17 +123,18 @@ class PooledPreconditioner final : public Preconditioner {
         std::log(greatest / std::max(*std::min_element(totals_.begin(), totals_.end()), 1e-6 * greatest));
     const double count = std::min(std::floor(span / std::log(3.0)) + 1, double{cost::pooled_factors});
     const double stride = span / count + 1e-9;
-    std::array<bool, cost::pooled_factors> used{};
+    // Allocated by this thread, so that the next method can use the memory again.
+    std::array<Strided<double>, cost::pooled_factors> blocks{};
     for (Index k = 0; k < problem_.planes; ++k) {
       levels_[to_size(k)] =
           static_cast<std::size_t>(std::min(count - 1, std::log(greatest / totals_[to_size(k)]) / stride));
-      used[levels_[to_size(k)]] = true;
+      blocks[levels_[to_size(k)]] = factors_[levels_[to_size(k)]].matrix(problem_.cols());
     }
     double pivot = 1;
     parallel_for(static_cast<Index>(count), problem_.threads, [&](Index level) {
-      if (!used[to_size(level)]) return;
+      const Strided<double> block = blocks[to_size(level)];
+      if (!block.data) return;
       const double total = greatest * std::exp(-stride * (to_double(level) + 0.5));
-      const Strided<double> block = factors_[to_size(level)].matrix(problem_.cols());
       for (Index i = 0; i < block.rows; ++i) {
         const double factor = total / scales_[to_size(i)];
         for (Index j = i; j < block.cols; ++j) block(i, j) = covariance_(i, j) * factor / scales_[to_size(j)];
