@@ -108,6 +108,11 @@ inline NewtonBound newton_bound(const Context& context, const Point& point, cons
     if (problem.penalty.absent()) break;
 
     add_scaled(1, point.gradient, slopes);
+    // Damping leaves the intercepts a little of their slopes, which counts where the step, and so the optimum, is far.
+    double loss_gap = divergence;
+    for (Index k = 0; k < problem.planes; ++k) {
+      loss_gap += 2 * std::abs(problem.intercepts(slopes)[k] * problem.intercepts(newton.step)[k]);
+    }
     // Within the subspace, algebra gives the slopes without the rounding errors of sums over huge cells. Those of an
     // unpenalised column are met as the intercepts' are.
     const auto restate = [&](std::optional<double> share_left) {
@@ -121,8 +126,8 @@ inline NewtonBound newton_bound(const Context& context, const Point& point, cons
       }
       return PenaltyGaps(context, point, slopes);
     };
-    bound.gap = restate({}).all().total(divergence, point.value);
-    bound.gap = std::min(bound.gap, restate(1).all().total(divergence, point.value));
+    bound.gap = restate({}).all().total(loss_gap, point.value);
+    bound.gap = std::min(bound.gap, restate(1).all().total(loss_gap, point.value));
     const PenaltyGaps ideal = restate(0);
     bound.estimate = ideal.all().total(std::max(decrement, divergence), point.value);
     bound.bearable_band = ideal.bearable_band(point.value, allowance / 2);
