@@ -119,8 +119,9 @@ class Planner {
 
   /// The next closer preconditioner for L-BFGS, or the same if none fits in memory.
   Method stronger(Method method) const {
-    if (method == Method::diagonal_lbfgs && applies(Method::pooled_lbfgs)) return Method::pooled_lbfgs;
     const Method next = method < Method::block_lbfgs && costs_.planes > 1 ? Method::block_lbfgs : Method::newton;
+    const bool pools = method == Method::diagonal_lbfgs && applies(Method::pooled_lbfgs);
+    if (pools && !(applies(next) && fit_cost(next) < fit_cost(Method::pooled_lbfgs))) return Method::pooled_lbfgs;
     return applies(next) ? next : method;
   }
 

@@ -20,7 +20,7 @@ class BlockPreconditioner final : public Preconditioner {
       : context_(context), problem_(context.problem), sampler_(context) {
     const double room = context.costs.memory() / (8 * std::pow(to_double(sampler_.size()), 2));
     factors_.resize(
-        to_size(std::clamp(static_cast<Index>(std::min(room, 1e9)), problem_.planes, problem_.planes * 4 / 3)));
+        to_size(std::clamp(static_cast<Index>(std::min(room, 1e9)), problem_.planes, problem_.planes * 5 / 4)));
     planes_.resize(std::ssize(factors_), sampler_.size());
   }
 
@@ -71,7 +71,7 @@ class BlockPreconditioner final : public Preconditioner {
   const Problem& problem_;
   HessianSampler sampler_;
   ClassGroups groups_;
-  std::vector<Cholesky> factors_;  // for the hyperplanes, and up to a third as many groups
+  std::vector<Cholesky> factors_;  // for the hyperplanes, and up to a quarter as many groups
   Matrix<double> planes_;
 };
 
