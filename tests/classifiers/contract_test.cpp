@@ -36,8 +36,9 @@ void for_each_trainer(std::size_t features, const Check& check) {
   for (const auto& family : families) {
     for (const hp::Solver& solver : solvers) {
       for (const double l1 : {0.0, 0.7}) {
-        if (family.second == hp::Loss::hinge && (l1 > 0 || std::holds_alternative<hp::GradientDescent>(solver)))
+        if (family.second == hp::Loss::hinge && (l1 > 0 || std::holds_alternative<hp::GradientDescent>(solver))) {
           continue;
+        }
         CAPTURE(&family - families);
         CAPTURE(&solver - solvers);
         CAPTURE(l1);

@@ -213,7 +213,7 @@ TEST_CASE("curves are refused where they cannot work") {
   CHECK_ERROR("`.curves` needs a penalty", with({.curves = true}, [](auto& options) { options.fit.l2 = 0; }));
   CHECK_ERROR("single score", with({.rising = {"wave"}}, [](auto& options) { options.rule = hp::Rule::softmax; }));
   CHECK_ERROR("SGD cannot", with({.rising = {"wave"}}, [](auto& options) { options.fit.solver = hp::Sgd{}; }));
-  CHECK_ERROR("hinge cannot", with({.rising = {"wave"}}, [](auto& options) { options.fit.loss = hp::Loss::hinge; }));
+  CHECK(with({.rising = {"wave"}}, [](auto& options) { options.fit = {.l2 = 1, .loss = hp::Loss::hinge}; }).report.gap);
   CHECK_ERROR("`.falling` needs two classes", hp::train(table_of(waves(7, 60, 3)), quick({.falling = {"wave"}})));
   CHECK_ERROR("\"town\" is read as levels", hp::train(table, quick({.rising = {"town"}})));
   CHECK_ERROR("not among the features", hp::train(table, quick({.drop = {"wave"}, .rising = {"wave"}})));

@@ -15,10 +15,10 @@ HYPERPLANE_COMPILED TrainedPipeline train(const Table& table, const TrainingOpti
 
 /// The same for LIBSVM data. Remarks call it `name`.
 HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options = {},
-                                          std::string name = "the dataset");
+                                          const std::string& name = "the dataset");
 
 HYPERPLANE_COMPILED TrainedPipeline train(const MultiLabelDataset& data, const TrainingOptions& options = {},
-                                          std::string name = "the dataset");
+                                          const std::string& name = "the dataset");
 
 /// The same for a matrix, which is neither copied nor standardised. Unless a penalty is given, cross-validation chooses
 /// `l2`.

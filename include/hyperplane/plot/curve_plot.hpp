@@ -205,8 +205,9 @@ inline std::vector<Figure> curve_plots(const Pipeline& pipeline, const FeatureMa
   const Encoding& encoding = *pipeline.encoding();
   std::visit(
       [&](const auto& rows) {
-        if (rows.cols() != encoding.features())
+        if (rows.cols() != encoding.features()) {
           fail("x has ", rows.cols(), " features, but the model has ", encoding.features());
+        }
         if (!row_weights.empty()) check_row_count("row_weights", row_weights.size(), rows.rows());
       },
       x);

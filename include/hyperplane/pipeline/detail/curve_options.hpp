@@ -38,9 +38,6 @@ inline void check_curve_options(const TrainingOptions& options, Index classes) {
   if (std::holds_alternative<Sgd>(options.fit.solver)) {
     refuse_curves(columns, "bounds the weights, which SGD cannot do; leave out `.solver`");
   }
-  if (options.fit.loss == Loss::hinge) {
-    refuse_curves(columns, "bounds the weights, which the hinge cannot do; use another `.loss`");
-  }
 }
 
 /// A curve is monotone if its line and each of its ramps are.

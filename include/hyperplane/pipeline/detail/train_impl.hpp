@@ -17,19 +17,26 @@ HYPERPLANE_COMPILED TrainedPipeline train(const Table& table, const TrainingOpti
   return detail::TrainingRun(rows, options).run();
 }
 
-HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options, std::string name) {
-  const detail::SparseDatasetRows rows(data, std::move(name), options);
+namespace detail {
+
+inline TrainedPipeline train_sparse(const SparseDatasetRows& rows, const TrainingOptions& options) {
   if (rows.file().indexing.used) {
-    detail::refuse_per_feature_options(options.fit,
-                                       "most indices never occur, so `train` numbers the features anew; use a trainer");
+    refuse_per_feature_options(options.fit,
+                               "most indices never occur, so `train` numbers the features anew; use a trainer");
   }
-  return detail::TrainingRun(rows, options).run();
+  return TrainingRun(rows, options).run();
+}
+
+}  // namespace detail
+
+HYPERPLANE_COMPILED TrainedPipeline train(const SparseDataset& data, const TrainingOptions& options,
+                                          const std::string& name) {
+  return detail::train_sparse({data, name, options}, options);
 }
 
 HYPERPLANE_COMPILED TrainedPipeline train(const MultiLabelDataset& data, const TrainingOptions& options,
-                                          std::string name) {
-  const detail::SparseDatasetRows rows(data, std::move(name), options);
-  return detail::TrainingRun(rows, options).run();
+                                          const std::string& name) {
+  return detail::train_sparse({data, name, options}, options);
 }
 
 HYPERPLANE_COMPILED TrainedPipeline train(const NpyMatrix& x, const LabelList& labels, TrainingOptions options) {

@@ -88,11 +88,11 @@ class TableRows {
 class SparseDatasetRows {
  public:
   template <class Targets>
-  SparseDatasetRows(const BasicDataset<SparseMatrix<double>, Targets>& data, std::string name,
+  SparseDatasetRows(const BasicDataset<SparseMatrix<double>, Targets>& data, const std::string& name,
                     const TrainingOptions& options)
       : y(strata_of(data.y)),
         groups(options.split.groups),
-        file_{.name = std::move(name), .remarks = {data.notes, {}}, .rows = data.y.rows()},
+        file_{.name = name, .remarks = {data.notes, {}}, .rows = data.y.rows()},
         given_(data.x),
         threads_(options.fit.threads) {
     if (data.x.rows() != y.size()) fail(file_.name, " has ", data.x.rows(), " rows but ", y.size(), " labels");

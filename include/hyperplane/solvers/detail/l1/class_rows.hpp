@@ -170,8 +170,9 @@ class ClassRows {
             for (Index k = 0; k < width; k += P::lanes) {
               prefetch(probabilities_.data(), i * width + k);
               P sum{};
-              for (Index j = 0; j < row.size; ++j)
+              for (Index j = 0; j < row.size; ++j) {
                 sum = multiply_add(P::all(row.values[j]), P::load(moves + k + row.columns[j]), sum);
+              }
               sum.store(scores + k);
             }
           }
@@ -184,12 +185,14 @@ class ClassRows {
             // Measured from the row's own class, a probability near 1 cancels nothing.
             const P own = P::all(scores[facts_[to_size(i)].own]);
             P terms{};
-            for (Index k = 0; k < width; k += P::lanes)
+            for (Index k = 0; k < width; k += P::lanes) {
               terms = multiply_add(P::load(p + k), P::load(scores + k) - own, terms);
+            }
             const P mean = P::all(terms.sum());
             const P weight = P::all(facts_[to_size(i)].weight);
-            for (Index k = 0; k < width; k += P::lanes)
+            for (Index k = 0; k < width; k += P::lanes) {
               (weight * P::load(p + k) * (P::load(scores + k) - own - mean)).store(scores + k);
+            }
           }
         });
   }

@@ -14,8 +14,9 @@ namespace hyperplane::detail {
 /// The other columns, ascending, if a copy of them would pay.
 inline std::optional<std::vector<int>> screen_columns(const Problem& problem) {
   const bool applies = problem.family == Loss::log && problem.penalty.threshold() > 0 && !problem.distributed();
-  if (!applies || !problem.design.sparse() || to_double(problem.weight_count()) < cost::cached_weights)
+  if (!applies || !problem.design.sparse() || to_double(problem.weight_count()) < cost::cached_weights) {
     return std::nullopt;
+  }
   Eigen::VectorXd reach(problem.cols());
   Pass(problem.rows(), cost::row(true, 1, problem.design.row_entries()) / 2, problem.threads)
       .run(reach.data(), reach.size(), [&](Range rows, double* sums, Workspace& workspace) {

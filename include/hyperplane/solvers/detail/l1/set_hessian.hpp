@@ -43,15 +43,17 @@ class SetHessian {
     std::vector<int> latest(to_size(problem_.rows()), -1);  // the shortest column so far to come first in each row
     std::vector<int> votes;
     for (const Index col : argsort(columns(), [&](Index j) { return -to_double(lengths_[to_size(j)]); })) {
-      if (to_double(lengths_[to_size(col)]) * to_double(problem_.planes) > cost::partner_share * product_cost_)
+      if (to_double(lengths_[to_size(col)]) * to_double(problem_.planes) > cost::partner_share * product_cost_) {
         continue;
+      }
       votes.clear();
       for (const Part& part : parts_) {
         for (Index cut = 0; cut < cuts; ++cut) {
           const Range rows = part_of(part.rows.size(), cut, cuts);
           const Index row = part.panel.first_row_from(col, rows.begin);
-          if (row >= 0 && row < rows.end)
+          if (row >= 0 && row < rows.end) {
             votes.push_back(std::exchange(latest[to_size(part.rows.begin + row)], static_cast<int>(col)));
+          }
         }
       }
       Index most = std::ssize(votes) / 3;
@@ -68,8 +70,9 @@ class SetHessian {
   /// The entry for two unknowns of one hyperplane.
   double entry(Index i, Index j) {
     write_bends(i);
-    for (Part& part : parts_)
+    for (Part& part : parts_) {
       part.panel.for_each(column_of(j), [pulls = part.pulls.data()](Index row, double) { pulls[row] = 0; });
+    }
     move(i, 1);
     return product(j);
   }
@@ -237,8 +240,9 @@ class SoftmaxHessian final : public SetHessian {
       for (Index col = 0; col < totals.cols(); ++col) totals(number, col) = part.panel.square(col, part.bends.data());
     });
     column_totals_.setZero(totals.cols());
-    for (Index number = 0; number < totals.rows(); ++number)
+    for (Index number = 0; number < totals.rows(); ++number) {
       add_scaled(1, &totals(number, 0), column_totals_.data(), totals.cols());
+    }
     return diagonal;
   }
 

@@ -68,8 +68,9 @@ class SetPreconditioner {
     }
     std::vector<double> sums(to_size(shift_inverses_.size()));
     for (std::size_t a = 0; a < columns_.size(); ++a) sums[to_size(columns_[a])] += slopes.data()[a];
-    for (std::size_t a = 0; a < columns_.size(); ++a)
+    for (std::size_t a = 0; a < columns_.size(); ++a) {
       steps.data()[a] += shift_inverses_[columns_[a]] * sums[to_size(columns_[a])];
+    }
   }
 
  private:
