@@ -7,6 +7,11 @@ target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC HYPERPLANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                             DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+# For long code that runs once, where more optimisation would cost more time than it saves.
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  set(lightly_optimised -O1)
+endif()
+
 # One program from the given folders, as one translation unit so that the headers are read once.
 function(hyperplane_suite name)
   list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
@@ -30,6 +35,7 @@ set_tests_properties(fitting_tests_baseline PROPERTIES ENVIRONMENT "HYPERPLANE_I
 
 hyperplane_suite(workflow_tests data evaluation pipeline plot io)
 target_link_libraries(workflow_tests PRIVATE hyperplane::model_file hyperplane::onnx)
+target_compile_options(workflow_tests PRIVATE ${lightly_optimised})
 
 # A quick slice of both suites, for the platforms on which they would take too long. Its files run in them anyway.
 option(HYPERPLANE_PLATFORM_TESTS "Add platform_tests, a quick slice of the suites" OFF)
@@ -56,6 +62,7 @@ if(TARGET hyperplane_cli)
     COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=snippets.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/snippets.cmake)
   add_executable(doc_snippets snippets.cpp)
   target_link_libraries(doc_snippets PRIVATE hyperplane::compiled hyperplane::model_file hyperplane::onnx)
+  target_compile_options(doc_snippets PRIVATE ${lightly_optimised})
   add_test(NAME docs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/run $<TARGET_FILE:doc_snippets> $<TARGET_FILE:hyperplane_cli>)
 endif()
 

@@ -53,8 +53,8 @@ std::string csv_of(const hp::Pipeline& pipeline, const std::string& text, const 
 hp::Pipeline by_hand(hp::Loss loss = hp::Loss::log, double threshold = 0.5) {
   hp::Encoding encoding = hp::Encoding::unchanged({"a", "=b"}, "label", true);
   encoding.typical_row = {1, 4};
-  return {{hp::Rule::logistic, hp::Matrix<double>{{2, -1}}, hp::Vector<double>::Ones(1), Eigen::Vector2i(0, 1),
-           threshold, loss},
+  return {{hp::Rule::logistic, hp::Matrix<double>{{2, -1}}, hp::Vector<double>::Ones(1), hp::Labels{{0, 1}}, threshold,
+           loss},
           {"no", "yes"},
           encoding};
 }
@@ -168,7 +168,7 @@ TEST_CASE("predict_file writes the reasons, which stay text") {
         "yes,6,-1,a,3,4,3\n"
         "no,-6,-1,'=b,9,-5,0\n");
   const hp::Model<double> model(hp::Rule::softmax, hp::Matrix<double>{{1, 0}, {0, 1}, {0, 0}},
-                                hp::Vector<double>::Zero(3), Eigen::Vector3i(4, 5, 6));
+                                hp::Vector<double>::Zero(3), hp::Labels{{4, 5, 6}});
   CHECK(csv_of(model, "0 1:1 2:3\n0 1:2\n", {.explain = 9}) ==
         "prediction,runner_up,score,typical_score,reason_1,value_1,effect_1,reason_2,value_2,effect_2,other_effects\n"
         "5,4,2,0,2,3,3,1,1,-1,0\n"
