@@ -8,7 +8,12 @@ target_compile_definitions(test_main PUBLIC HYPERPLANE_SOURCE_DIR="${PROJECT_SOU
                                             DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # For long code that runs once, where more optimisation would cost more time than it saves.
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+if(CMAKE_BUILD_TYPE STREQUAL Checked)
+  set(lightly_optimised -O0)
+  if(TARGET hyperplane_cli)
+    target_compile_options(hyperplane_cli PRIVATE -O0)
+  endif()
+elseif(NOT CMAKE_BUILD_TYPE AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   set(lightly_optimised -O1)
 endif()
 

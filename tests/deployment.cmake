@@ -5,6 +5,8 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 foreach(way IN ITEMS install tarball versions pkg-config fetch subdirectory include separate)
   add_test(NAME package_${way} COMMAND ${here}/package/ways ${PROJECT_BINARY_DIR} ${way})
 endforeach()
+# Each compiles the whole library, which Clang does in half the time.
+set_tests_properties(package_install package_tarball package_pkg-config package_fetch PROPERTIES ENVIRONMENT CXX=clang++)
 set_tests_properties(package_install package_tarball package_pkg-config PROPERTIES RESOURCE_LOCK install_manifest)
 
 foreach(setting IN ITEMS gcc-fast-math clang-fast-math portable int-index aarch64)

@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include <hyperplane/model/rule.hpp>
 #include <hyperplane/plot/detail/cutoffs.hpp>
 #include <hyperplane/plot/scorecard.hpp>
 

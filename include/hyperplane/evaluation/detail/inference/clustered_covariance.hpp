@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include <hyperplane/data/dataset.hpp>
 #include <hyperplane/evaluation/detail/inference/information.hpp>
 
 namespace hyperplane::detail {

@@ -15,6 +15,7 @@
 #include <hyperplane/evaluation/detail/inference/information.hpp>
 #include <hyperplane/evaluation/inference_options.hpp>
 #include <hyperplane/math/detail/design/owned_rows.hpp>
+#include <hyperplane/model/model.hpp>
 
 namespace hyperplane::detail {
 
